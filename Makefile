@@ -1,0 +1,98 @@
+# make builds build/bin/*, which run in place. See docs/development.md for the other targets.
+
+BUILD ?= build
+CFLAGS ?= -O3 -g
+PACKAGES := expat gdal inih jansson libarchive libisal libpq libtiff-4 libxxhash libzstd uuid
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+ifdef CI
+WARNINGS += -Werror
+endif
+ifdef SANITIZE
+CFLAGS := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+# No fused multiply-add, so that every CPU gives the same pixels.
+LANGUAGE := -std=c17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math
+INCLUDES := -Ilibtile -Ilibtile/include -Ialgorithms \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(PACKAGES)))
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+# With --as-needed, each program loads only the libraries that it calls.
+LINK = $(CC) -fopenmp $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
+LIBRARIES := $(shell pkg-config --silence-errors --libs $(PACKAGES)) -lcsv -lm $(LDLIBS)
+
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIBTILE := $(BUILD)/obj/libtile-internal.a
+TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+MANUAL := $(patsubst man/%.scd,%,$(wildcard man/*.scd))
+MANUAL_PAGES := $(foreach page,$(MANUAL),$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
+SHARED_DATA := $(patsubst share/%,$(BUILD)/share/decitile/%,$(wildcard share/*))
+
+.PHONY: all test-programs check demo bench lint clean packages-present
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+all: $(TOOLS) $(MANUAL_PAGES) $(SHARED_DATA)
+test-programs: all $(UNIT_TESTS)
+
+# Rules that belong to one part of the tree.
+-include $(wildcard libtile/*/rules.mk algorithms/rules.mk tests/*/rules.mk)
+
+packages-present:
+	@pkg-config --print-errors --exists $(PACKAGES) || \
+		{ echo "On Debian, scripts/install-packages build installs what is missing." >&2; exit 1; }
+
+$(BUILD)/obj/%.o: %.c Makefile | packages-present
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(LIBTILE): $(call objects_of,$(wildcard libtile/*/*.c))
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBTILE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $$(UNIT_TEST_LIBRARIES) $(LIBTILE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -lcmocka -o $@
+
+$(MANUAL_PAGES): man/$$(@F).scd | packages-present
+	@mkdir -p $(@D)
+	scdoc < $< > $@
+
+$(SHARED_DATA):
+	@mkdir -p $(@D)
+	ln -sfnr share/$(@F) $@
+
+# These build in a second make, which sees the packages that were just installed.
+SUBMAKE = $(MAKE) --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
+export BUILD SANITIZE SCENE
+
+check:
+	@scripts/install-packages build run test
+	+@$(SUBMAKE) test-programs
+	@tests/run $(TESTS)
+
+demo:
+	@scripts/install-packages build run demo
+	+@$(SUBMAKE) all
+	@scripts/demo
+
+bench:
+	@scripts/install-packages build run test bench
+	+@$(SUBMAKE) test-programs
+	@tests/bench/run $(BENCHES)
+
+lint:
+	@scripts/install-packages build test lint
+	+@$(SUBMAKE) all
+	@FLAGS='$(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS)' scripts/lint $(FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
