@@ -1,0 +1,18 @@
+// What this process may use of the processor.
+#ifndef BASE_CPU_H
+#define BASE_CPU_H
+
+#include <stdbool.h>
+
+// The CPUs in the affinity mask, or fewer if the control group's quota is smaller.
+int cpu_count(void);
+
+// Whether functions marked AVX2_CODE may be called. TILE_VECTOR=none says no.
+bool cpu_has_avx2(void);
+
+// No fused multiply-add: vector and portable code must round alike.
+#ifdef __x86_64__
+#define AVX2_CODE __attribute__((target("avx2,bmi,bmi2")))
+#endif
+
+#endif

@@ -1,0 +1,29 @@
+// The one way that library code reports failure: return false and describe it in a TileError.
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "tile.h"
+
+#define MUST_CHECK __attribute__((warn_unused_result))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+// Messages are one line, "FILE: cause; remedy". Control characters in them become spaces.
+void error_set(TileError *error, const char *format, ...) PRINTF_LIKE(2);
+
+// As error_set, followed by ": " and the text of errno.
+void error_set_errno(TileError *error, const char *format, ...) PRINTF_LIKE(2);
+
+// Puts "CONTEXT: " before the message, unless it already starts so.
+void error_prefix(TileError *error, const char *format, ...) PRINTF_LIKE(2);
+
+// For `return fail(error, ...)`. Macros, so that analysers see the result.
+#define fail(...) (error_set(__VA_ARGS__), false)
+#define fail_errno(...) (error_set_errno(__VA_ARGS__), false)
+#define fail_within(...) (error_prefix(__VA_ARGS__), false)
+#define fail_memory(error) fail(error, "out of memory")
+
+#endif

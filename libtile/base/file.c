@@ -1,0 +1,148 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FOLDERS_OPEN_AT_ONCE = 16 };
+
+bool path_format(char out[PATH_MAX], TileError *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(out, PATH_MAX, format, arguments);
+    va_end(arguments);
+    return (length >= 0 && length < PATH_MAX) || fail(error, "%.200s...: path too long", out);
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool path_up(char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (!slash || strcmp(path, "/") == 0)
+        return false;
+    slash[slash == path] = '\0';
+    return true;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+static bool read_stream(FILE *stream, const char *path, size_t most_bytes, char **bytes,
+                        size_t *size, TileError *error)
+{
+    FILE *copy = open_memstream(bytes, size);
+    if (!copy)
+        return fail_memory(error);
+    char block[BUFSIZ];
+    size_t total = 0;
+    for (size_t got; total <= most_bytes && (got = fread(block, 1, sizeof block, stream)) > 0;)
+        total += fwrite(block, 1, got, copy);
+    bool ok = !ferror(stream) || fail_errno(error, "%s", path);
+    if (ferror(copy) | fclose(copy))
+        ok = fail_memory(error);
+    if (ok && total > most_bytes)
+        ok = fail(error, "%s: larger than the limit of %zu bytes", path, most_bytes);
+    if (!ok) {
+        free(*bytes);
+        *bytes = NULL;
+    }
+    return ok;
+}
+
+bool file_read(const char *path, size_t most_bytes, char **bytes, size_t *size, TileError *error)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return fail_errno(error, "%s", path);
+    size_t unwanted_size = 0;
+    bool ok = read_stream(stream, path, most_bytes, bytes, size ? size : &unwanted_size, error);
+    fclose(stream);
+    return ok;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, TileError *error)
+{
+    FILE *stream = fopen(path, "we");
+    if (!stream)
+        return fail_errno(error, "%s", path);
+    bool written = fwrite(bytes, 1, size, stream) == size;
+    return (fclose(stream) == 0 && written) || fail_errno(error, "%s", path);
+}
+
+static bool flush_to_disk(const char *path, TileError *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_errno(error, "%s", path);
+    // EINVAL: some network file systems cannot flush a folder.
+    bool ok = fsync(descriptor) == 0 || errno == EINVAL || fail_errno(error, "%s", path);
+    close(descriptor);
+    return ok;
+}
+
+static void folder_of(const char *path, char folder[PATH_MAX])
+{
+    snprintf(folder, PATH_MAX, "%s", path);
+    if (!path_up(folder))
+        snprintf(folder, PATH_MAX, ".");
+}
+
+bool folder_make(const char *path, TileError *error)
+{
+    char partial[PATH_MAX];
+    if (!path_format(partial, error, "%s/", path))
+        return false;
+    if (file_exists(partial))
+        return true;
+    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) == 0) {
+            char parent[PATH_MAX];
+            folder_of(partial, parent);
+            // A drop box can be written but not opened.
+            if (!flush_to_disk(parent, error) && errno != EACCES)
+                return false;
+        } else if (errno != EEXIST) {
+            return fail_errno(error, "%s: cannot make the folder", partial);
+        }
+        *slash = '/';
+    }
+    return file_exists(partial) || fail_errno(error, "%s", path);
+}
+
+bool file_publish(const char *staged, const char *final, TileError *error)
+{
+    char folder[PATH_MAX];
+    folder_of(final, folder);
+    if (!flush_to_disk(staged, error) || !folder_make(folder, error))
+        return false;
+    if (rename(staged, final) != 0)
+        return fail_errno(error, "%s: cannot put the file in place", final);
+    return flush_to_disk(folder, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, FOLDERS_OPEN_AT_ONCE, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

@@ -1,0 +1,88 @@
+#include "base/report.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double SECONDS_BETWEEN_REDRAWS = 0.2;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool anything_failed;
+static bool progress_showing;
+static double last_redraw;
+static int output_errno;
+
+static void clear_progress(void)
+{
+    if (progress_showing)
+        fputs("\r\033[K", stderr);
+    progress_showing = false;
+}
+
+static void print_message(const char *kind, const char *message, bool is_failure)
+{
+    pthread_mutex_lock(&lock);
+    clear_progress();
+    fprintf(stderr, "%s: %s%s\n", program_invocation_short_name, kind, message);
+    anything_failed |= is_failure;
+    pthread_mutex_unlock(&lock);
+}
+
+void report_error(const TileError *error)
+{
+    print_message("", error->message, true);
+}
+
+void report_warning(const char *format, ...)
+{
+    TileError warning;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    va_end(arguments);
+    error_set(&warning, "%s", warning.message);
+    print_message("warning: ", warning.message, false);
+}
+
+void report_result(const char *line)
+{
+    pthread_mutex_lock(&lock);
+    clear_progress();
+    if (puts(line) == EOF || fflush(stdout) != 0)
+        output_errno = errno;
+    pthread_mutex_unlock(&lock);
+}
+
+void report_progress(const char *what, size_t done, size_t total)
+{
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
+    pthread_mutex_lock(&lock);
+    if (last_redraw == 0)
+        last_redraw = now; // Work that ends at once shows nothing.
+    if (now - last_redraw >= SECONDS_BETWEEN_REDRAWS) {
+        last_redraw = now;
+        progress_showing = isatty(STDERR_FILENO);
+        if (progress_showing && total > 0)
+            fprintf(stderr, "\r%.56s: %zu of %zu\033[K", what, done, total);
+        else if (progress_showing)
+            fprintf(stderr, "\r%.56s: %zu\033[K", what, done);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+int report_finish(void)
+{
+    clear_progress();
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        errno = output_errno ? output_errno : errno;
+        TileError error;
+        error_set_errno(&error, "standard output");
+        report_error(&error);
+    }
+    return anything_failed ? EXIT_FAILED : EXIT_DONE;
+}

@@ -1,0 +1,32 @@
+// Strict parsers and bounded copies for short texts.
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/error.h"
+
+enum { NUMBER_TEXT_SIZE = 32 };
+
+// Each is false unless the whole text, spaces around it aside, is one finite number.
+MUST_CHECK bool text_to_double(const char *text, double *value);
+MUST_CHECK bool text_to_long(const char *text, long least, long most, long *value);
+
+// Exactly `count` finite numbers with `separator` between them.
+MUST_CHECK bool text_to_doubles(const char *text, char separator, int count, double *values);
+
+// The shortest text that reads back as `value`. Returns `out`.
+const char *text_of_double(double value, char out[NUMBER_TEXT_SIZE]);
+
+// As snprintf, but false if the result was cut short.
+bool text_format(char *out, size_t size, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Drops white space from both ends, in place, and returns the new start.
+char *text_trim(char *text);
+
+bool text_starts_with(const char *text, const char *start);
+bool text_ends_with_any_case(const char *text, const char *end);
+
+// The position of `text` among `names`, whatever its letter case, or -1.
+int text_choice(const char *text, const char *const *names, size_t count);
+
+#endif
