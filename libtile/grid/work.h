@@ -1,0 +1,36 @@
+// Locks and work areas in an archive. Both end with their owner, however it dies: a lock is one
+// byte of the marker file, so there are no lock files to clean up.
+#ifndef GRID_WORK_H
+#define GRID_WORK_H
+
+#include "grid/archive.h"
+
+// Held by one thread of one process. {0} is not held.
+typedef struct {
+    bool held;
+    int descriptor;
+} ArchiveLock;
+
+// A private folder on the archive's file system, for files that are not yet whole.
+typedef struct {
+    char folder[PATH_MAX];
+    ArchiveLock lock;
+} WorkArea;
+
+// Waits until nobody else holds the lock called `key`.
+MUST_CHECK bool archive_lock(const Archive *archive, const char *key, ArchiveLock *lock,
+                             TileError *error);
+
+// Does not wait; lock->held tells whether it was free.
+MUST_CHECK bool archive_try_lock(const Archive *archive, const char *key, ArchiveLock *lock,
+                                 TileError *error);
+
+void archive_unlock(ArchiveLock *lock);
+
+// Makes a work area, and first removes those whose owners have died.
+MUST_CHECK bool work_area_open(const Archive *archive, WorkArea *work, TileError *error);
+
+// Removes the folder and all that is left in it. Harmless on {0}.
+void work_area_close(WorkArea *work);
+
+#endif
