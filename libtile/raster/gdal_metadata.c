@@ -1,0 +1,166 @@
+#include "raster/gdal_metadata.h"
+
+#include <expat.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { LONGEST_XML = 1 << 24, LONGEST_NAME = 256 };
+
+static const char SPECIALS[] = "&<>\"";
+static const char *const ENTITIES[] = {"amp;", "lt;", "gt;", "quot;"};
+
+// GDAL escapes a value twice and a name once: `ampersand` is what starts an entity.
+static void put_escaped(FILE *xml, const char *text, const char *ampersand)
+{
+    for (; *text; text++) {
+        const char *special = strchr(SPECIALS, *text);
+        if (special)
+            fprintf(xml, "%s%s", ampersand, ENTITIES[special - SPECIALS]);
+        else
+            putc((unsigned char)*text < ' ' && *text != '\n' ? ' ' : *text, xml);
+    }
+}
+
+static void put_item(FILE *xml, const char *name, const char *role, const char *value)
+{
+    fputs("<Item name=\"", xml);
+    put_escaped(xml, name, "&");
+    if (role)
+        fprintf(xml, "\" sample=\"0\" role=\"%s", role);
+    fputs("\">", xml);
+    put_escaped(xml, value, "&amp;");
+    fputs("</Item>\n", xml);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// Sorted, so that the bytes do not depend on the order in which tags were set.
+static void put_tags(FILE *xml, Tags *tags, const char **names)
+{
+    size_t count = 0;
+    for (void *at = json_object_iter(tags); at; at = json_object_iter_next(tags, at))
+        names[count++] = json_object_iter_key(at);
+    qsort(names, count, sizeof *names, compare_names);
+    for (size_t i = 0; i < count; i++)
+        put_item(xml, names[i], NULL, tags_get(tags, names[i]));
+}
+
+char *gdal_metadata_format(const Raster *raster)
+{
+    char *text = NULL;
+    size_t size = 0;
+    const char **names = calloc(json_object_size(raster->tags) + 1, sizeof *names);
+    FILE *xml = names ? open_memstream(&text, &size) : NULL;
+    if (xml) {
+        char number[NUMBER_TEXT_SIZE];
+        fputs("<GDALMetadata>\n", xml);
+        put_tags(xml, raster->tags, names);
+        put_item(xml, "SCALE", "scale", text_of_double(raster->scale, number));
+        put_item(xml, "OFFSET", "offset", text_of_double(raster->offset, number));
+        if (tags_get(raster->tags, TAG_ROLE))
+            put_item(xml, "DESCRIPTION", "description", tags_get(raster->tags, TAG_ROLE));
+        if (tags_get(raster->tags, TAG_UNITS))
+            put_item(xml, "UNITTYPE", "unittype", tags_get(raster->tags, TAG_UNITS));
+        fputs("</GDALMetadata>\n", xml);
+        if (ferror(xml) | fclose(xml)) {
+            free(text);
+            text = NULL;
+        }
+    }
+    free(names);
+    return text;
+}
+
+typedef struct {
+    Raster *raster;
+    char name[LONGEST_NAME]; // empty if the element is not a tag
+    double *number;          // or NULL
+    char *value;
+    size_t length, capacity;
+} Parsing;
+
+static const char *attribute(const char **attributes, const char *name)
+{
+    for (; *attributes; attributes += 2)
+        if (strcmp(attributes[0], name) == 0)
+            return attributes[1];
+    return "";
+}
+
+static void start_item(void *context, const char *element, const char **attributes)
+{
+    (void)element;
+    Parsing *parsing = context;
+    const char *role = attribute(attributes, "role");
+    bool is_tag = !*role && !*attribute(attributes, "domain") && !*attribute(attributes, "sample");
+    text_format(parsing->name, sizeof parsing->name, "%s",
+                is_tag ? attribute(attributes, "name") : "");
+    parsing->number = strcmp(role, "scale") == 0    ? &parsing->raster->scale
+                      : strcmp(role, "offset") == 0 ? &parsing->raster->offset
+                                                    : NULL;
+    parsing->length = 0;
+}
+
+static void add_text(void *context, const char *text, int length)
+{
+    Parsing *parsing = context;
+    if (parsing->length + (size_t)length < parsing->capacity) {
+        memcpy(parsing->value + parsing->length, text, (size_t)length);
+        parsing->length += (size_t)length;
+    }
+}
+
+static void unescape_again(char *text)
+{
+    char *out = text;
+    while (*text) {
+        char character = *text++;
+        for (size_t i = 0; character == '&' && i < COUNT_OF(ENTITIES); i++) {
+            if (text_starts_with(text, ENTITIES[i])) {
+                character = SPECIALS[i];
+                text += strlen(ENTITIES[i]);
+                break;
+            }
+        }
+        *out++ = character;
+    }
+    *out = '\0';
+}
+
+static void end_item(void *context, const char *element)
+{
+    (void)element;
+    Parsing *parsing = context;
+    parsing->value[parsing->length] = '\0';
+    unescape_again(parsing->value);
+    double number = 0;
+    if (parsing->number && text_to_double(parsing->value, &number))
+        *parsing->number = number;
+    if (parsing->name[0])
+        tags_set(parsing->raster->tags, parsing->name, parsing->value);
+    parsing->name[0] = '\0';
+    parsing->number = NULL;
+}
+
+bool gdal_metadata_parse(const char *xml, Raster *raster)
+{
+    size_t length = strlen(xml);
+    Parsing parsing = {.raster = raster, .value = malloc(length + 1), .capacity = length + 1};
+    XML_Parser parser = parsing.value && length <= LONGEST_XML ? XML_ParserCreate("UTF-8") : NULL;
+    bool ok = parser != NULL;
+    if (parser) {
+        XML_SetUserData(parser, &parsing);
+        XML_SetElementHandler(parser, start_item, end_item);
+        XML_SetCharacterDataHandler(parser, add_text);
+        ok = XML_Parse(parser, xml, (int)length, true) == XML_STATUS_OK;
+        XML_ParserFree(parser);
+    }
+    free(parsing.value);
+    return ok;
+}

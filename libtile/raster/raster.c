@@ -1,0 +1,107 @@
+#include "raster/raster.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double GRID_TOLERANCE_PIXELS = 0.01;
+
+const char *const COMPRESSION_NAMES[COMPRESS_COUNT] = {"deflate", "zstd", "none"};
+
+bool raster_init(Raster *raster, Cell cell, SampleType type, TileError *error)
+{
+    Box bounds = cell_bounds(cell);
+    *raster = (Raster){
+        .width = TILE_SIZE,
+        .height = TILE_SIZE,
+        .type = type,
+        .is_wgs84 = true,
+        .west = bounds.west,
+        .north = bounds.north,
+        .pixel_width = level_pixel_degrees(cell.level),
+        .pixel_height = level_pixel_degrees(cell.level),
+        .scale = 1,
+        .tags = json_object(),
+    };
+    return raster->tags || fail_memory(error);
+}
+
+bool raster_allocate(Raster *raster, TileError *error)
+{
+    raster->pixels = malloc(raster_pixel_count(raster) * SAMPLE_TRAITS[raster->type].size);
+    return raster->pixels || fail_memory(error);
+}
+
+void raster_free(Raster *raster)
+{
+    json_decref(raster->tags);
+    free(raster->palette);
+    free(raster->pixels);
+    free(raster->mask);
+    *raster = (Raster){0};
+}
+
+size_t raster_pixel_count(const Raster *raster)
+{
+    return (size_t)raster->width * (size_t)raster->height;
+}
+
+bool raster_is_on_cell(const Raster *raster, Cell cell)
+{
+    Box bounds = cell_bounds(cell);
+    double tolerance = GRID_TOLERANCE_PIXELS * level_pixel_degrees(cell.level);
+    return raster->width == TILE_SIZE && raster->height == TILE_SIZE && raster->is_wgs84 &&
+           fabs(raster->west - bounds.west) <= tolerance &&
+           fabs(raster->north - bounds.north) <= tolerance &&
+           fabs(raster->west + TILE_SIZE * raster->pixel_width - bounds.east) <= tolerance &&
+           fabs(raster->north - TILE_SIZE * raster->pixel_height - bounds.south) <= tolerance;
+}
+
+// Written without branches, so that the loops below become vector code.
+#define IS_VALUE(sample) (((sample) == (sample)) & !(has_nodata & ((sample) == nodata)))
+
+#define DEFINE_LOOPS(TYPE, Sample)                                                                 \
+    static size_t count_##Sample(const Raster *raster)                                             \
+    {                                                                                              \
+        const Sample *pixels = raster->pixels;                                                     \
+        const uint8_t *mask = raster->mask;                                                        \
+        const bool has_nodata = raster->has_nodata;                                                \
+        const Sample nodata = has_nodata ? (Sample)raster->nodata : 0;                             \
+        size_t valid = 0;                                                                          \
+        for (size_t at = 0, end = raster_pixel_count(raster); at < end;) {                         \
+            uint16_t in_row = 0;                                                                   \
+            for (size_t row_end = at + (size_t)raster->width; at < row_end; at++)                  \
+                in_row += IS_VALUE(pixels[at]) & (!mask || mask[at]);                              \
+            valid += in_row;                                                                       \
+        }                                                                                          \
+        return valid;                                                                              \
+    }                                                                                              \
+    static void convert_##Sample(const Raster *raster, size_t first, size_t count, float *values)  \
+    {                                                                                              \
+        const Sample *pixels = (const Sample *)raster->pixels + first;                             \
+        const bool has_nodata = raster->has_nodata;                                                \
+        const Sample nodata = has_nodata ? (Sample)raster->nodata : 0;                             \
+        const double scale = raster->scale;                                                        \
+        const double offset = raster->offset;                                                      \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            float value = (float)((double)pixels[i] * scale + offset);                             \
+            values[i] = IS_VALUE(pixels[i]) ? value : NAN;                                         \
+        }                                                                                          \
+    }
+EACH_SAMPLE_TYPE(DEFINE_LOOPS)
+
+size_t raster_count_valid(const Raster *raster)
+{
+#define COUNTER(TYPE, Sample) [TYPE] = count_##Sample,
+    static size_t (*const counters[])(const Raster *) = {EACH_SAMPLE_TYPE(COUNTER)};
+    return counters[raster->type](raster);
+}
+
+void raster_physical(const Raster *raster, size_t first, size_t count, float *values)
+{
+#define CONVERTER(TYPE, Sample) [TYPE] = convert_##Sample,
+    static void (*const converters[])(const Raster *, size_t, size_t,
+                                      float *) = {EACH_SAMPLE_TYPE(CONVERTER)};
+    converters[raster->type](raster, first, count, values);
+    for (size_t i = 0; raster->mask && i < count; i++)
+        values[i] = raster->mask[first + i] ? values[i] : NAN;
+}

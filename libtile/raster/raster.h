@@ -1,0 +1,66 @@
+// One band on a north-up longitude and latitude grid: a tile, or a scene's overview. See tile(5).
+#ifndef RASTER_RASTER_H
+#define RASTER_RASTER_H
+
+#include "grid/cell.h"
+#include "raster/sample.h"
+#include "raster/tags.h"
+
+// Larger files are refused unread.
+enum { RASTER_LONGEST_SIDE = 8192 };
+
+typedef enum { COMPRESS_DEFLATE, COMPRESS_ZSTD, COMPRESS_NONE, COMPRESS_COUNT } Compression;
+
+extern const char *const COMPRESSION_NAMES[COMPRESS_COUNT];
+
+// Owns its tags, palette, pixels and mask.
+typedef struct {
+    int width, height;
+    SampleType type;
+    Compression compression; // a file with any other is read as deflate
+    bool is_wgs84;           // false only in foreign files
+    double west, north, pixel_width, pixel_height;
+    bool has_nodata;
+    SampleValue nodata;
+    double scale, offset; // physical value = scale * stored value + offset
+    Tags *tags;
+    uint16_t *palette; // NULL, or every red, then green, then blue, for each value of the type
+    void *pixels;      // rows from the north; NULL if only the header was read
+    uint8_t *mask;     // NULL, or a byte for each pixel: 0 where it is invalid
+} Raster;
+
+// Starts a raster on a cell's grid, with scale 1, empty tags, no nodata and no pixels.
+MUST_CHECK bool raster_init(Raster *raster, Cell cell, SampleType type, TileError *error);
+
+// Makes room for the pixels, and leaves them unset.
+MUST_CHECK bool raster_allocate(Raster *raster, TileError *error);
+
+// Harmless on {0}, and after a failed call.
+void raster_free(Raster *raster);
+
+size_t raster_pixel_count(const Raster *raster);
+
+// Whether the size, CRS and corners are those of the cell, to a hundredth of a pixel.
+bool raster_is_on_cell(const Raster *raster, Cell cell);
+
+// Invalid pixels are masked, equal to nodata, or NaN.
+size_t raster_count_valid(const Raster *raster);
+
+// Physical values of `count` pixels from `first`, with NaN for the invalid ones.
+void raster_physical(const Raster *raster, size_t first, size_t count, float *values);
+
+// Any one-band GeoTIFF is read, whatever its layout and compression. Thread-safe.
+MUST_CHECK bool raster_read_header(const char *path, Raster *raster, TileError *error);
+
+// Also reads the pixels and mask, and compares them with the checksum if there is one.
+MUST_CHECK bool raster_read(const char *path, Raster *raster, TileError *error);
+
+// Reads only some rows; the rest of the pixels and of the mask are left unset.
+MUST_CHECK bool raster_read_rows(const char *path, int first_row, int row_count, Raster *raster,
+                                 TileError *error);
+
+// Sets TAG_FORMAT, TAG_VALID_FRACTION and TAG_CHECKSUM, and writes the file. Write in a work
+// area, and then file_publish. Equal rasters give equal bytes.
+MUST_CHECK bool raster_write(const char *path, Raster *raster, TileError *error);
+
+#endif

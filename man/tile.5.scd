@@ -1,0 +1,198 @@
+tile(5)
+
+# NAME
+
+tile - the files of a Decitile archive
+
+# SYNOPSIS
+
+```
+ARCHIVE/archive.ini
+ARCHIVE/COLLECTION/LEVEL/ROW/COL/SCENE_LEVEL_ROW_COL-BAND.tif
+ARCHIVE/scenes/YYYYMM/SCENE_LEVEL.json
+ARCHIVE/scenes/YYYYMM/SCENE_LEVEL-BAND.tiff
+```
+
+# THE ARCHIVE
+
+An archive is a folder on one file system. It holds no absolute path, so it can
+be moved, or mounted at another place on each node.
+
+*archive.ini* marks it, with its *format* (1) and a *uuid* that its catalogue
+must match. Tools that write lock bytes of this file, so they need write access
+to it and a file system with working locks. Locks end with their owner.
+
+Files are written under *.work/*, flushed to disk, and then renamed, so a final
+name never holds a partial file. The next tool to write removes what a killed
+one left there. *.cache/* remembers which packages are already cut; it can be
+deleted at any time.
+
+# NAMES
+
+_SCENE_ is _SATELLITE_\__SENSOR_\__YYYYMMDD_\__ID_. Fields hold ASCII letters and
+digits: at most 24 for the satellite and the sensor, and 80 for the ID and the
+band. The date is the UTC date of acquisition, or 00000000 if it is unknown.
+_LEVEL_\__ROW_\__COL_ is a cell of the grid; see *tilegrid*(1).
+
+_COLLECTION_ is *tiles* for cut scenes. For a product it is _NAME_-_VERSION_,
+with a hash of any parameters that are not the defaults, and _BAND_ is the
+algorithm's name, with \__LAYER_ added for each layer that has another name.
+
+# TILES
+
+A tile is a one-band GeoTIFF of 1000 x 1000 pixels in EPSG:4326, north up,
+pixel-is-area, in the source's data type, in strips of 50 rows with a predictor.
+GDAL and QGIS open it with no sidecar.
+
+A pixel is invalid if it equals the nodata value, is NaN, or is masked. A tile
+has an internal mask only if it is partly covered and every value of its type
+may be real. The physical value is _scale_ x _stored_ + _offset_, with the scale
+and offset that *gdalinfo* shows. For counts these are 1 and 0: their
+calibration is recorded, not applied.
+
+The items below are GDAL metadata. One that is not known is absent.
+
+## Every tile
+
+*TILE_FORMAT*
+	1.
+
+*CHECKSUM*
+	XXH3 (64 bits) of the decoded pixels. With a mask, each of its rows, as
+	bytes of 0 and 1, is then hashed with the result so far as the seed. Tools
+	check it whenever they read a whole tile.
+
+*VALID_FRACTION*
+	The share of the pixels that are valid, from 0 to 1.
+
+*SCENE*, *SATELLITE*, *SENSOR*, *BAND*
+	As in the name.
+
+*ACQUISITION_TIME*
+	Such as 2020-05-23T05:03:08Z, or the date alone.
+
+*ACQUISITION*, *PROCESSING_TIME*
+	A text that all processings of one observation by one sensor share, and when
+	the provider made this one. A composite uses only the newest.
+
+*CLOUD_PERCENT*
+	The provider's estimate for the whole scene.
+
+*ROLE*
+	What the band serves as: *coastal*, *blue*, *green*, *red*, *rededge1*,
+	*rededge2*, *rededge3*, *nir*, *nir08*, *nir09*, *cirrus*, *swir1*, *swir2*,
+	*thermal*, *thermal2*, *pan*, *qa*, and so on. No two bands of a scene share
+	one.
+
+*QUANTITY*
+	What the physical values are: *counts*; *toa* or *sr*, reflectance at the
+	top of the atmosphere or at the surface; *lst*, surface temperature; *flags*;
+	*values*, for anything else; or a product's own.
+
+*UNITS*
+	Of the physical values.
+
+*FLAG_SCHEME*
+	How to read a quality band: *landsat-c1* (BQA), *landsat-c2* (QA_PIXEL),
+	*sentinel2-scl*, *modis-state* or *modis-reliability*.
+
+*PROVISIONAL*
+	*yes* if the gains are another year's, or if any input was provisional.
+
+*SUN_ZENITH*, *SUN_AZIMUTH*, *VIEW_ZENITH*, *VIEW_AZIMUTH*
+	In degrees, at the tile's centre. Azimuths run clockwise from north, from the
+	ground towards the sun or the satellite.
+
+*SUN_ZENITH_GRID*, *SUN_AZIMUTH_GRID*, *VIEW_ZENITH_GRID*, *VIEW_AZIMUTH_GRID*
+	The same at N x N nodes, row by row from the north-west corner to the
+	south-east one. N is at most 11. Neighbours share the nodes on their common
+	edge. Interpolate the directions as vectors.
+
+## Cut tiles
+
+*RADIANCE_GAIN*, *RADIANCE_OFFSET*
+	Radiance L = gain x stored + offset, in W/(m2 sr um).
+
+*ESUN*, *SUN_DISTANCE*
+	The band's solar irradiance in W/(m2 um), and the distance d in astronomical
+	units. Reflectance is pi L d^2 / (ESUN cos _sun zenith_).
+
+*REFLECTANCE_GAIN*, *REFLECTANCE_OFFSET*
+	Reflectance = (gain x stored + offset) / cos _sun zenith_. Where a provider
+	gives these, they are used in place of the radiance.
+
+*THERMAL_K1*, *THERMAL_K2*
+	Brightness temperature = K2 / ln(K1 / L + 1).
+
+*SATURATION*
+	The stored value at and above which the sensor was saturated.
+
+*CALIBRATION_YEAR*, *CALIBRATION_SOURCE*, *INTEGRATION_MS*
+	The year of the gains really used, who gave them, and the integration time
+	that chose them.
+
+*PLACEMENT*
+	How the pixels were placed: *crs*, *gcps*, *rpc at height* _M_ *m*, or *rpc on
+	dem* with the DEM's fingerprint and datum.
+
+*RESAMPLING*
+	The method used.
+
+*SOURCE_FINGERPRINT*, *PIXEL_FINGERPRINT*, *CALIBRATION_FINGERPRINT*
+	Hashes of the scene's identity; of that and the warp options; and of all
+	that gives the values their meaning: scale, role, calibration and angles.
+	None depends on a path, a file's time, a host, packaging, compression or the
+	software's build.
+
+## Products
+
+*ALGORITHM*, *ALGORITHM_VERSION*, *LAYER*
+	What made it, and which of its outputs this is.
+
+*PARAMETERS*
+	The effective parameters, its dependencies' included, as a JSON object of
+	strings.
+
+*INPUTS*
+	The names and fingerprints of its inputs, as JSON.
+
+*FINGERPRINT*
+	A hash of the inputs' fingerprints, the parameters and the algorithm's
+	version. A product is remade when this would change.
+
+# SCENE RECORDS
+
+A record describes one scene at one level. It is written after the tiles, and
+partial cuts merge into it under a lock. It is a JSON object:
+
+*format*
+	1.
+
+*scene*, *satellite*, *sensor*, *id*, *level*
+	As in the names.
+
+*tags*
+	The items that all its tiles share, such as *ACQUISITION_TIME*.
+
+*footprint*
+	The outline of the whole image as a GeoJSON MultiPolygon, split at the
+	antimeridian.
+
+*bands*
+	For each band's name, an object with its *role*, if any; its
+	*fingerprint*, which is its tiles' *PIXEL_FINGERPRINT*; the *cells* that have
+	a tile; and the cells that were cut and found *empty*. Cells are written as in
+	names.
+
+*metadata*
+	The source's own metadata, by file name.
+
+Beside it lies each band's overview: a GeoTIFF like a tile, with the same
+metadata, that covers the whole scene even when only part was cut. It is at most
+1024 pixels a side, all bands share its grid, and east of the antimeridian its
+longitudes pass 180. Its pixels are a sample of the source's, not means of them,
+unless the source brought overviews of its own.
+
+# SEE ALSO
+
+*decitile*(7), *tilecut*(1), *tilegrid*(1), *libtile*(3)

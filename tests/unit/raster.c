@@ -1,0 +1,119 @@
+// Rasters survive a trip through a file, and damage is noticed.
+#include "unit.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "raster/angles.h"
+#include "raster/raster.h"
+
+static const Cell CELL = {10, 497, 1173};
+static char path[] = "/tmp/decitile-raster-XXXXXX";
+static TileError error;
+
+static Raster noisy_raster(SampleType type, uint64_t seed)
+{
+    Raster raster;
+    assert_done(raster_init(&raster, CELL, type, &error));
+    raster.height = 120;
+    assert_done(raster_allocate(&raster, &error));
+    for (size_t i = 0; i < raster_pixel_count(&raster) * SAMPLE_TRAITS[type].size; i++)
+        ((uint8_t *)raster.pixels)[i] = (uint8_t)random_bits(&seed);
+    return raster;
+}
+
+static void assert_round_trip(Raster *raster)
+{
+    Raster copy;
+    assert_done(raster_write(path, raster, &error));
+    assert_done(raster_read(path, &copy, &error));
+    assert_int_equal(copy.type, raster->type);
+    assert_int_equal(copy.compression, raster->compression);
+    assert_memory_equal(copy.pixels, raster->pixels,
+                        raster_pixel_count(raster) * SAMPLE_TRAITS[raster->type].size);
+    assert_true(copy.has_nodata == raster->has_nodata && copy.nodata == raster->nodata);
+    assert_true(copy.scale == raster->scale && copy.offset == raster->offset);
+    assert_true(json_equal(copy.tags, raster->tags));
+    assert_int_equal(raster_count_valid(&copy), raster_count_valid(raster));
+    raster_free(&copy);
+    raster_free(raster);
+}
+
+static void every_type_and_compression_round_trips(void **state)
+{
+    (void)state;
+    for (SampleType type = 0; type < SAMPLE_TYPE_COUNT; type++) {
+        for (Compression compression = 0; compression < COMPRESS_COUNT; compression++) {
+            Raster raster = noisy_raster(type, type);
+            raster.compression = compression;
+            raster.has_nodata = true;
+            raster.nodata = SAMPLE_TRAITS[type].most;
+            raster.scale = 2.75e-5;
+            raster.offset = -0.2;
+            tags_set(raster.tags, "NOTE", "高分 <a href=\"x\">&amp;</a>");
+            assert_round_trip(&raster);
+        }
+    }
+}
+
+static void a_mask_round_trips(void **state)
+{
+    (void)state;
+    Raster raster = noisy_raster(SAMPLE_UINT8, 1);
+    raster.mask = malloc(raster_pixel_count(&raster));
+    for (size_t i = 0; i < raster_pixel_count(&raster); i++)
+        raster.mask[i] = i % 3 ? 255 : 0;
+    assert_int_equal(raster_count_valid(&raster), raster_pixel_count(&raster) * 2 / 3);
+    assert_round_trip(&raster);
+}
+
+static void a_changed_or_shortened_file_is_refused(void **state)
+{
+    (void)state;
+    Raster raster = noisy_raster(SAMPLE_UINT16, 2);
+    raster.compression = COMPRESS_NONE;
+    assert_done(raster_write(path, &raster, &error));
+    raster_free(&raster);
+    char *bytes = NULL;
+    size_t size = 0;
+    assert_done(file_read(path, 1 << 20, &bytes, &size, &error));
+    for (size_t lost = 1; lost < 1500; lost += 7) {
+        assert_done(file_write(path, bytes, size - lost, &error));
+        assert_false(raster_read_header(path, &raster, &error));
+    }
+    bytes[size / 2] ^= 1;
+    assert_done(file_write(path, bytes, size, &error));
+    assert_false(raster_read(path, &raster, &error));
+    assert_non_null(strstr(error.message, "checksum"));
+    free(bytes);
+}
+
+static void view_angles_pass_through_nadir(void **state)
+{
+    (void)state;
+    Direction east = direction_of((Angles){4, 90});
+    Direction west = direction_of((Angles){4, 270});
+    AngleGrid grid = {2, {east, west, east, west}};
+    Tags *tags = json_object();
+    assert_true(angle_grid_write(tags, TAG_VIEW, &grid));
+    assert_true(angle_grid_read(tags, TAG_VIEW, &grid));
+    assert_string_equal(tags_get(tags, "VIEW_ZENITH"), "0.000");
+    Angles quarter = angles_of(angle_grid_at(&grid, 0.75, 0.3));
+    assert_true(fabs(quarter.zenith - 2) < 0.01 && fabs(quarter.azimuth - 270) < 0.01);
+    json_decref(tags);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_type_and_compression_round_trips),
+        cmocka_unit_test(a_mask_round_trips),
+        cmocka_unit_test(a_changed_or_shortened_file_is_refused),
+        cmocka_unit_test(view_angles_pass_through_nadir),
+    };
+    close(mkstemp(path));
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    unlink(path);
+    return failed;
+}
