@@ -1,0 +1,84 @@
+#include "scene/gdal_support.h"
+
+#include <cpl_conv.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { CACHE_BYTES = 32 << 20 };
+
+// GDAL reports a cause first and its consequences after.
+static _Thread_local TileError first_error;
+
+static void keep_first_error(CPLErr severity, CPLErrorNum number, const char *message)
+{
+    (void)number;
+    if (severity >= CE_Failure && !first_error.message[0])
+        error_set(&first_error, "%s", message);
+}
+
+static void start_once(void)
+{
+    CPLSetErrorHandler(keep_first_error);
+    GDALSetCacheMax64(CACHE_BYTES);
+    // By default a truncated JPEG is only a warning, and a gzip file gains an index beside it.
+    CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "YES");
+    CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
+    GDALAllRegister();
+}
+
+void gdal_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_once);
+}
+
+void gdal_explain(TileError *error, const char *label, const char *what)
+{
+    if (first_error.message[0])
+        error_set(error, "%s: %s (%s)", label, what, first_error.message);
+    else
+        error_set(error, "%s: %s", label, what);
+    gdal_forget_errors();
+}
+
+void gdal_forget_errors(void)
+{
+    first_error.message[0] = '\0';
+}
+
+bool gdal_open_raster(const char *path, const char *label, GDALDatasetH *dataset, TileError *error)
+{
+    gdal_start();
+    gdal_forget_errors();
+    *dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL);
+    return *dataset || fail_gdal(error, label, "cannot be opened as a raster");
+}
+
+bool gdal_sample_type(GDALRasterBandH band, SampleType *type)
+{
+    GDALDataType stored = GDALGetRasterDataType(band);
+    // Before GDAL 3.7, signed bytes are bytes with a note.
+    const char *note = stored == GDT_Byte && GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 7, 0)
+                           ? GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE")
+                           : NULL;
+    bool is_signed = GDALDataTypeIsSigned(stored) || (note && strcmp(note, "SIGNEDBYTE") == 0);
+    for (*type = 0; *type < SAMPLE_TYPE_COUNT; ++*type) {
+        const SampleTraits *traits = &SAMPLE_TRAITS[*type];
+        if (traits->size == (size_t)GDALGetDataTypeSizeBytes(stored) &&
+            traits->is_signed == is_signed && traits->is_float == !GDALDataTypeIsInteger(stored))
+            return !GDALDataTypeIsComplex(stored);
+    }
+    return false;
+}
+
+bool gdal_nodata(GDALRasterBandH band, SampleValue *nodata)
+{
+    int declared = 0;
+    if (GDALGetRasterDataType(band) == GDT_Int64)
+        *nodata = GDALGetRasterNoDataValueAsInt64(band, &declared);
+    else if (GDALGetRasterDataType(band) == GDT_UInt64)
+        *nodata = GDALGetRasterNoDataValueAsUInt64(band, &declared);
+    else
+        *nodata = GDALGetRasterNoDataValue(band, &declared);
+    return declared;
+}

@@ -1,0 +1,29 @@
+// Starts GDAL, and turns its messages into ours.
+#ifndef SCENE_GDAL_SUPPORT_H
+#define SCENE_GDAL_SUPPORT_H
+
+#include <gdal.h>
+
+#include "base/error.h"
+#include "raster/sample.h"
+
+// Registers the drivers, caps the cache, and stops GDAL printing. Call it as often as you like.
+void gdal_start(void);
+
+// "LABEL: WHAT (GDAL's first error on this thread since gdal_forget_errors)". Forgets it.
+void gdal_explain(TileError *error, const char *label, const char *what);
+#define fail_gdal(...) (gdal_explain(__VA_ARGS__), false)
+
+void gdal_forget_errors(void);
+
+// Opens a raster for reading. `label` is its name in messages.
+MUST_CHECK bool gdal_open_raster(const char *path, const char *label, GDALDatasetH *dataset,
+                                 TileError *error);
+
+// False for complex types.
+MUST_CHECK bool gdal_sample_type(GDALRasterBandH band, SampleType *type);
+
+// False if the band declares no nodata. Exact for 64-bit integers.
+bool gdal_nodata(GDALRasterBandH band, SampleValue *nodata);
+
+#endif

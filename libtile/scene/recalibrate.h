@@ -1,0 +1,12 @@
+// Brings the calibration of cut tiles up to date with the sensor files, without their package.
+#ifndef SCENE_RECALIBRATE_H
+#define SCENE_RECALIBRATE_H
+
+#include "grid/work.h"
+
+// Rewrites the tile, and its band's overview, if the calibration would now differ. The result has
+// the bytes that a fresh cut would give. `work` lies in `archive`, as the tile does.
+MUST_CHECK bool recalibrate_tile(const Archive *archive, const WorkArea *work,
+                                 const TileAddress *tile, TileError *error);
+
+#endif

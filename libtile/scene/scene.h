@@ -1,0 +1,74 @@
+// What a reader makes of a package: scenes that are ready to cut, whatever their family.
+#ifndef SCENE_SCENE_H
+#define SCENE_SCENE_H
+
+#include "base/file.h"
+#include "base/fingerprint.h"
+#include "grid/name.h"
+#include "raster/angles.h"
+#include "raster/sample.h"
+
+enum { IMAGE_MOST_PARTS = 3 };
+
+// Directions at nodes over the image's first part. Node (0, 0) is at its top left corner, and the
+// steps are in its pixels. One node is a constant. Every node is known: gaps are filled in.
+typedef struct {
+    int columns, rows; // 0 if there is no such field
+    double column_step, row_step;
+    Direction *nodes;
+} AngleField;
+
+typedef struct {
+    char name[BAND_SIZE]; // BAND in the tile's name
+    int number;           // in the image's files, from 1
+    bool is_categorical;  // flags or classes, which are never interpolated
+    bool has_nodata;      // the file's own, the family's fill, or the user's
+    SampleValue nodata;
+    bool has_valid_range; // values outside it are fill too
+    double least_valid, most_valid;
+    double scale, offset; // physical value = scale * stored value + offset; 1 and 0 for counts
+    Tags *tags;           // role, quantity, calibration...: see tile(5)
+    AngleField view;      // if absent, it comes from the RPC, if there is one
+} SceneBand;
+
+// One raster, or several side by side with the same bands, each placed by its own georeferencing.
+typedef struct {
+    char *path;  // for GDALOpen
+    char *label; // for messages: the name that the user knows, such as PACKAGE.tar.gz:MEMBER
+    char **rpc;  // NULL, or GDAL's RPC metadata, to use in place of what GDAL finds
+    char *crs;   // NULL, or the CRS of a file that has a geotransform but names no CRS
+} ImagePart;
+
+// Bands that share a grid. Alpha and mask bands are not listed: the cutter finds them itself.
+typedef struct {
+    ImagePart parts[IMAGE_MOST_PARTS];
+    int part_count;
+    Level level; // the sensor's default, or NO_LEVEL to choose by the pixel size
+    SceneBand *bands;
+    size_t band_count;
+    AngleField sun; // if absent, it is computed from the time and place, if the time is known
+} SceneImage;
+
+typedef struct {
+    SceneName name;
+    bool has_time;        // whether the time of day is known
+    int64_t time;         // of acquisition, UTC
+    Fingerprint identity; // of the source, the same however it is packed or named
+    Tags *tags;           // for every tile: time, cloud cover...: see tile(5)
+    json_t *metadata;     // the source's own, for the scene record: {"file name": text or object}
+    SceneImage *images;
+    size_t image_count;
+} Scene;
+
+// What the user says of a scene. Texts are NULL if not given.
+typedef struct {
+    const char *satellite, *sensor, *id; // valid name fields
+    const char *date;                    // a day, or a day and time, that utc_parse takes
+    const char *quantity;                // counts, toa or sr
+    const char *band_names;              // comma-separated, in the order of the file's bands
+    bool has_nodata, has_sun, has_view;
+    SampleValue nodata;
+    Angles sun, view;
+} SceneOverrides;
+
+#endif
