@@ -151,10 +151,18 @@ The items below are GDAL metadata. One that is not known is absent.
 
 *PARAMETERS*
 	The effective parameters, its dependencies' included, as a JSON object of
-	strings.
+	strings. A dependency's key is written like *sr.aod*.
+
+*CHANGED_PARAMETERS*
+	In the same form, those that differ from the defaults. They give the
+	collection its hash.
 
 *INPUTS*
 	The names and fingerprints of its inputs, as JSON.
+
+*INPUT_QUANTITY*
+	What an index was computed from: *toa*, *sr*, *counts* or *values*. Tiles
+	that differ in it do not belong in one composite or mosaic.
 
 *FINGERPRINT*
 	A hash of the inputs' fingerprints, the parameters and the algorithm's

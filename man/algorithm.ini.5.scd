@@ -1,0 +1,274 @@
+algorithm.ini(5)
+
+# NAME
+
+algorithm.ini - the manifest of a Decitile algorithm
+
+# SYNOPSIS
+
+```
+[algorithm]
+name    = greenness
+version = 2
+inputs  = green red
+outputs = greenness
+command = ./greenness.py --gain {gain} {green} {red} {greenness}
+
+[parameters]
+gain = 1.5
+```
+
+# DESCRIPTION
+
+An algorithm is a folder that holds this file and a program in any language.
+*tilerun*(1) runs the program once for each *job*: one scene in one cell. The
+program writes each output as a one-band GeoTIFF on its input's grid, to the
+path that it is given, and exits with status 0. *tilerun* checks the files, adds
+their provenance, and publishes them.
+
+Algorithms are looked for in each folder of *TILE_ALGORITHM_PATH*, down to two
+levels below it, and then among the built-in ones. Folder names are free.
+Versions live side by side; of two with one name and version, the first found is
+used. Changing any file in a plug-in's folder makes its products stale, apart
+from hidden files, backups that end in *~*, and *\_\_pycache\_\_*.
+
+The file is UTF-8. A comment is a whole line that starts with *#* or *;*. Names
+of algorithms, inputs, outputs and parameters are up to 39 ASCII letters, digits
+and underscores.
+
+# [algorithm]
+
+*name*, *version*
+	The version is a whole number.
+
+*summary*
+	One line for *tilerun --list*.
+
+*inputs*, *outputs*
+	Lists, separated by spaces or commas. Each key may be repeated, and a line
+	may end in a condition. See below.
+
+*command*
+	See *THE COMMAND*.
+
+*margin* = _PIXELS_ [_INPUT_...]
+	The named inputs, or all, come with up to 1000 pixels of the scene's
+	neighbouring tiles on each side. Where there is no neighbour the margin is
+	nodata, and cutting that neighbour later makes the product stale. Outputs may
+	have the margin or not; it is cut off.
+
+*scope* = *tile* | *stack*
+	See *STACKS*.
+
+*time*
+	The longest that a job may run, such as *90s*, *10m* or *2h*. The default is
+	*1h*.
+
+*memory*
+	The most resident memory that a job's processes may hold together, such as
+	*500M* or *2G*. The default is *4G*.
+
+# INPUTS
+
+[[ *Written*
+:[ *Name*
+:[ *Meaning*
+|  red
+:  red
+:  the scene's band with this role or name
+|  4
+:  4
+:  its band 4
+|  sr@1:red
+:  red
+:  a layer of another algorithm, which is made first
+|  cloud@1
+:  cloud
+:  the layer that is named like its algorithm
+|  @landcover
+:  landcover
+:  ancillary data
+|  @climate:2
+:  climate
+:  one band, by name or role, of ancillary data
+|  \*
+:  role, or band
+:  all the scene's bands
+|  \*reflective
+:  role, or band
+:  those whose reflectance is known
+|  \*thermal
+:  role, or band
+:  those whose brightness temperature is known
+|  sr@1:\*
+:  layer
+:  all the layers that the algorithm gives
+
+Without *@*_VERSION_ the newest is used. A bare word such as *ndvi* is an
+algorithm if there is one of that name and it is no role of *tile*(5).
+
+_NAME_*=* before an input renames it: *surface=sr@1:red*. *?* after it makes it
+optional: *qa?*. A job that lacks any other input fails.
+
+Ancillary data is a raster that was cut into the archive with that *--id*, at
+the job's level or a coarser one. The finest level is used, and there the date
+nearest the scene's. It is handed over on the job's grid, each pixel taken from
+the nearest.
+
+*{*_KEY_*}* stands for the value of a parameter, as in *{from}:red*. Alone as a
+word, it depends on the type of the value:
+
+- ancillary data is an input named _KEY_, interpolated bilinearly;
+- an expression gives every input that it names, under the name as written;
+- a number gives no input.
+
+## Conditions
+
+```
+inputs = cloud@1 if mask=cloud
+inputs = aod@1 if aod=auto and QUANTITY!=sr
+inputs = red nir if from=best|toa
+inputs = blue green red nir if ROLE!=qa
+```
+
+The line counts only if every test holds. A test names a parameter, or in
+capitals an item of *tile*(5). *=* asks whether any of the scene's bands in the
+cell has one of the values; *!=* whether none has.
+
+# OUTPUTS
+
+Each is a layer's name. *red?* is made only if the job has an input named *red*.
+*\** is one layer for each input that a *\** gave. A layer's file is named
+_ALGORITHM_\__LAYER_, or _ALGORITHM_ if the two are the same. A layer with no
+valid pixel is not published.
+
+The output's type, nodata, scale, offset and palette are kept, and so is the
+metadata that the program set, such as *QUANTITY* (by default the algorithm's
+name), *UNITS* and *ROLE*. Metadata that was merely copied from an input is
+dropped. Time, satellite, sensor and angles are carried over from the inputs.
+
+# [parameters], [types], [help]
+
+```
+[parameters]
+aod          = auto
+water_vapour = 2
+mask         = cloud
+
+[types]
+aod          = auto | number 0 1.5
+water_vapour = number 0 8 | ancillary
+mask         = cloud | none
+
+[help]
+water_vapour = column of water vapour, g/cm2
+```
+
+*[parameters]* gives the defaults, and *[help]* a line for *tilerun --describe*.
+*[types]* lists what a value may be:
+
+*number* [_LEAST_ _MOST_], *integer* [_LEAST_ _MOST_]
+	Passed on in the shortest form, so 0.20 and 0.2 give the same product.
+
+*ancillary*
+	*@*_ID_ or *@*_ID_*:*_BAND_.
+
+*algorithm*
+	_NAME_ or _NAME_*@*_VERSION_.
+
+*expression*
+	As in *decitile-calc*(7).
+
+*period*
+	*month*, *dekad*, *year*, or a number of days such as *8d*.
+
+*text*
+	Anything, up to 4096 bytes.
+
+Any other word stands for itself. A parameter with a type and an empty default
+must be given. One with no type takes any text.
+
+# [dependencies]
+
+```
+[dependencies]
+sr.mask     = {mask}
+aod.aerosol = {aerosol}
+*.mask      = none if mask=none
+```
+
+Sets the parameters of the algorithms that this one needs; *\** is each of its
+own inputs' algorithms that has the parameter. A line for an algorithm that is
+not needed does nothing. The user's *-p sr.mask=*... overrides it.
+
+# [scene]
+
+```
+[scene]
+inputs  = blue green red nir {altitude}
+outputs = field
+command = ./aod scene
+```
+
+A stage that runs once for each scene and level, before the jobs of its cells.
+It takes the keys *inputs*, *outputs*, *command*, *time* and *memory*. Its bands
+are the overviews of the whole scene, and its ancillary data comes on their
+grid.
+
+Its outputs are files of any kind and size. Every job of the scene gets them as
+inputs under the same names. Other algorithms, and their scene stages, can ask
+for them like layers (*aod@1:field*), which runs the scene stage alone. If
+conditions leave the stage no outputs, it does not run. Results are kept under
+the archive's *.cache/*.
+
+# STACKS
+
+With *scope = stack* there is one job for each cell and period. Its members are
+all the archive's scenes that have cut tiles there, oldest first; of several
+processings of one acquisition only the newest counts. Each member has its own
+inputs. A stack has no margin and no scene stage, and is no other algorithm's
+input.
+
+The algorithm must have a parameter *period* of that type. Periods of days start
+again each 1 January. If it has the parameters *satellite* and *sensor*, values
+other than *any* select the members.
+
+# THE COMMAND
+
+The command is split into words at spaces; quotes, single or double, keep a word
+together. The words are then filled in, once. No shell sees them.
+
+[[ *Written*
+:[ *Becomes*
+|  {red}
+:  the path of that input or output, or that parameter's value
+|  {in:red} {out:red} {param:red}
+:  the same, where a bare name is ambiguous
+|  {in:\*} {out:\*}
+:  one word _NAME_=_PATH_ for each input or output
+|  {folder}
+:  the algorithm's folder
+|  {{ }}
+:  a brace
+
+An absent input or output is empty. A parameter that names ancillary data
+becomes the path of that input. In a stack, a word with an input is repeated for
+each member.
+
+A relative program is looked for in the algorithm's folder, and then, if it has
+no slash, on *PATH*. A later word that has a dot and names a file in the folder,
+as in *python3 greenness.py*, becomes that file's path.
+
+The program starts in an empty folder of its own, which is also *TMPDIR* and is
+removed afterwards. It has no standard input. What it prints is shown only if it
+fails. When it ends, so does every process that it started. *OMP_NUM_THREADS* is
+its share of the CPUs.
+
+*TILE_JOB* names a JSON file that describes the job, with the objects
+*parameters*, *inputs* and *outputs*, the last two from names to paths. A stack
+has *members*, each with its *scene*, *time* and *inputs*. Programs that use
+*libtile*(3) need nothing else, so their command is only the program's name.
+
+# SEE ALSO
+
+*tilerun*(1), *libtile*(3), *tile*(5)
