@@ -1,0 +1,79 @@
+#include "region/region.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/install.h"
+#include "base/report.h"
+#include "region/shapes.h"
+
+// The module stays loaded: GDAL does not survive being unloaded.
+static bool load_reader(RegionReader **reader, TileError *error)
+{
+    char path[PATH_MAX];
+    if (!install_path("lib/decitile/region.so", path, error))
+        return false;
+    void *module = dlopen(path, RTLD_LAZY);
+    *reader = module ? (RegionReader *)dlsym(module, "region_module_read") : NULL;
+    return *reader || fail(error, "%s; install Decitile and GDAL again", dlerror());
+}
+
+static bool has_shapes(const Region *region)
+{
+    for (size_t i = 0; i < region->count; i++)
+        if (region->features[i].count > 0)
+            return true;
+    return false;
+}
+
+static bool read_region(const char *path, Region *region, TileError *error)
+{
+    RegionReader *reader = NULL;
+    region->path = strdup(path);
+    region->columns = json_object();
+    if (!region->path || !region->columns)
+        return fail_memory(error);
+    if (!load_reader(&reader, error) || !reader(region, error))
+        return fail_within(error, "%s", path);
+    if (region->took_shortcut)
+        report_warning("%s: an edge that spans most of the world was led the short way, across "
+                       "the antimeridian; add a vertex to it if the long way is meant",
+                       path);
+    return has_shapes(region) || fail(error, "%s: holds no polygon, line or point", path);
+}
+
+bool region_open(const char *path, Region **region, TileError *error)
+{
+    *region = calloc(1, sizeof **region);
+    if (!*region)
+        return fail_memory(error);
+    if (read_region(path, *region, error))
+        return true;
+    region_free(*region);
+    *region = NULL;
+    return false;
+}
+
+static void free_feature(Feature *feature)
+{
+    for (size_t i = 0; i < feature->count; i++) {
+        for (size_t j = 0; j < feature->shapes[i].count; j++)
+            free(feature->shapes[i].outlines[j].points);
+        free(feature->shapes[i].outlines);
+    }
+    free(feature->shapes);
+    json_decref(feature->attributes);
+}
+
+void region_free(Region *region)
+{
+    if (!region)
+        return;
+    for (size_t i = 0; i < region->count; i++)
+        free_feature(&region->features[i]);
+    free(region->features);
+    json_decref(region->columns);
+    free(region->path);
+    free(region);
+}
