@@ -1,4 +1,5 @@
-// A polygon meets a square's interior if it holds the centre or if one of its edges passes through.
+// A polygon meets a square's interior if it holds one chosen point of it, the probe, or if one of
+// its edges passes through.
 #include "region/scan.h"
 
 #include <math.h>
@@ -12,12 +13,15 @@ enum { MOST_STEPS = 20000000 };
 // it.
 static const double SNAP_DEGREES = 1e-11;
 
+// Off centre, since the coarsest cells have their centres beyond the world.
+static const double CELL_PROBE = 0.125;
+
 // In squares, from the lattice's corner.
 typedef struct {
     double x, y;
 } Position;
 
-// Where an edge crosses the middle of a row.
+// Where an edge crosses a row's probes.
 typedef struct {
     double x;
     int32_t row;
@@ -28,6 +32,7 @@ typedef struct {
 typedef struct {
     Scan *scan;
     bool is_area, in_hole;
+    double probe; // how far it lies into a square, from the south and from the west
     Crossing *crossings;
     size_t count;
     TileError *error;
@@ -116,13 +121,14 @@ static bool cross_edge(Sweep *sweep, Position from, Position to)
     Position low = rises ? from : to;
     Position high = rises ? to : from;
     CellRange rows;
-    if (!take_rows(sweep, ceil(low.y - 0.5), ceil(high.y - 0.5) - 1, &rows))
+    if (!take_rows(sweep, ceil(low.y - sweep->probe), ceil(high.y - sweep->probe) - 1, &rows))
         return false;
     for (int32_t row = rows.first_row; row <= rows.last_row; row++) {
         Crossing *crossing = ARRAY_APPEND(sweep->crossings, sweep->count);
         if (!crossing)
             return fail_memory(sweep->error);
-        *crossing = (Crossing){x_at(low, high, row + 0.5), row, rises ? 1 : -1, sweep->in_hole};
+        double x = x_at(low, high, row + sweep->probe);
+        *crossing = (Crossing){x, row, rises ? 1 : -1, sweep->in_hole};
     }
     return true;
 }
@@ -142,7 +148,6 @@ static bool sweep_outline(Sweep *sweep, const Outline *outline, double shift)
     const Lattice *lattice = &sweep->scan->lattice;
     double south = lattice->south + (lattice->window.first_row - 1) * lattice->step;
     double north = lattice->south + (lattice->window.last_row + 2) * lattice->step;
-    Position ends[2];
     for (size_t i = outline->count > 1; i < outline->count; i++) {
         Point from = outline->points[i > 0 ? i - 1 : 0];
         Point to = outline->points[i];
@@ -156,6 +161,7 @@ static bool sweep_outline(Sweep *sweep, const Outline *outline, double shift)
     if (!outline->pole)
         return true;
     // Two meridians close the ring. They are no part of its edge.
+    Position ends[2];
     for (int i = 0; i < 2; i++) {
         Point end = outline->points[i ? outline->count - 1 : 0];
         ends[i] = position_of(lattice, end.longitude + shift, end.latitude);
@@ -202,15 +208,17 @@ static bool fill_between_crossings(Sweep *sweep)
     for (const Crossing *at = sweep->crossings; at + 1 < sweep->crossings + sweep->count; at++) {
         *(at->of_hole ? &hole_winding : &outer_winding) += at->direction;
         if (outer_winding != 0 && hole_winding == 0 &&
-            !add_run(sweep, at->row, ceil(at->x - 0.5), ceil(fmin(at[1].x, world_end) - 0.5) - 1))
+            !add_run(sweep, at->row, ceil(at->x - sweep->probe),
+                     ceil(fmin(at[1].x, world_end) - sweep->probe) - 1))
             return false;
     }
     return true;
 }
 
-static bool scan_shape(Scan *scan, const Shape *shape, TileError *error)
+bool scan_shape(Scan *scan, const Shape *shape, TileError *error)
 {
     Sweep sweep = {.scan = scan, .is_area = shape->is_area, .error = error};
+    sweep.probe = scan->by_centre ? 0.5 : CELL_PROBE;
     bool ok = true;
     for (size_t i = 0; ok && i < shape->count; i++) {
         sweep.in_hole = i > 0;
