@@ -46,6 +46,9 @@ typedef struct {
     Level level; // the sensor's default, or NO_LEVEL to choose by the pixel size
     SceneBand *bands;
     size_t band_count;
+    // Tells this image from a crop or an edit of it that kept the scene's metadata, and so its
+    // identity. It belongs in the fingerprint of the pixels.
+    Fingerprint content;
     AngleField sun; // if absent, it is computed from the time and place, if the time is known
 } SceneImage;
 

@@ -1,0 +1,64 @@
+// The steps by which every reader builds a scene. All that is added belongs to the scene at once,
+// so a failed step needs no cleaning up.
+#ifndef SCENE_ASSEMBLE_H
+#define SCENE_ASSEMBLE_H
+
+#include "scene/family.h"
+#include "scene/gdal_support.h"
+#include "scene/sensor.h"
+
+MUST_CHECK bool scene_init(Scene *scene, TileError *error);
+void scene_free(Scene *scene);
+
+void scene_set_sensor(Scene *scene, const Sensor *sensor);
+
+// `has_time` is false if only the day is known.
+MUST_CHECK bool scene_set_time(Scene *scene, int64_t time, bool has_time, TileError *error);
+
+// How a provider tells its products apart. `processed` is NULL if it is not known.
+typedef struct {
+    const char *id;          // of which the letters and digits are kept
+    const char *observation; // what tells it from the sensor's others of that day
+    const int64_t *processed;
+    double cloud_percent; // ignored unless from 0 to 100
+} Provenance;
+
+// Sets the ID, the identity and the shared tags. Follows scene_set_sensor and scene_set_time.
+MUST_CHECK bool scene_set_provenance(Scene *scene, const Provenance *provenance, TileError *error);
+
+// Keeps a metadata file's text for the scene record.
+MUST_CHECK bool scene_keep_text(Scene *scene, const char *name, const char *text, TileError *error);
+
+// The image is valid until the next is added.
+MUST_CHECK bool scene_add_image(Scene *scene, Level level, SceneImage **image, TileError *error);
+void scene_drop_last_image(Scene *scene);
+
+// Opens a file as the image's next part. The caller closes *dataset unless it is NULL.
+MUST_CHECK bool image_add_part(SceneImage *image, const Member *file, GDALDatasetH *dataset,
+                               TileError *error);
+
+// Adds a band with the file's nodata, or the user's, and a scale of 1. It is valid until the next.
+MUST_CHECK bool image_add_band(SceneImage *image, const Reading *reading, GDALDatasetH dataset,
+                               int number, const char *name, SceneBand **band, TileError *error);
+
+// All three steps, for a file that holds one band.
+MUST_CHECK bool scene_add_band_file(Scene *scene, const Reading *reading, const Member *file,
+                                    Level level, const char *name, SceneBand **band,
+                                    TileError *error);
+
+// `role` may be NULL or empty. Flags are categorical.
+MUST_CHECK bool band_describe(SceneBand *band, const char *role, const char *quantity,
+                              TileError *error);
+
+// Counts of a sensor's band: its role and calibration, with zero as fill.
+MUST_CHECK bool band_describe_counts(SceneBand *band, const Scene *scene, const Sensor *sensor,
+                                     const SensorBand *known, TileError *error);
+
+// For data that is never at or below `fill`, whatever other nodata the band has.
+void band_set_fill(SceneBand *band, double fill);
+
+// Replaces the field with one of unset nodes.
+MUST_CHECK bool angle_field_make(AngleField *field, int columns, int rows, TileError *error);
+MUST_CHECK bool angle_field_set_constant(AngleField *field, Angles angles, TileError *error);
+
+#endif

@@ -1,0 +1,17 @@
+// Files that hold several rasters, such as netCDF and HDF, and the conventions of their variables.
+#ifndef SCENE_CONTAINER_H
+#define SCENE_CONTAINER_H
+
+#include "scene/assemble.h"
+
+// Lists the subdatasets in the file's order. Each one's name is its variable's.
+MUST_CHECK bool container_list(GDALDatasetH dataset, const char *label, Listing *variables,
+                               TileError *error);
+
+// Takes the scale, offset, units and valid range that the file declares for a band.
+void container_read_attributes(GDALDatasetH dataset, SceneBand *band);
+
+// Makes the band's name differ from those of the scene's other bands.
+void container_name_apart(const Scene *scene, SceneBand *band);
+
+#endif

@@ -1,0 +1,232 @@
+// The images of a CRESDA product: a TIFF for each XML file, or one for each part or band.
+#include "scene/cresda.h"
+
+#include <cpl_string.h>
+#include <string.h>
+
+#include "base/report.h"
+#include "base/text.h"
+#include "scene/rpc_file.h"
+
+#define CAMERA "(-(MSS|MUX|PAN|NAD|FWD|BWD)[0-9]?)"
+#define PART "(-[0-9])"
+#define DELIVERED_NAME "^(GF|HJ|ZY)[0-9][^/]*[-_]L[0-9][A-Z]?[0-9]{6,}"
+
+// One image being added to a scene.
+typedef struct {
+    const Reading *reading;
+    const Product *product;
+    const CresdaXml *xml;
+    const Sensor *sensor;
+    Scene *scene;
+} Source;
+
+// Ziyuan-3's panchromatic cameras are sensors of their own, so their names stay in the key.
+static bool recognise(const Member *file, size_t *key_length)
+{
+    bool is_xml = text_ends_with_any_case(file->name, ".xml");
+    if (!is_xml && !strcasestr(file->name, ".tif"))
+        return false;
+    bool is_ours = name_matches(path_base(file->name),
+                                DELIVERED_NAME "(" CAMERA "|" PART ")?\\.(xml|tiff?)$", NULL) ||
+                   (is_xml && (member_mentions(file, "<ProductMetaData", "<SatelliteID>") ||
+                               member_mentions(file, "<satelliteId>", "<sceneDate>")));
+    return is_ours && name_matches(file->name,
+                                   is_xml ? "(-(MSS|MUX|PAN)[0-9]?)?\\.xml$"
+                                          : "(-(MSS|MUX|PAN)?[0-9]?)?\\.tiff?$",
+                                   key_length);
+}
+
+bool cresda_metadata_beside(const char *image, char metadata[PATH_MAX])
+{
+    static const char *const ENDINGS[] = {"\\.tiff?$", PART "\\.tiff?$"};
+    static const char *const EXTENSIONS[] = {"xml", "XML"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        size_t stem = 0;
+        VSIStatBufL status;
+        for (size_t j = 0; j < COUNT_OF(EXTENSIONS) && name_matches(image, ENDINGS[i], &stem); j++)
+            if (text_format(metadata, PATH_MAX, "%.*s.%s", (int)stem, image, EXTENSIONS[j]) &&
+                VSIStatL(metadata, &status) == 0)
+                return true;
+    }
+    return false;
+}
+
+static const Member *find_tiff(const Product *product, const char *stem)
+{
+    const Member *file = listing_find(&product->files, "%s.tiff", stem);
+    return file ? file : listing_find(&product->files, "%s.tif", stem);
+}
+
+// Level 1 is in the camera's geometry, whatever rough position its TIFF may claim.
+static bool attach_rpc(const Source *source, const char *stem, GDALDatasetH dataset,
+                       SceneImage *image, TileError *error)
+{
+    ImagePart *part = &image->parts[image->part_count - 1];
+    const Listing *files = &source->product->files;
+    const Member *file = listing_find(files, "%s.rpb", stem);
+    if (!file)
+        file = listing_find(files, "%s_rpc.txt", stem);
+    bool is_raw = text_starts_with(source->scene->name.id, "L1");
+    if (!is_raw && GDALGetSpatialRef(dataset))
+        return true;
+    if (file && !rpc_file_read(file, &part->rpc, error))
+        return false;
+    if (!file && !(part->rpc = CSLDuplicate(GDALGetMetadata(dataset, "RPC"))))
+        return fail(error, "%s: its RPC file %s.rpb is missing; fetch the product again",
+                    part->label, path_base(stem));
+    GDALRPCInfoV2 model = {0};
+    if (!GDALExtractRPCInfoV2(part->rpc, &model))
+        return fail(error, "%s: its RPC is not whole; fetch the product again", part->label);
+    fingerprint_add(&image->content, &model, offsetof(GDALRPCInfoV2, dfMIN_LONG));
+    return true;
+}
+
+static bool check_size(const Source *source, const char *label, GDALDatasetH dataset,
+                       TileError *error)
+{
+    double width = xml_number(source->xml->tree, "WidthInPixels");
+    double height = xml_number(source->xml->tree, "HeightInPixels");
+    int columns = GDALGetRasterXSize(dataset);
+    int rows = GDALGetRasterYSize(dataset);
+    if (columns > width || rows > height)
+        return fail(error,
+                    "%s: is %d x %d pixels where its XML says %.0f x %.0f, so the RPC would "
+                    "misplace it; use the image as it was delivered",
+                    label, columns, rows, width, height);
+    if (columns < width || rows < height)
+        report_warning("%s: is %d x %d pixels where its XML says %.0f x %.0f; it is placed as a "
+                       "crop from the upper left",
+                       label, columns, rows, width, height);
+    return true;
+}
+
+static bool add_band(const Source *source, SceneImage *image, GDALDatasetH dataset, int number,
+                     int listed_number, const SensorBand *known, TileError *error)
+{
+    SceneBand *band = NULL;
+    image->level = sensor_level(source->sensor, known);
+    return image_add_band(image, source->reading, dataset, number, known->name, &band, error) &&
+           cresda_band_calibration(source->xml, listed_number, band->tags, error) &&
+           band_describe_counts(band, source->scene, source->sensor, known, error);
+}
+
+static bool add_bands(const Source *source, SceneImage *image, GDALDatasetH dataset,
+                      TileError *error)
+{
+    const Sensor *sensor = source->sensor;
+    const SensorBand *pan = sensor_band(sensor, "pan");
+    bool is_pan = pan && (cresda_band_count(source->xml) == 1 ||
+                          name_matches(source->xml->stem, "-PAN[0-9]?$", NULL));
+    int count = is_pan ? 1 : (int)sensor->stack_count;
+    if (GDALGetRasterCount(dataset) != count)
+        return fail(error, "%s: has %d bands where %s %s has %d; use the image as it was delivered",
+                    image->parts[image->part_count - 1].label, GDALGetRasterCount(dataset),
+                    sensor->satellite, sensor->name, count);
+    for (int i = 0; image->part_count == 1 && i < count; i++)
+        if (!add_band(source, image, dataset, i + 1, i + 1,
+                      is_pan ? pan : &sensor->bands[sensor->stack[i]], error))
+            return false;
+    return true;
+}
+
+// `piece` is 0 for an image in one file, else the number of its part or, with `band`, of that.
+static bool add_file(const Source *source, int piece, const SensorBand *band, SceneImage *image,
+                     TileError *error)
+{
+    char stem[PATH_MAX];
+    if (!path_format(stem, error, "%s%s%.0d", source->xml->stem, piece ? "-" : "", piece))
+        return false;
+    const Member *file = find_tiff(source->product, stem);
+    if (!file)
+        return fail(error, "%s: its image %s.tiff is missing; fetch the product again",
+                    source->xml->file->label, path_base(stem));
+    GDALDatasetH dataset = NULL;
+    bool ok = image_add_part(image, file, &dataset, error) &&
+              attach_rpc(source, stem, dataset, image, error) &&
+              (band ? add_band(source, image, dataset, 1, piece, band, error)
+                    : add_bands(source, image, dataset, error)) &&
+              (piece || !image->parts[0].rpc || check_size(source, file->label, dataset, error));
+    if (dataset)
+        GDALClose(dataset);
+    return ok;
+}
+
+static bool add_images(const Source *source, TileError *error)
+{
+    const Sensor *sensor = source->sensor;
+    bool is_whole = find_tiff(source->product, source->xml->stem) != NULL;
+    SceneImage *image = NULL;
+    bool ok = true;
+    if (!is_whole && source->xml->is_old_layout) {
+        for (size_t i = 0; ok && i < sensor->stack_count; i++)
+            ok = scene_add_image(source->scene, NO_LEVEL, &image, error) &&
+                 add_file(source, (int)i + 1, &sensor->bands[sensor->stack[i]], image, error);
+        return ok;
+    }
+    ok = scene_add_image(source->scene, NO_LEVEL, &image, error);
+    if (is_whole || sensor->part_count == 1)
+        return ok && add_file(source, 0, NULL, image, error);
+    for (int part = 1; ok && part <= sensor->part_count; part++)
+        ok = add_file(source, part, NULL, image, error);
+    return ok;
+}
+
+// The first XML file, which is the multispectral image's, names the scene.
+static bool read_image(const Reading *reading, const Product *product, const Member *file,
+                       Scene *scene, TileError *error)
+{
+    CresdaXml xml = {0};
+    Sensor sensor = {0};
+    size_t images_before = scene->image_count;
+    bool ok = cresda_read_xml(file, scene, &xml, error) &&
+              cresda_find_sensor(&xml, &sensor, error) &&
+              (scene->name.id[0] || cresda_name_scene(&xml, &sensor, scene, error)) &&
+              add_images(&(Source){reading, product, &xml, &sensor, scene}, error);
+    while (!ok && scene->image_count > images_before)
+        scene_drop_last_image(scene);
+    CPLDestroyXMLNode(xml.tree);
+    sensor_free(&sensor);
+    return ok;
+}
+
+static bool is_file_of(const Product *product, const Member *file, const char *ending)
+{
+    return name_matches(file->name + strlen(product->key), ending, NULL);
+}
+
+static bool fail_no_metadata(const Member *image, TileError *error)
+{
+    return fail(error,
+                "%s: its XML file is missing; fetch the product again, or name the image alone to "
+                "cut it as a plain raster",
+                image->label);
+}
+
+static bool read_product(Reading *reading, const Product *product, Scene *scene, TileError *error)
+{
+    TileError problem;
+    size_t xml_count = 0;
+    for (size_t i = 0; i < product->files.count; i++) {
+        const Member *file = &product->files.members[i];
+        size_t stem = 0;
+        bool ok = true;
+        if (is_file_of(product, file, "^-(MSS|MUX|PAN)[0-9]?\\.xml$")) {
+            xml_count++;
+            ok = read_image(reading, product, file, scene, &problem);
+        } else if (is_file_of(product, file, "^-(MSS|MUX|PAN)[0-9]?\\.tiff?$") &&
+                   name_matches(file->name, "\\.tiff?$", &stem) &&
+                   !listing_find(&product->files, "%.*s.xml", (int)stem, file->name)) {
+            xml_count++;
+            ok = fail_no_metadata(file, &problem);
+        }
+        if (!ok)
+            reading_problem(reading, &problem);
+    }
+    // Beside the cameras' XML files, one under the bare name is a copy.
+    const Member *bare = listing_find(&product->files, "%s.xml", product->key);
+    return xml_count > 0 || (bare ? read_image(reading, product, bare, scene, error)
+                                  : fail_no_metadata(product->marker, error));
+}
+
+const Family CRESDA_FAMILY = {recognise, read_product, .reads_in_place = true};

@@ -1,0 +1,35 @@
+// Products of the China Centre for Resources Satellite Data and Application.
+#ifndef SCENE_CRESDA_H
+#define SCENE_CRESDA_H
+
+#include "scene/assemble.h"
+#include "scene/xml.h"
+
+// The XML file of one image. Gaofen and Ziyuan share a layout; Huanjing has an older one.
+typedef struct {
+    const Member *file;
+    char stem[PATH_MAX]; // its name without .xml
+    CPLXMLNode *tree;
+    bool is_old_layout;
+} CresdaXml;
+
+// Finds the XML file that would describe a TIFF.
+bool cresda_metadata_beside(const char *image, char metadata[PATH_MAX]);
+
+// Also keeps its text in the scene. The caller destroys xml->tree, come what may.
+MUST_CHECK bool cresda_read_xml(const Member *file, Scene *scene, CresdaXml *xml, TileError *error);
+
+MUST_CHECK bool cresda_find_sensor(const CresdaXml *xml, Sensor *sensor, TileError *error);
+
+// Sets the scene's name, time and tags.
+MUST_CHECK bool cresda_name_scene(const CresdaXml *xml, const Sensor *sensor, Scene *scene,
+                                  TileError *error);
+
+// The number of bands that the XML lists.
+int cresda_band_count(const CresdaXml *xml);
+
+// Sets what the XML says of the calibration of its band `number`: gains, or an integration time.
+MUST_CHECK bool cresda_band_calibration(const CresdaXml *xml, int number, Tags *tags,
+                                        TileError *error);
+
+#endif

@@ -1,0 +1,136 @@
+// Walks folders for packages and rasters.
+#include <cpl_vsi.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/report.h"
+#include "base/text.h"
+#include "grid/archive.h"
+#include "scene/family.h"
+#include "scene/gdal_support.h"
+
+typedef struct {
+    double settle_seconds;
+    PackageVisitor *visit;
+    void *context;
+    size_t found;   // whether visited, unsettled or unreadable
+    json_t *walked; // folders, by device and inode: links may lead to one twice
+} Search;
+
+static bool is_settled(const Search *search, const char *path)
+{
+    VSIStatBufL status;
+    if (search->settle_seconds <= 0 || VSIStatL(path, &status) != 0)
+        return true;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = difftime(now.tv_sec, status.st_mtime) +
+                 (double)(now.tv_nsec - status.st_mtim.tv_nsec) * 1e-9;
+    return age >= search->settle_seconds;
+}
+
+static bool are_settled(const Search *search, const Listing *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (!is_settled(search, files->members[i].path))
+            return false;
+    return true;
+}
+
+static bool is_folder_settled(const Search *search, const char *folder, int depth)
+{
+    Listing files = {0};
+    TileError unwanted;
+    bool settled = search->settle_seconds <= 0 ||
+                   !listing_read_folder(folder, "", depth, &files, &unwanted) ||
+                   are_settled(search, &files);
+    listing_free(&files);
+    return settled;
+}
+
+static bool is_first_walk(Search *search, const char *folder)
+{
+    struct stat status;
+    char key[2 * NUMBER_TEXT_SIZE];
+    if (stat(folder, &status) != 0)
+        return true;
+    text_format(key, sizeof key, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    bool is_first = !json_object_get(search->walked, key);
+    json_object_set_new(search->walked, key, json_true());
+    return is_first;
+}
+
+static bool is_tile_archive(const char *folder)
+{
+    char marker[PATH_MAX];
+    return text_format(marker, sizeof marker, "%s/" ARCHIVE_MARKER, folder) && file_exists(marker);
+}
+
+static void walk(Search *search, const char *folder, int depth);
+
+static void visit_contents(Search *search, const Listing *listing, const Products *products,
+                           int depth)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < listing->count; i++) {
+        const Member *member = &listing->members[i];
+        if (next < products->count && products->items[next].marker == member) {
+            const Product *product = &products->items[next++];
+            if (are_settled(search, &product->files))
+                search->visit(search->context, product->marker->path);
+        } else if (member_is_folder(member)) {
+            walk(search, member->path, depth + 1);
+        }
+    }
+}
+
+static void walk(Search *search, const char *folder, int depth)
+{
+    if (is_tile_archive(folder) || !is_first_walk(search, folder))
+        return;
+    Listing listing = {0};
+    Products products = {0};
+    TileError error;
+    bool ok = (depth <= LISTING_DEEPEST ||
+               fail(&error, "%s: deeper than the limit of %d folders; name it yourself", folder,
+                    LISTING_DEEPEST)) &&
+              listing_read_folder(folder, "", 0, &listing, &error) &&
+              products_find(&listing, &products, &error);
+    search->found += products.count + !ok;
+    const Family *only = ok && products.count == 1 ? products.items[0].family : NULL;
+    if (!ok) {
+        report_error(&error);
+    } else if (!only || only == &PLAIN_FAMILY) {
+        visit_contents(search, &listing, &products, depth);
+    } else {
+        if (is_folder_settled(search, folder, only->depth))
+            search->visit(search->context, folder);
+        if (only->depth == 0)
+            visit_contents(search, &listing, &(Products){0}, depth);
+    }
+    products_free(&products);
+    listing_free(&listing);
+}
+
+void package_find(const char *path, double settle_seconds, PackageVisitor *visit, void *context)
+{
+    gdal_start();
+    Search search = {settle_seconds, visit, context, 0, json_object()};
+    VSIStatBufL status;
+    Member named = {(char *)path, (char *)path, (char *)path};
+    if (VSIStatL(path, &status) != 0 || !VSI_ISDIR(status.st_mode) ||
+        PLAIN_FAMILY.recognise(&named, NULL)) {
+        if (is_settled(&search, path))
+            visit(context, path);
+    } else {
+        walk(&search, path, 0);
+        // An empty inbox is no fault.
+        if (search.found == 0 && settle_seconds <= 0) {
+            TileError error;
+            error_set(&error, "%s: holds no scene or raster; see decitile-scenes(7)", path);
+            report_error(&error);
+        }
+    }
+    json_decref(search.walked);
+}

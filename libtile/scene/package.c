@@ -1,0 +1,234 @@
+// Opens one package: lists its files, and hands each product to its reader.
+#include "scene/package.h"
+
+#include <cpl_conv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "scene/assemble.h"
+#include "scene/cresda.h"
+#include "scene/unpack.h"
+
+// A gzip file ends with the checksum of its content, and a zip file with those of its members.
+enum { SIGNATURE_BYTES = 256 << 10 };
+
+static bool override_angles(SceneImage *image, const SceneOverrides *given, TileError *error)
+{
+    bool ok = !given->has_sun || angle_field_set_constant(&image->sun, given->sun, error);
+    for (size_t i = 0; ok && given->has_view && i < image->band_count; i++)
+        ok = angle_field_set_constant(&image->bands[i].view, given->view, error);
+    return ok;
+}
+
+static bool apply_overrides(Scene *scene, const Product *product, const SceneOverrides *given,
+                            TileError *error)
+{
+    if (product->family != &PLAIN_FAMILY &&
+        (given->satellite || given->sensor || given->date || given->quantity || given->band_names))
+        report_warning("%s: its own metadata is used, not --satellite, --sensor, --date, "
+                       "--quantity or --band-names",
+                       product->marker->label);
+    if (given->id)
+        text_format(scene->name.id, ID_SIZE, "%s", given->id);
+    for (size_t i = 0; i < scene->image_count; i++)
+        if (!override_angles(&scene->images[i], given, error))
+            return false;
+    return true;
+}
+
+static void warn_of_provisional_gains(const Scene *scene, const char *label)
+{
+    for (size_t i = 0; i < scene->image_count; i++) {
+        for (size_t j = 0; j < scene->images[i].band_count; j++) {
+            const Tags *tags = scene->images[i].bands[j].tags;
+            if (!tags_get(tags, TAG_PROVISIONAL))
+                continue;
+            report_warning("%s: %s %s has no gains for %d, so those of %s are used and the tiles "
+                           "are provisional; add the year (see sensor.ini(5)), then run tilecut "
+                           "--recalibrate",
+                           label, scene->name.satellite, scene->name.sensor,
+                           scene->name.day / 10000, tags_get(tags, TAG_CALIBRATION_YEAR));
+            return;
+        }
+    }
+}
+
+static bool read_product(Reading *reading, const Product *product, Package *package,
+                         TileError *error)
+{
+    if (!product->family)
+        return fail(error, "%s: is a package within a package; unpack the outer one",
+                    product->marker->label);
+    Scene *scene = ARRAY_APPEND(package->scenes, package->scene_count);
+    if (!scene)
+        return fail_memory(error);
+    bool ok = scene_init(scene, error) && product->family->read(reading, product, scene, error) &&
+              apply_overrides(scene, product, &reading->options->overrides, error);
+    if (ok && scene->image_count > 0)
+        warn_of_provisional_gains(scene, product->marker->label);
+    else
+        scene_free(&package->scenes[--package->scene_count]);
+    return ok;
+}
+
+static void read_products(Reading *reading, const Products *products, Package *package)
+{
+    TileError problem;
+    for (size_t i = 0; i < products->count; i++)
+        if (!read_product(reading, &products->items[i], package, &problem))
+            reading_problem(reading, &problem);
+}
+
+static bool can_read_in_place(const Products *products)
+{
+    for (size_t i = 0; i < products->count; i++)
+        if (!products->items[i].family || !products->items[i].family->reads_in_place)
+            return false;
+    return products->count > 0;
+}
+
+static bool list_packed(const char *path, const char *work_folder, Listing *listing,
+                        Products *products, TileError *error)
+{
+    if (text_ends_with_any_case(path, ".tar")) {
+        if (!unpack_in_place(path, listing, error) || !products_find(listing, products, error))
+            return false;
+        if (can_read_in_place(products))
+            return true;
+        products_free(products);
+        listing_free(listing);
+    }
+    return unpack_all(path, work_folder, listing, error) && products_find(listing, products, error);
+}
+
+static bool list_folder(const char *path, Listing *listing, Products *products, TileError *error)
+{
+    if (!listing_read_folder(path, "", 0, listing, error) ||
+        !products_find(listing, products, error))
+        return false;
+    const Family *family = products->count == 1 ? products->items[0].family : NULL;
+    if (!family || family->depth == 0)
+        return true;
+    products_free(products);
+    listing_free(listing);
+    return listing_read_folder(path, "", family->depth, listing, error) &&
+           products_find(listing, products, error);
+}
+
+static bool add_only_product(const Family *family, const Listing *listing, const char *name,
+                             size_t key_length, Products *products, TileError *error)
+{
+    Product *product = ARRAY_APPEND(products->items, products->count);
+    if (!product)
+        return fail_memory(error);
+    *product =
+        (Product){family, strndup(name, key_length), listing_find(listing, "%s", name), *listing};
+    return (product->key || fail_memory(error)) &&
+           (product->marker || fail(error, "%s: is hidden or has just gone; rename it", name));
+}
+
+// A product's metadata file stands for the product. An image alone is a plain raster, unless it
+// is CRESDA's, which means nothing without the XML and RPC beside it.
+static bool list_file(const char *path, Listing *listing, Products *products, TileError *error)
+{
+    char marker[PATH_MAX];
+    bool is_image = name_matches(path, "\\.tiff?$", NULL);
+    bool has_metadata = is_image ? cresda_metadata_beside(path, marker)
+                                 : text_format(marker, sizeof marker, "%s", path);
+    char *name = has_metadata ? marker + (path_base(marker) - marker) : NULL;
+    size_t key_length = 0;
+    const Family *family = name ? family_of(&(Member){name, marker, marker}, &key_length) : NULL;
+    if (!family)
+        return listing_add(listing, path_base(path), path, path, error) &&
+               add_only_product(&PLAIN_FAMILY, listing, path_base(path), 0, products, error);
+    char folder[PATH_MAX];
+    char key[PATH_MAX];
+    text_format(folder, sizeof folder, "%.*s", (int)(name - marker), marker);
+    text_format(key, sizeof key, "%.*s", (int)key_length, name);
+    return listing_read_folder(folder, key, family->depth, listing, error) &&
+           add_only_product(family, listing, name, key_length, products, error);
+}
+
+static bool list_package(const char *path, const char *work_folder, Listing *listing,
+                         Products *products, TileError *error)
+{
+    VSIStatBufL status;
+    // What is no file may still be a name that GDAL knows, such as NETCDF:"file":variable.
+    if (VSIStatL(path, &status) != 0)
+        return strchr(path, ':') || text_starts_with(path, "/vsi")
+                   ? list_file(path, listing, products, error)
+                   : fail_errno(error, "%s", path);
+    if (VSI_ISDIR(status.st_mode))
+        return PLAIN_FAMILY.recognise(&(Member){(char *)path, (char *)path, (char *)path}, NULL)
+                   ? list_file(path, listing, products, error)
+                   : list_folder(path, listing, products, error);
+    if (!VSI_ISREG(status.st_mode))
+        return fail(error, "%s: is not a regular file; save it as one", path);
+    return unpack_knows(path) ? list_packed(path, work_folder, listing, products, error)
+                              : list_file(path, listing, products, error);
+}
+
+bool package_open(const char *path, const PackageOptions *options, Package *package,
+                  TileError *error)
+{
+    gdal_start();
+    *package = (Package){0};
+    Reading reading = {.options = options};
+    Listing listing = {0};
+    Products products = {0};
+    bool ok = list_package(path, options->work_folder, &listing, &products, error);
+    if (ok)
+        read_products(&reading, &products, package);
+    products_free(&products);
+    listing_free(&listing);
+    package->problem_count = reading.problem_count;
+    if (package->scene_count > 0) {
+        if (reading.problem_count > 0)
+            report_error(&reading.last_problem);
+        return true;
+    }
+    package_close(package);
+    if (ok && reading.problem_count > 0)
+        *error = reading.last_problem;
+    else if (ok)
+        error_set(error, "%s: holds no scene or raster; see decitile-scenes(7)", path);
+    return false;
+}
+
+void package_close(Package *package)
+{
+    for (size_t i = 0; i < package->scene_count; i++)
+        scene_free(&package->scenes[i]);
+    free(package->scenes);
+    *package = (Package){0};
+}
+
+bool package_signature(const char *path, Fingerprint *signature)
+{
+    gdal_start();
+    VSIStatBufL status;
+    if (!unpack_knows(path) || text_ends_with_any_case(path, ".tar") ||
+        VSIStatL(path, &status) != 0 || !VSI_ISREG(status.st_mode))
+        return false;
+    VSILFILE *file = VSIFOpenL(path, "rb");
+    if (!file)
+        return false;
+    uint64_t size = (uint64_t)status.st_size;
+    size_t wanted = size < SIGNATURE_BYTES ? size : SIGNATURE_BYTES;
+    const uint64_t starts[] = {0, size - wanted};
+    char *bytes = CPLMalloc(SIGNATURE_BYTES);
+    *signature = (Fingerprint){0};
+    fingerprint_add(signature, &size, sizeof size);
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(starts); i++) {
+        ok = VSIFSeekL(file, starts[i], SEEK_SET) == 0 &&
+             VSIFReadL(bytes, 1, wanted, file) == wanted;
+        fingerprint_add(signature, bytes, ok ? wanted : 0);
+    }
+    CPLFree(bytes);
+    VSIFCloseL(file);
+    return ok;
+}

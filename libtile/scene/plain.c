@@ -1,0 +1,215 @@
+// Reads any raster that GDAL opens, or all the variables of a container.
+#include "scene/plain.h"
+
+#include <cpl_string.h>
+#include <math.h>
+#include <ogr_srs_api.h>
+#include <string.h>
+
+#include "base/report.h"
+#include "base/text.h"
+#include "base/utc.h"
+#include "scene/container.h"
+
+#define RASTER_ENDING                                                                              \
+    "\\.(tiff?|jp2|vrt|img|nc4?|hdf|h4|h5|he5|hdf5|hgt|bil|bsq|bip|asc|grb2?|grib2?|ntf|pix|rst|"  \
+    "dt[012]|zarr/?)$"
+
+enum { HASH_DIGITS = 8, MOST_BANDS = 4096, GEOTRANSFORM_TERMS = 6 };
+
+static bool has_sidecar(const char *path, const char *const *extensions, size_t count)
+{
+    VSIStatBufL status;
+    for (size_t i = 0; i < count; i++)
+        if (VSIStatL(CPLResetExtension(path, extensions[i]), &status) == 0)
+            return true;
+    return false;
+}
+
+// By name, so that a damaged raster is reported rather than passed over. Most pictures in a folder
+// are previews, and .dat may be anything, so those count only with a sidecar.
+static bool recognise(const Member *file, size_t *key_length)
+{
+    static const char *const SIDECARS[] = {"hdr", "HDR", "wld", "pgw", "jgw", "PGW", "JGW"};
+    size_t stem = 0;
+    bool is_raster = name_matches(file->name, RASTER_ENDING, &stem) ||
+                     (name_matches(file->name, "\\.(png|jpe?g|dat|raw)$", &stem) &&
+                      has_sidecar(file->path, SIDECARS, COUNT_OF(SIDECARS)));
+    if (is_raster && key_length)
+        *key_length = stem + 1;
+    return is_raster;
+}
+
+// CF files name their axes' units and often no CRS, which then means longitude and latitude.
+static bool is_bare_longitude_latitude(GDALDatasetH dataset)
+{
+    double grid[GEOTRANSFORM_TERMS];
+    bool has_east = false;
+    bool has_north = false;
+    for (char **item = GDALGetMetadata(dataset, NULL); item && *item; item++) {
+        if (!strstr(*item, "#units="))
+            continue;
+        has_east |= name_matches(*item, "#units=degrees?_?E(ast)?$", NULL);
+        has_north |= name_matches(*item, "#units=degrees?_?N(orth)?$", NULL);
+    }
+    return has_east && has_north && !GDALGetSpatialRef(dataset) &&
+           GDALGetGeoTransform(dataset, grid) == CE_None;
+}
+
+static bool is_alpha(const SceneOverrides *given, GDALDatasetH dataset, int number)
+{
+    // GDAL marks the last of four bytes as alpha unless told not to, so the user's word prevails.
+    char **names = CSLTokenizeString2(given->band_names, ",", CSLT_ALLOWEMPTYTOKENS);
+    bool is_named = CSLCount(names) == GDALGetRasterCount(dataset);
+    CSLDestroy(names);
+    return number > 1 && !is_named &&
+           GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, number)) == GCI_AlphaBand;
+}
+
+static bool check_nodata(const SceneOverrides *given, const char *label, GDALRasterBandH band,
+                         TileError *error)
+{
+    SampleType type = 0;
+    return !given->has_nodata || !gdal_sample_type(band, &type) ||
+           sample_holds(type, given->nodata) ||
+           fail(error, "%s: its %s pixels cannot hold --nodata %Lg; give a value that they can",
+                label, SAMPLE_TRAITS[type].name, given->nodata);
+}
+
+static const char *colour_role(GDALRasterBandH band)
+{
+    switch (GDALGetRasterColorInterpretation(band)) {
+    case GCI_RedBand:
+        return "red";
+    case GCI_GreenBand:
+        return "green";
+    case GCI_BlueBand:
+        return "blue";
+    default:
+        return NULL;
+    }
+}
+
+// `variable` is empty unless the raster is one of a container's.
+static bool add_band(const Reading *reading, GDALDatasetH dataset, int number, const char *variable,
+                     Scene *scene, TileError *error)
+{
+    SceneImage *image = &scene->images[scene->image_count - 1];
+    GDALRasterBandH stored = GDALGetRasterBand(dataset, number);
+    bool is_numbered = !variable[0] || GDALGetRasterCount(dataset) > 1;
+    char name[BAND_SIZE];
+    text_format(name, sizeof name, "%s%.0d", variable, is_numbered ? number : 0);
+    SceneBand *band = NULL;
+    const char *role = variable[0] || number > 3 ? NULL : colour_role(stored);
+    if (!check_nodata(&reading->options->overrides, image->parts[0].label, stored, error) ||
+        !image_add_band(image, reading, dataset, number, name, &band, error) ||
+        !band_describe(band, role, "values", error))
+        return false;
+    container_read_attributes(dataset, band);
+    container_name_apart(scene, band);
+    band->is_categorical = GDALGetMetadataItem(stored, "flag_meanings", NULL) != NULL;
+    return true;
+}
+
+static bool add_raster(const Reading *reading, const Member *file, const char *variable,
+                       Scene *scene, TileError *error)
+{
+    SceneImage *image = NULL;
+    GDALDatasetH dataset = NULL;
+    bool ok =
+        scene_add_image(scene, NO_LEVEL, &image, error) &&
+        image_add_part(image, file, &dataset, error) &&
+        (GDALGetRasterCount(dataset) <= MOST_BANDS ||
+         fail(error, "%s: has more than the limit of %d bands; choose some with gdal_translate -b",
+              file->label, MOST_BANDS));
+    for (int number = 1; ok && number <= GDALGetRasterCount(dataset); number++)
+        if (!is_alpha(&reading->options->overrides, dataset, number))
+            ok = add_band(reading, dataset, number, variable, scene, error);
+    if (ok && is_bare_longitude_latitude(dataset))
+        image->parts[0].crs = CPLStrdup("EPSG:4326");
+    if (dataset)
+        GDALClose(dataset);
+    return ok;
+}
+
+// Containers also hold bounds of axes and other tables, which lie nowhere.
+static bool is_placed(const Member *variable)
+{
+    GDALDatasetH dataset = GDALOpen(variable->path, GA_ReadOnly);
+    if (!dataset)
+        return true;
+    double grid[GEOTRANSFORM_TERMS];
+    bool placed = GDALGetGeoTransform(dataset, grid) == CE_None || GDALGetGCPCount(dataset) > 0 ||
+                  GDALGetMetadata(dataset, "RPC");
+    GDALClose(dataset);
+    return placed;
+}
+
+static bool add_variables(const Reading *reading, const Member *file, GDALDatasetH container,
+                          Scene *scene, TileError *error)
+{
+    Listing variables = {0};
+    bool ok = container_list(container, file->label, &variables, error);
+    for (size_t i = 0; ok && i < variables.count; i++) {
+        char name[BAND_SIZE - NUMBER_TEXT_SIZE];
+        name_keep_field(variables.members[i].name, name, sizeof name);
+        if (is_placed(&variables.members[i]))
+            ok = add_raster(reading, &variables.members[i], name[0] ? name : "band", scene, error);
+    }
+    listing_free(&variables);
+    return ok && (scene->image_count > 0 ||
+                  fail(error, "%s: none of its variables has a map grid; warp one with gdalwarp",
+                       file->label));
+}
+
+// For NETCDF:"folder/sea.nc":sst the stem is seasst; the folder must not enter the name.
+static void stem_of(const char *name, char *out, size_t size)
+{
+    const char *base = path_base(name);
+    const char *quote = strchr(base, '"');
+    if (quote && quote != strrchr(base, '"'))
+        base = quote + 1;
+    const char *dot = strrchr(base, '.');
+    const char *variable = dot ? dot + strcspn(dot, "\":") : "";
+    char stem[PATH_MAX];
+    text_format(stem, sizeof stem, "%.*s%s", dot ? (int)(dot - base) : PATH_MAX, base, variable);
+    name_keep_field(stem, out, size);
+}
+
+static bool name_scene(const Reading *reading, const Member *file, GDALDatasetH dataset,
+                       Scene *scene, TileError *error)
+{
+    const SceneOverrides *given = &reading->options->overrides;
+    Fingerprint content;
+    if (!plain_hash(file->label, dataset, reading->options, &content, &scene->identity, error))
+        return false;
+    char stem[ID_SIZE - HASH_DIGITS];
+    char hash[FINGERPRINT_TEXT_SIZE];
+    stem_of(file->name, stem, sizeof stem);
+    text_format(scene->name.id, ID_SIZE, "%s%.*s", stem, HASH_DIGITS,
+                fingerprint_text(content, hash));
+    text_format(scene->name.satellite, SHORT_FIELD_SIZE, "%s",
+                given->satellite ? given->satellite : "NA");
+    text_format(scene->name.sensor, SHORT_FIELD_SIZE, "%s", given->sensor ? given->sensor : "NA");
+    int64_t time = 0;
+    if (given->date && !utc_parse(given->date, &time))
+        return fail(error, "--date %s: expected YYYY-MM-DD, perhaps with THH:MM:SS", given->date);
+    return !given->date || scene_set_time(scene, time, strchr(given->date, ':') != NULL, error);
+}
+
+static bool read_raster(Reading *reading, const Product *product, Scene *scene, TileError *error)
+{
+    const Member *file = product->marker;
+    GDALDatasetH dataset = NULL;
+    if (!gdal_open_raster(file->path, file->label, &dataset, error))
+        return false;
+    bool ok =
+        (GDALGetRasterCount(dataset) > 0 ? add_raster(reading, file, "", scene, error)
+                                         : add_variables(reading, file, dataset, scene, error)) &&
+        name_scene(reading, file, dataset, scene, error) &&
+        plain_describe(&reading->options->overrides, file->label, scene, error);
+    GDALClose(dataset);
+    return ok;
+}
+
+const Family PLAIN_FAMILY = {recognise, read_raster, .reads_in_place = false};

@@ -1,0 +1,16 @@
+// Rasters that belong to no provider's product.
+#ifndef SCENE_PLAIN_H
+#define SCENE_PLAIN_H
+
+#include "scene/assemble.h"
+
+// `content` is the hash of every file that the dataset is made of, but for overviews and .aux.xml.
+// `identity` adds its georeferencing, wherever that came from.
+MUST_CHECK bool plain_hash(const char *label, GDALDatasetH dataset, const PackageOptions *options,
+                           Fingerprint *content, Fingerprint *identity, TileError *error);
+
+// Gives the scene's bands the names, roles and meaning that the user has stated.
+MUST_CHECK bool plain_describe(const SceneOverrides *given, const char *label, Scene *scene,
+                               TileError *error);
+
+#endif

@@ -1,0 +1,117 @@
+// What tells one plain raster from another.
+#include <cpl_minixml.h>
+#include <cpl_string.h>
+#include <ogr_srs_api.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "scene/digest.h"
+#include "scene/plain.h"
+
+enum { DEEPEST_VRT = 8, GEOTRANSFORM_TERMS = 6 };
+
+typedef struct {
+    const PackageOptions *options;
+    Fingerprint *hash;
+    json_t *seen; // paths
+} Hashing;
+
+static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, TileError *error);
+
+static bool is_vrt(GDALDriverH driver)
+{
+    return driver && strcmp(GDALGetDriverShortName(driver), "VRT") == 0;
+}
+
+// Viewers write statistics into .aux.xml, so what it says is hashed in place of its bytes.
+static void add_placement(Fingerprint *hash, GDALDatasetH dataset)
+{
+    double grid[GEOTRANSFORM_TERMS] = {0};
+    GDALGetGeoTransform(dataset, grid);
+    for (int i = 0; i < GEOTRANSFORM_TERMS; i++)
+        fingerprint_add_text(hash, CPLSPrintf("%.12g", grid[i]));
+    OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+    char *definition = NULL;
+    if (crs && OSRExportToProj4(crs, &definition) == OGRERR_NONE)
+        fingerprint_add_text(hash, definition);
+    CPLFree(definition);
+    const GDAL_GCP *points = GDALGetGCPs(dataset);
+    for (int i = 0; i < GDALGetGCPCount(dataset); i++)
+        fingerprint_add_text(hash,
+                             CPLSPrintf("%.12g %.12g %.12g %.12g", points[i].dfGCPPixel,
+                                        points[i].dfGCPLine, points[i].dfGCPX, points[i].dfGCPY));
+    for (char **term = GDALGetMetadata(dataset, "RPC"); term && *term; term++)
+        fingerprint_add_text(hash, *term);
+}
+
+static bool add_source(const Hashing *hashing, const char *path, int depth, TileError *error)
+{
+    GDALDatasetH source = NULL;
+    if (depth > DEEPEST_VRT)
+        return fail(error, "%s: VRT files nest deeper than the limit of %d", path, DEEPEST_VRT);
+    if (!gdal_open_raster(path, path, &source, error))
+        return false;
+    bool ok = add_files(hashing, source, depth, error);
+    GDALClose(source);
+    return ok;
+}
+
+static bool add_bytes(const Hashing *hashing, const char *path, TileError *error)
+{
+    VSIStatBufL status;
+    char digest[DIGEST_TEXT_SIZE];
+    if (VSIStatL(path, &status) != 0 || VSI_ISDIR(status.st_mode))
+        return true;
+    if (!digest_file(path, DIGEST_CONTENT, hashing->options, digest, error))
+        return false;
+    fingerprint_add_text(hashing->hash, digest);
+    return true;
+}
+
+// A VRT is known by its text, less the paths and statistics in it, and by its sources.
+static void add_vrt_text(Fingerprint *hash, const CPLXMLNode *node)
+{
+    static const char *const IGNORED[] = {"SourceFilename", "SourceDataset", "Metadata",
+                                          "Histograms"};
+    for (; node; node = node->psNext) {
+        if (node->eType != CXT_Text && text_choice(node->pszValue, IGNORED, COUNT_OF(IGNORED)) >= 0)
+            continue;
+        fingerprint_add_text(hash, node->pszValue);
+        add_vrt_text(hash, node->psChild);
+    }
+}
+
+static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, TileError *error)
+{
+    bool has_sources = is_vrt(GDALGetDatasetDriver(dataset));
+    char **files = GDALGetFileList(dataset);
+    bool ok = true;
+    for (char **file = files; ok && file && *file; file++) {
+        if (name_matches(*file, "\\.(ovr|aux\\.xml)$", NULL))
+            continue;
+        if (!has_sources) {
+            ok = add_bytes(hashing, *file, error);
+        } else if (strcmp(*file, GDALGetDescription(dataset)) == 0) {
+            CPLXMLNode *tree = CPLParseXMLFile(*file);
+            add_vrt_text(hashing->hash, tree);
+            CPLDestroyXMLNode(tree);
+        } else if (!json_object_get(hashing->seen, *file)) {
+            json_object_set_new_nocheck(hashing->seen, *file, json_true());
+            ok = add_source(hashing, *file, depth + 1, error);
+        }
+    }
+    CSLDestroy(files);
+    return ok;
+}
+
+bool plain_hash(const char *label, GDALDatasetH dataset, const PackageOptions *options,
+                Fingerprint *content, Fingerprint *identity, TileError *error)
+{
+    *content = (Fingerprint){0};
+    Hashing hashing = {options, content, json_object()};
+    bool ok = add_files(&hashing, dataset, 0, error) || fail_within(error, "%s", label);
+    json_decref(hashing.seen);
+    *identity = *content;
+    add_placement(identity, dataset);
+    return ok;
+}
