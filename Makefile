@@ -2,7 +2,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
-PACKAGES := expat gdal inih jansson libarchive libcrypto libisal libpq libtiff-4 libxxhash libzstd uuid
+PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libisal libpq libtiff-4 libxxhash libzstd uuid
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 ifdef CI
