@@ -157,6 +157,9 @@ The items below are GDAL metadata. One that is not known is absent.
 	In the same form, those that differ from the defaults. They give the
 	collection its hash.
 
+*CLOUD_FRACTION*
+	The share of this tile that is cloud, from 0 to 1, where the product knows it.
+
 *INPUTS*
 	The names and fingerprints of its inputs, as JSON.
 

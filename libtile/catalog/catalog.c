@@ -1,0 +1,102 @@
+#include "catalog/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalog/schema.h"
+#include "catalog/server.h"
+#include "catalog/url.h"
+
+void catalog_choose(CatalogChoice *choice)
+{
+    static char *copy;
+    if (choice->url && (copy = strdup(choice->url))) {
+        memset((char *)choice->url, 'x', strlen(copy));
+        choice->url = copy;
+    }
+    if (!choice->url)
+        choice->url = getenv("TILE_CATALOG");
+    if (choice->url && !*choice->url)
+        choice->url = NULL;
+}
+
+static bool connect_to_shared(Database *database, const char *url, TileError *error)
+{
+    if (!url_describe(url, database->name, error))
+        return false;
+    return sql_connect(database, url, error) ||
+           fail(error, "%s; check the server, and -c or TILE_CATALOG", error->message);
+}
+
+static bool make_current(Database *database, CatalogAccess access, Schema *schema, TileError *error)
+{
+    if (!schema_read(database, schema, error))
+        return false;
+    if (schema->version == schema_latest() || (schema->version > 0 && access == CATALOG_INSPECT))
+        return true;
+    if (schema->version == 0 && access < CATALOG_CREATE)
+        return fail(error, "%s: holds no catalogue; make one with `tilecatalog init`",
+                    database->name);
+    if (schema->version > 0 && access != CATALOG_MIGRATE)
+        return fail(error,
+                    "%s: its schema, %ld, is earlier than this program's, %ld; run "
+                    "`tilecatalog migrate`",
+                    database->name, schema->version, schema_latest());
+    return schema_migrate(database, error) && schema_read(database, schema, error);
+}
+
+static bool match_archive(Catalog *catalog, CatalogAccess access, Schema *schema, TileError *error)
+{
+    const Archive *archive = &catalog->archive;
+    Database *database = &catalog->database;
+    if (!archive->root[0])
+        return true;
+    if (!schema->uuid[0] && access >= CATALOG_CREATE &&
+        !(schema_bind(database, archive, error) && schema_read(database, schema, error)))
+        return false;
+    return !schema->uuid[0] || strcmp(schema->uuid, archive->uuid) == 0 ||
+           fail(error,
+                "%s: belongs to another archive, with UUID %s, and %s has %s; each archive needs "
+                "its own catalogue",
+                database->name, schema->uuid, archive->root, archive->uuid);
+}
+
+static bool connect_and_check(Catalog *catalog, CatalogAccess access, TileError *error)
+{
+    Database *database = &catalog->database;
+    Schema schema;
+    if (!catalog->url)
+        access = CATALOG_MIGRATE;
+    bool ok = (catalog->url ? connect_to_shared(database, catalog->url, error)
+                            : server_connect(&catalog->archive, database, error)) &&
+              make_current(database, access, &schema, error) &&
+              match_archive(catalog, access, &schema, error);
+    if (!ok)
+        sql_close(database);
+    return ok;
+}
+
+bool catalog_open(Catalog *catalog, const char *url, const Archive *archive, CatalogAccess access,
+                  TileError *error)
+{
+    *catalog = (Catalog){.url = url};
+    if (archive)
+        catalog->archive = *archive;
+    return connect_and_check(catalog, access, error);
+}
+
+bool catalog_is_lost(const Catalog *catalog)
+{
+    return PQstatus(catalog->database.link) != CONNECTION_OK;
+}
+
+bool catalog_reopen(Catalog *catalog, TileError *error)
+{
+    sql_close(&catalog->database);
+    return connect_and_check(catalog, CATALOG_USE, error);
+}
+
+void catalog_close(Catalog *catalog)
+{
+    sql_close(&catalog->database);
+}

@@ -1,0 +1,243 @@
+#include "catalog/entry.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "base/utc.h"
+#include "raster/raster.h"
+
+#define DESCRIPTION(prefix)                                                                        \
+    prefix "role, " prefix "layer, " prefix "quantity, " prefix "units, " prefix                   \
+           "acquired, " prefix "cloud_percent, " prefix "valid_fraction, " prefix                  \
+           "provisional, " prefix "data_type, " prefix "nodata, " prefix "value_scale, " prefix    \
+           "value_offset, " prefix "bytes, " prefix "checksum, " prefix "fingerprint, " prefix     \
+           "calibration_fingerprint"
+
+// Tiles of one collection may have had different dependencies, so their parameters are merged.
+// Rows are written in the order of their keys, so that tools running at once cannot deadlock.
+// clang-format off
+static const char STORE[] =
+    "WITH described AS ("
+    "  SELECT * FROM json_to_recordset($1)"
+    "  AS entry (collection text, parameters jsonb, changed jsonb)"
+    "), collected AS ("
+    "  INSERT INTO collection AS old"
+    "  SELECT collection, parts[1], parts[2]::numeric,"
+    "         (SELECT coalesce(jsonb_object_agg(key, value), '{}')"
+    "          FROM unnest(every) AS one, jsonb_each(one)),"
+    "         CASE WHEN parts[3] IS NULL THEN '{}' ELSE changed END"
+    "  FROM (SELECT collection, array_agg(DISTINCT parameters) AS every,"
+    "               (array_agg(DISTINCT changed))[1] AS changed"
+    "        FROM described GROUP BY collection) AS grouped,"
+    "       regexp_match(collection, '^([A-Za-z0-9_]+)-([0-9]+)(-.+)?$') AS parts"
+    "  ORDER BY collection"
+    "  ON CONFLICT (name) DO UPDATE"
+    "  SET parameters = old.parameters || excluded.parameters,"
+    "      changed_parameters = coalesce(excluded.changed_parameters, old.changed_parameters)"
+    "  WHERE NOT old.parameters @> excluded.parameters"
+    "     OR (old.changed_parameters IS NULL AND excluded.changed_parameters IS NOT NULL)"
+    "), stored AS ("
+    "  INSERT INTO tile AS old"
+    "  SELECT DISTINCT ON (collection, " ENTRY_KEY ") *"
+    "  FROM json_populate_recordset(NULL::tile, $1) ORDER BY collection, " ENTRY_KEY
+    "  ON CONFLICT (collection, " ENTRY_KEY ") DO UPDATE"
+    "  SET (" DESCRIPTION("") ") = (" DESCRIPTION("excluded.") ")"
+    "  WHERE old IS DISTINCT FROM excluded RETURNING 1"
+    ") SELECT count(*) FROM stored";
+
+static const char COMPARE[] =
+    "SELECT place - 1, old.band IS NOT NULL"
+    " FROM json_array_elements($1) WITH ORDINALITY AS given (entry, place)"
+    " CROSS JOIN json_populate_record(NULL::tile, entry) AS new"
+    " LEFT JOIN tile AS old USING (collection, " ENTRY_KEY ")"
+    " WHERE old IS DISTINCT FROM new ORDER BY place";
+
+static const char REMOVE[] =
+    "DELETE FROM tile WHERE ctid = ANY (ARRAY("
+    "  SELECT tile.ctid FROM json_populate_recordset(NULL::tile, $1) AS gone"
+    "  JOIN tile USING (collection, " ENTRY_KEY ")"
+    "  ORDER BY collection, " ENTRY_KEY " FOR UPDATE OF tile))";
+// clang-format on
+
+json_t *entry_time(const json_t *tags)
+{
+    const char *text = tags_get(tags, TAG_ACQUIRED);
+    int64_t time = 0;
+    char formatted[UTC_TEXT_SIZE];
+    return text && utc_parse(text, &time) && utc_is_day(utc_day_of(time))
+               ? json_string(utc_format(time, formatted))
+               : json_null();
+}
+
+static json_t *number_within(double value, double most)
+{
+    return value >= 0 && value <= most ? json_real(value) : json_null();
+}
+
+json_t *entry_cloud_percent(const json_t *tags)
+{
+    // Rounded, since 0.07 * 100 is more than 7.
+    static const double STEPS = 1e9;
+    double own = round(tags_get_number(tags, TAG_CLOUD_FRACTION) * 100 * STEPS) / STEPS;
+    return number_within(isnan(own) ? tags_get_number(tags, TAG_CLOUD_PERCENT) : own, 100);
+}
+
+static json_t *object_in(const Tags *tags, const char *name)
+{
+    const char *text = tags_get(tags, name);
+    json_t *value = text ? json_loads(text, 0, NULL) : NULL;
+    if (json_is_object(value))
+        return value;
+    json_decref(value);
+    return json_null();
+}
+
+static json_t *nodata_text(const Raster *raster)
+{
+    char text[NUMBER_TEXT_SIZE];
+    if (!raster->has_nodata)
+        return json_null();
+    if (isnan(raster->nodata))
+        return json_string("nan");
+    if (SAMPLE_TRAITS[raster->type].is_float)
+        return json_string(text_of_double((double)raster->nodata, text));
+    return json_sprintf("%.0Lf", raster->nodata);
+}
+
+static Entry *key_of(const char *collection, const TileName *name)
+{
+    char level = level_code(name->cell.level);
+    return json_pack("{ss ss# si si si ss ss ss ss}", "collection", collection, "level", &level, 1,
+                     "grid_row", name->cell.row, "grid_column", name->cell.column, "day",
+                     name->scene.day, "satellite", name->scene.satellite, "sensor",
+                     name->scene.sensor, "id", name->scene.id, "band", name->band);
+}
+
+static json_t *description_of(const Raster *raster, off_t bytes)
+{
+    const Tags *tags = raster->tags;
+    const char *fingerprint = tags_get(tags, TAG_FINGERPRINT);
+    // clang-format off
+    return json_pack("{ss* ss* ss* ss* so so so sb ss so sf sf sI ss* ss* ss* so so}",
+        "role", tags_get(tags, TAG_ROLE),
+        "layer", tags_get(tags, TAG_LAYER),
+        "quantity", tags_get(tags, TAG_QUANTITY),
+        "units", tags_get(tags, TAG_UNITS),
+        "acquired", entry_time(tags),
+        "cloud_percent", entry_cloud_percent(tags),
+        "valid_fraction", number_within(tags_get_number(tags, TAG_VALID_FRACTION), 1),
+        "provisional", tags_equal(tags, TAG_PROVISIONAL, "yes"),
+        "data_type", SAMPLE_TRAITS[raster->type].name,
+        "nodata", nodata_text(raster),
+        "value_scale", raster->scale,
+        "value_offset", raster->offset,
+        "bytes", (json_int_t)bytes,
+        "checksum", tags_get(tags, TAG_CHECKSUM),
+        "fingerprint", fingerprint ? fingerprint : tags_get(tags, TAG_PIXEL_FINGERPRINT),
+        "calibration_fingerprint", tags_get(tags, TAG_CALIBRATION_FINGERPRINT),
+        "parameters", object_in(tags, TAG_PARAMETERS),
+        "changed", object_in(tags, TAG_CHANGED_PARAMETERS));
+    // clang-format on
+}
+
+static bool agrees_with_name(const char *path, const Raster *raster, const TileName *name,
+                             TileError *error)
+{
+    Box box = cell_bounds(name->cell);
+    if (!raster_is_on_cell(raster, name->cell))
+        return fail(error,
+                    "%s: does not lie on the cell in its name, %d x %d pixels of EPSG:4326 over "
+                    "%.9g,%.9g,%.9g,%.9g; cut it with tilecut",
+                    path, TILE_SIZE, TILE_SIZE, box.west, box.south, box.east, box.north);
+    return (isfinite(raster->scale) && isfinite(raster->offset)) ||
+           fail(error, "%s: its scale or offset is not a number; make it again", path);
+}
+
+bool entry_read(const char *path, const char *collection, const TileName *name, bool verify,
+                Entry **entry, TileError *error)
+{
+    struct stat status;
+    Raster raster;
+    *entry = NULL;
+    if (stat(path, &status) != 0)
+        return fail_errno(error, "%s", path);
+    if (!(verify ? raster_read : raster_read_header)(path, &raster, error))
+        return false;
+    bool ok = agrees_with_name(path, &raster, name, error);
+    if (ok) {
+        *entry = key_of(collection, name);
+        ok = json_object_update_new(*entry, description_of(&raster, status.st_size)) == 0 ||
+             fail_memory(error);
+    }
+    raster_free(&raster);
+    if (!ok) {
+        json_decref(*entry);
+        *entry = NULL;
+    }
+    return ok;
+}
+
+bool entries_store(Database *database, const json_t *entries, long *changed, TileError *error)
+{
+    PGresult *count = sql_query_json(database, STORE, entries, error);
+    if (!count)
+        return false;
+    *changed += sql_long(count, 0, 0);
+    PQclear(count);
+    return true;
+}
+
+PGresult *entries_compare(Database *database, const json_t *entries, TileError *error)
+{
+    return sql_query_json(database, COMPARE, entries, error);
+}
+
+bool entries_remove(Database *database, char *const *paths, size_t count, TileError *error)
+{
+    json_t *keys = json_array();
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        char collection[COLLECTION_SIZE];
+        TileName name;
+        text_format(collection, sizeof collection, "%.*s", (int)strcspn(paths[i], "/"), paths[i]);
+        ok = tile_name_parse(paths[i], &name, error) &&
+             (json_array_append_new(keys, key_of(collection, &name)) == 0 || fail_memory(error));
+    }
+    PGresult *result = ok ? sql_query_json(database, REMOVE, keys, error) : NULL;
+    ok = result != NULL;
+    PQclear(result);
+    json_decref(keys);
+    return ok;
+}
+
+// Others may write to a shared catalogue, and what it holds becomes a path.
+static bool copy_field(const char *text, const char *also_allowed, char *out, size_t size)
+{
+    size_t length = 0;
+    for (; text[length] && length + 1 < size; length++) {
+        if (!isalnum((unsigned char)text[length]) && !strchr(also_allowed, text[length]))
+            return false;
+        out[length] = text[length];
+    }
+    out[length] = '\0';
+    return length > 0 && text[length] == '\0';
+}
+
+bool entry_name(const PGresult *rows, int row, TileName *name, TileError *error)
+{
+    enum { LEVEL, ROW, COLUMN, DAY, SATELLITE, SENSOR, ID, BAND };
+    SceneName *scene = &name->scene;
+    name->cell = (Cell){level_of_code(*sql_text(rows, row, LEVEL)),
+                        (int32_t)sql_long(rows, row, ROW), (int32_t)sql_long(rows, row, COLUMN)};
+    scene->day = (int)sql_long(rows, row, DAY);
+    return (name->cell.level != NO_LEVEL &&
+            copy_field(sql_text(rows, row, SATELLITE), "", scene->satellite, SHORT_FIELD_SIZE) &&
+            copy_field(sql_text(rows, row, SENSOR), "", scene->sensor, SHORT_FIELD_SIZE) &&
+            copy_field(sql_text(rows, row, ID), "", scene->id, ID_SIZE) &&
+            copy_field(sql_text(rows, row, BAND), "_", name->band, BAND_SIZE)) ||
+           fail(error, "the catalogue's entry with ID %s names no tile; delete it in SQL",
+                sql_text(rows, row, ID));
+}

@@ -1,0 +1,278 @@
+#include "catalog/indexer.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/report.h"
+#include "base/text.h"
+#include "catalog/entry.h"
+#include "catalog/place.h"
+#include "catalog/record.h"
+#include "catalog/walk.h"
+
+enum { BATCH_SIZE = 1000, CHECKED_BATCH_SIZE = 64, FEWEST_FOR_THREADS = 16, BATCH_SECONDS = 1 };
+
+// Below this share of the index, changes are left to autovacuum.
+enum { LARGE_CHANGE_ROWS = 5000, LARGE_CHANGE_PERCENT = 10 };
+
+typedef struct {
+    char path[PATH_MAX]; // as given; once read, its address in the archive
+    char collection[COLLECTION_SIZE];
+    TileName name;
+    Entry *entry; // NULL if it is bad
+    TileError error;
+} Waiting;
+
+struct Indexer {
+    Catalog *catalog;
+    IndexerMode mode;
+    int threads;
+    json_t *records; // the paths of records to look for, each with its version when last loaded
+    size_t done;
+    long changed;
+    time_t batch_start;
+    size_t count;
+    Waiting batch[BATCH_SIZE];
+};
+
+Indexer *indexer_new(Catalog *catalog, IndexerMode mode, int threads)
+{
+    Indexer *indexer = calloc(1, sizeof *indexer);
+    if (!indexer || !(indexer->records = json_object())) {
+        free(indexer);
+        return NULL;
+    }
+    indexer->catalog = catalog;
+    indexer->mode = mode;
+    indexer->threads = threads;
+    return indexer;
+}
+
+void indexer_free(Indexer *indexer)
+{
+    if (indexer)
+        json_decref(indexer->records);
+    free(indexer);
+}
+
+static void read_tile(const Indexer *indexer, Waiting *tile)
+{
+    const Archive *archive = &indexer->catalog->archive;
+    tile->entry = NULL;
+    if (!place_of_tile(archive, tile->path, tile->collection, &tile->name, &tile->error) ||
+        !archive_tile_path(archive, tile->collection, &tile->name, tile->path, &tile->error) ||
+        !entry_read(tile->path, tile->collection, &tile->name, indexer->mode == INDEXER_CHECK,
+                    &tile->entry, &tile->error))
+        tile->entry = NULL;
+}
+
+// Reports the bad tiles and drops them from the batch. The result owns the others' entries.
+static json_t *read_batch(Indexer *indexer)
+{
+#pragma omp parallel for schedule(dynamic)                                                         \
+    num_threads(indexer->threads) if (indexer->count >= FEWEST_FOR_THREADS)
+    for (size_t i = 0; i < indexer->count; i++)
+        read_tile(indexer, &indexer->batch[i]);
+    json_t *entries = json_array();
+    size_t kept = 0;
+    for (size_t i = 0; i < indexer->count; i++) {
+        Waiting *tile = &indexer->batch[i];
+        if (tile->entry && json_array_append_new(entries, tile->entry) == 0) {
+            if (kept++ != i)
+                indexer->batch[kept - 1] = *tile;
+            continue;
+        }
+        if (tile->entry)
+            error_set(&tile->error, "%s: out of memory", tile->path);
+        report_error(&tile->error);
+    }
+    indexer->count = kept;
+    return entries;
+}
+
+static void report_difference(const char *path, bool is_indexed)
+{
+    TileError difference;
+    error_set(&difference, "%s: %s; run tileindex on it", path,
+              is_indexed ? "has changed since it was indexed" : "is not in the index");
+    report_error(&difference);
+}
+
+static bool compare_batch(Indexer *indexer, const json_t *entries, TileError *error)
+{
+    PGresult *rows = entries_compare(&indexer->catalog->database, entries, error);
+    if (!rows)
+        return false;
+    for (int i = 0; i < PQntuples(rows); i++)
+        report_difference(indexer->batch[sql_long(rows, i, 0)].path, sql_is_true(rows, i, 1));
+    PQclear(rows);
+    return true;
+}
+
+// A pipe may stay open for days, and outlive a server.
+static bool has_reconnected(Indexer *indexer, TileError *error)
+{
+    return catalog_is_lost(indexer->catalog) && catalog_reopen(indexer->catalog, error);
+}
+
+// A record is written after its tiles, so it is only noted here.
+static bool expect_record(Indexer *indexer, const char *path, TileError *error)
+{
+    const char *key = place_below(&indexer->catalog->archive, path);
+    return json_object_get(indexer->records, key) ||
+           json_object_set_new_nocheck(indexer->records, key, json_integer(0)) == 0 ||
+           fail_memory(error);
+}
+
+static bool store_batch(Indexer *indexer, const json_t *entries, TileError *error)
+{
+    Catalog *catalog = indexer->catalog;
+    if (!entries_store(&catalog->database, entries, &indexer->changed, error) &&
+        !(has_reconnected(indexer, error) &&
+          entries_store(&catalog->database, entries, &indexer->changed, error)))
+        return false;
+    for (size_t i = 0; i < indexer->count; i++) {
+        const Waiting *tile = &indexer->batch[i];
+        char record[PATH_MAX];
+        if (!archive_record_path(&catalog->archive, &tile->name.scene, tile->name.cell.level,
+                                 record, error) ||
+            !expect_record(indexer, record, error))
+            return false;
+        if (indexer->mode == INDEXER_TEE)
+            report_result(tile->path);
+    }
+    return true;
+}
+
+bool indexer_flush(Indexer *indexer, TileError *error)
+{
+    bool checking = indexer->mode == INDEXER_CHECK;
+    indexer->done += indexer->count;
+    json_t *entries = read_batch(indexer);
+    bool ok =
+        indexer->count == 0 || (checking ? compare_batch : store_batch)(indexer, entries, error);
+    json_decref(entries);
+    indexer->count = 0;
+    report_progress(checking ? "tiles checked" : "tiles indexed", indexer->done, 0);
+    return ok;
+}
+
+static bool add_file(Indexer *indexer, const char *path, TileError *error)
+{
+    if (indexer->count == 0)
+        indexer->batch_start = time(NULL);
+    if (!path_format(indexer->batch[indexer->count].path, error, "%s", path)) {
+        report_error(error);
+        return true;
+    }
+    size_t most = indexer->mode == INDEXER_CHECK ? CHECKED_BATCH_SIZE : BATCH_SIZE;
+    return (++indexer->count < most && time(NULL) - indexer->batch_start <= BATCH_SECONDS) ||
+           indexer_flush(indexer, error);
+}
+
+static bool add_found_file(void *context, const char *path, TileError *error)
+{
+    Indexer *indexer = context;
+    const char *relative = place_below(&indexer->catalog->archive, path);
+    if (text_starts_with(relative, ARCHIVE_SCENES_FOLDER "/"))
+        return !record_is_at(relative) || expect_record(indexer, path, error);
+    return !walk_is_tile(path) || add_file(indexer, path, error);
+}
+
+bool indexer_add(Indexer *indexer, const char *path, TileError *error)
+{
+    const Archive *archive = &indexer->catalog->archive;
+    bool is_folder = walk_is_folder(path);
+    if (!is_folder && !text_ends_with_any_case(path, ".json"))
+        return add_file(indexer, path, error);
+    char resolved[PATH_MAX];
+    if (!place_resolve(archive, path, resolved, error)) {
+        report_error(error);
+        return true;
+    }
+    if (is_folder)
+        return walk_files(resolved, add_found_file, indexer, error);
+    return record_is_at(place_below(archive, resolved)) && file_exists(resolved)
+               ? expect_record(indexer, resolved, error)
+               : add_file(indexer, path, error);
+}
+
+static bool apply_record(Indexer *indexer, const char *path, const json_t *row, TileError *error)
+{
+    Database *database = &indexer->catalog->database;
+    if (indexer->mode != INDEXER_CHECK)
+        return record_store(database, row, error) ||
+               (has_reconnected(indexer, error) && record_store(database, row, error));
+    bool is_indexed = false;
+    bool is_current = false;
+    if (!record_compare(database, row, &is_indexed, &is_current, error))
+        return false;
+    if (!is_current)
+        report_difference(path, is_indexed);
+    return true;
+}
+
+static bool load_record(Indexer *indexer, const char *path, TileError *error)
+{
+    json_t *row = NULL;
+    bool ok = record_read(&indexer->catalog->archive, path, &row, error) &&
+              apply_record(indexer, path, row, error);
+    json_decref(row);
+    if (ok || catalog_is_lost(indexer->catalog))
+        return ok;
+    error_prefix(error, "%s", path);
+    report_error(error);
+    return true;
+}
+
+bool indexer_load_records(Indexer *indexer, TileError *error)
+{
+    const char *relative = NULL;
+    json_t *loaded = NULL;
+    json_object_foreach (indexer->records, relative, loaded) {
+        char path[PATH_MAX];
+        struct stat status;
+        if (!path_format(path, error, "%s/%s", indexer->catalog->archive.root, relative))
+            return false;
+        if (stat(path, &status) != 0)
+            continue;
+        // Records are replaced by renaming, so a new one has another inode or time.
+        json_int_t version =
+            (json_int_t)status.st_ino ^ status.st_mtim.tv_sec ^ status.st_mtim.tv_nsec;
+        if (version != json_integer_value(loaded) && !load_record(indexer, path, error))
+            return false;
+        json_integer_set(loaded, version);
+    }
+    return true;
+}
+
+// An archive's own server may stop before autovacuum has had its turn.
+static bool renew_statistics(Indexer *indexer, TileError *error)
+{
+    Database *database = &indexer->catalog->database;
+    long known = 0;
+    if (indexer->changed < LARGE_CHANGE_ROWS)
+        return true;
+    return sql_number(database,
+                      "SELECT reltuples::bigint FROM pg_class WHERE oid = 'tile'::regclass",
+                      NO_VALUES, &known, error) &&
+           (indexer->changed * 100 < known * LARGE_CHANGE_PERCENT ||
+            sql_run(database, "VACUUM (ANALYZE, SKIP_LOCKED) tile", NO_VALUES, error));
+}
+
+bool indexer_finish(Indexer *indexer, TileError *error)
+{
+    return indexer_flush(indexer, error) && indexer_load_records(indexer, error) &&
+           renew_statistics(indexer, error);
+}
+
+bool indexer_rebuild(Catalog *catalog, int threads, TileError *error)
+{
+    Indexer *indexer = indexer_new(catalog, INDEXER_STORE, threads);
+    if (!indexer)
+        return fail_memory(error);
+    bool ok = indexer_add(indexer, catalog->archive.root, error) && indexer_finish(indexer, error);
+    indexer_free(indexer);
+    return ok;
+}

@@ -1,0 +1,131 @@
+#include "catalog/product.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { COLUMN_NAME, COLUMN_ALGORITHM, COLUMN_VERSION, COLUMN_PARAMETERS, COLUMN_CHANGED };
+enum { KEY_SIZE = 256 };
+
+static const char CANDIDATES[] =
+    "SELECT name, algorithm, version, parameters, changed_parameters FROM collection,"
+    " LATERAL (SELECT FROM tile WHERE collection = name ORDER BY level LIMIT 1) AS not_empty"
+    " WHERE algorithm = split_part($1, '@', 1) AND changed_parameters IS NOT NULL"
+    " AND version = coalesce(nullif(split_part($1, '@', 2), '')::numeric, version)"
+    " ORDER BY version DESC, name";
+
+typedef struct {
+    const char *algorithm;
+    json_t *parameters; // all of them
+    json_t *changed;    // those that are not the defaults
+} Candidate;
+
+static bool values_are_equal(const char *stored, const char *given)
+{
+    double a = 0;
+    double b = 0;
+    return stored && (strcmp(stored, given) == 0 ||
+                      (text_to_double(stored, &a) && text_to_double(given, &b) && a == b));
+}
+
+// As in tilerun, a bare key is the algorithm's own, else that of the one dependency that has it.
+// *key is NULL if there is no such parameter.
+static bool resolve_key(const Candidate *candidate, const char *setting, const char **key,
+                        TileError *error)
+{
+    char given[KEY_SIZE];
+    text_format(given, sizeof given, "%.*s", (int)strcspn(setting, "="), setting);
+    size_t length = strlen(candidate->algorithm);
+    bool is_own = text_starts_with(given, candidate->algorithm) && given[length] == '.';
+    void *exact = json_object_iter_at(candidate->parameters, is_own ? given + length + 1 : given);
+    *key = json_object_iter_key(exact);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (candidate->parameters, name, value) {
+        const char *dot = strchr(name, '.');
+        if (exact || !dot || strcmp(dot + 1, given) != 0)
+            continue;
+        if (*key)
+            return fail(error, "-p %s: could be %s or %s; say which", given, *key, name);
+        *key = name;
+    }
+    return true;
+}
+
+// It fits if it has every value given, and departs from the defaults in no other. Takes the keys
+// that it knows out of `unknown`.
+static bool test_candidate(const Candidate *candidate, CliWords settings, json_t *unknown,
+                           bool *fits, TileError *error)
+{
+    *fits = true;
+    for (size_t i = 0; i < settings.count; i++) {
+        const char *key = NULL;
+        if (!resolve_key(candidate, settings.items[i], &key, error))
+            return false;
+        if (!key) {
+            *fits = false;
+            continue;
+        }
+        const char *stored = json_string_value(json_object_get(candidate->parameters, key));
+        *fits &= values_are_equal(stored, strchr(settings.items[i], '=') + 1);
+        json_object_del(candidate->changed, key);
+        json_object_del(unknown, settings.items[i]);
+    }
+    *fits &= json_object_size(candidate->changed) == 0;
+    return true;
+}
+
+static bool test_row(const PGresult *rows, int row, CliWords settings, json_t *unknown, bool *fits,
+                     TileError *error)
+{
+    Candidate candidate = {sql_text(rows, row, COLUMN_ALGORITHM),
+                           json_loads(sql_text(rows, row, COLUMN_PARAMETERS), 0, NULL),
+                           json_loads(sql_text(rows, row, COLUMN_CHANGED), 0, NULL)};
+    bool ok = candidate.parameters && candidate.changed
+                  ? test_candidate(&candidate, settings, unknown, fits, error)
+                  : fail_memory(error);
+    json_decref(candidate.parameters);
+    json_decref(candidate.changed);
+    return ok;
+}
+
+static bool choose(const PGresult *rows, CliWords settings, json_t *unknown, int *chosen,
+                   TileError *error)
+{
+    for (int row = 0; row < PQntuples(rows); row++) {
+        bool fits = false;
+        if (*chosen >= 0 &&
+            sql_long(rows, row, COLUMN_VERSION) != sql_long(rows, *chosen, COLUMN_VERSION))
+            break;
+        if (!test_row(rows, row, settings, unknown, &fits, error))
+            return false;
+        if (fits && *chosen >= 0)
+            return fail(error, "both %s and %s have these parameters; choose with --collection",
+                        sql_text(rows, *chosen, COLUMN_NAME), sql_text(rows, row, COLUMN_NAME));
+        if (fits)
+            *chosen = row;
+    }
+    const char *setting = json_object_iter_key(json_object_iter(unknown));
+    return PQntuples(rows) == 0 || !setting ||
+           fail(error,
+                "-p %s: no tile of %s was made with such a parameter; see tilerun --describe",
+                setting, sql_text(rows, 0, COLUMN_ALGORITHM));
+}
+
+bool product_collection(Database *database, const char *product, CliWords settings,
+                        char collection[COLLECTION_SIZE], TileError *error)
+{
+    PGresult *rows = sql_query(database, CANDIDATES, SQL_VALUES(product), error);
+    if (!rows)
+        return false;
+    json_t *unknown = json_object();
+    for (size_t i = 0; i < settings.count; i++)
+        json_object_set_new_nocheck(unknown, settings.items[i], json_true());
+    int chosen = -1;
+    bool ok = choose(rows, settings, unknown, &chosen, error);
+    text_format(collection, COLLECTION_SIZE, "%s",
+                chosen >= 0 ? sql_text(rows, chosen, COLUMN_NAME) : "");
+    json_decref(unknown);
+    PQclear(rows);
+    return ok;
+}

@@ -1,0 +1,15 @@
+// Finds the collection that tilerun wrote for an algorithm and its parameters, from what the
+// catalogue has seen of it. The algorithm need not be installed.
+#ifndef CATALOG_PRODUCT_H
+#define CATALOG_PRODUCT_H
+
+#include "base/cli.h"
+#include "catalog/sql.h"
+#include "grid/archive.h"
+
+// `product` is NAME or NAME@VERSION, and each setting KEY=VALUE. Of several versions that fit, the
+// newest is taken. The result is empty if none fits; a key that is unknown or ambiguous fails.
+MUST_CHECK bool product_collection(Database *database, const char *product, CliWords settings,
+                                   char collection[COLLECTION_SIZE], TileError *error);
+
+#endif

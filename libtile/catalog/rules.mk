@@ -1,0 +1,9 @@
+# The migrations are compiled in, as one C string each, in the order of their numbers.
+MIGRATIONS := $(BUILD)/obj/sql/migrations.inc
+INCLUDES += -I$(BUILD)/obj/sql
+
+$(MIGRATIONS): $(sort $(wildcard sql/*.sql))
+	@mkdir -p $(@D)
+	sed -s -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' -e '$$s/$$/,/' $^ > $@
+
+$(call objects_of,libtile/catalog/schema.c): $(MIGRATIONS)

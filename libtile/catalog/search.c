@@ -1,0 +1,156 @@
+#include "catalog/search.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "catalog/entry.h"
+#include "catalog/product.h"
+#include "catalog/runs.h"
+
+// The planner cannot judge the runs, so OFFSET 0 holds it to one index probe for each, in order.
+#define BY_RUNS_START                                                                              \
+    " FROM unnest($2::text[], $3::integer[], $4::integer[], $5::integer[]) WITH ORDINALITY"        \
+    " AS run (run_level, run_row, first_column, last_column, run_number),"                         \
+    " LATERAL (SELECT * FROM tile WHERE collection = $1 AND level = run_level"                     \
+    " AND grid_row = run_row AND grid_column BETWEEN first_column AND last_column"
+#define BY_RUNS_END " OFFSET 0) AS tile"
+
+static void append(Search *search, const char *format, ...) PRINTF_LIKE(2);
+
+static void append(Search *search, const char *format, ...)
+{
+    size_t length = strlen(search->query);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(search->query + length, sizeof search->query - length, format, arguments);
+    va_end(arguments);
+}
+
+// Takes the text over, and gives its number in the query. NULL means that memory ran out.
+static int add_value(Search *search, char *text)
+{
+    search->values[search->value_count] = text;
+    return ++search->value_count;
+}
+
+typedef enum {
+    EXACT_CASE, // IDs
+    ANY_CASE,   // satellites and sensors
+    BAND_NAMES, // any case too, and underscores count
+} ListKind;
+
+// An SQL array of names. As in tiles' names, other characters are dropped, so GF-1 is GF1.
+static char *array_of(CliWords words, ListKind kind)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *array = open_memstream(&text, &size);
+    if (!array)
+        return NULL;
+    for (size_t i = 0; i < words.count; i++) {
+        fputs(i == 0 ? "{\"" : "\",\"", array);
+        for (const unsigned char *at = (const unsigned char *)words.items[i]; *at; at++)
+            if (*at == ',')
+                fputs("\",\"", array);
+            else if (isalnum(*at) || (*at == '_' && kind == BAND_NAMES))
+                fputc(kind == EXACT_CASE ? *at : tolower(*at), array);
+    }
+    fputs("\"}", array);
+    if (!(ferror(array) | fclose(array)))
+        return text;
+    free(text);
+    return NULL;
+}
+
+static void require_listed(Search *search, const char *column, CliWords words, ListKind kind)
+{
+    if (words.count > 0)
+        append(search, " AND %s = ANY ($%d)", column, add_value(search, array_of(words, kind)));
+}
+
+static void require_names(Search *search, const Filter *filter)
+{
+    require_listed(search, "lower(satellite)", filter->satellites, ANY_CASE);
+    require_listed(search, "lower(sensor)", filter->sensors, ANY_CASE);
+    require_listed(search, "id", filter->ids, EXACT_CASE);
+    if (filter->bands.count == 0)
+        return;
+    int bands = add_value(search, array_of(filter->bands, BAND_NAMES));
+    append(search,
+           " AND (lower(band) = ANY ($%d) OR lower(role COLLATE \"C\") = ANY ($%d)"
+           " OR lower(layer COLLATE \"C\") = ANY ($%d))",
+           bands, bands, bands);
+}
+
+static void require_numbers(Search *search, const Filter *filter)
+{
+    char number[NUMBER_TEXT_SIZE];
+    // An unknown date, 0, is in no period.
+    if (filter->first_day || filter->last_day)
+        append(search, " AND day BETWEEN %d AND %d", filter->first_day ? filter->first_day : 1,
+               filter->last_day ? filter->last_day : INT32_MAX);
+    if (filter->only_provisional)
+        append(search, " AND provisional");
+    if (filter->max_cloud < 100)
+        append(search, " AND cloud_percent <= %s", text_of_double(filter->max_cloud, number));
+    // Divided as decimals, so that 33.3 percent is the very number that 0.333 reads as.
+    if (filter->min_valid > 0)
+        append(search, " AND valid_fraction >= %s * 0.01",
+               text_of_double(filter->min_valid, number));
+}
+
+static void write_query(Search *search, const Filter *filter, const char *columns, bool by_runs)
+{
+    if (columns)
+        append(search, "SELECT %s", columns);
+    else
+        append(search, "SELECT count(*) FROM (SELECT");
+    append(search, "%s", by_runs ? BY_RUNS_START : " FROM tile WHERE collection = $1");
+    if (!by_runs && filter->level != NO_LEVEL)
+        append(search, " AND level = '%c'", level_code(filter->level));
+    require_names(search, filter);
+    require_numbers(search, filter);
+    append(search, "%s", by_runs ? BY_RUNS_END : "");
+    if (columns)
+        append(search, " ORDER BY %s" ENTRY_KEY, by_runs ? "run_number, " : "");
+    if (filter->limit >= 0)
+        append(search, " LIMIT %ld", filter->limit);
+    append(search, "%s", columns ? "" : ") AS found");
+}
+
+bool search_prepare(Database *database, const Filter *filter, const char *columns, Search *search,
+                    TileError *error)
+{
+    *search = (Search){0};
+    text_format(search->collection, COLLECTION_SIZE, "%s", filter->collection);
+    if (filter->product && !product_collection(database, filter->product, filter->parameters,
+                                               search->collection, error))
+        return false;
+    add_value(search, strdup(search->collection));
+    bool by_runs = filter->has_box || filter->region;
+    if (by_runs) {
+        search->value_count += RUN_ARRAY_COUNT;
+        if (!runs_select(database, search->collection, filter, search->values + 1, error))
+            return false;
+    }
+    write_query(search, filter, columns, by_runs);
+    for (int i = 0; i < search->value_count; i++)
+        if (!search->values[i])
+            return fail_memory(error);
+    return true;
+}
+
+SqlValues search_values(const Search *search)
+{
+    return (SqlValues){(const char *const *)search->values, search->value_count};
+}
+
+void search_free(Search *search)
+{
+    for (int i = 0; i < search->value_count; i++)
+        free(search->values[i]);
+    search->value_count = 0;
+}

@@ -1,0 +1,137 @@
+#include "catalog/sql.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CONNECT_SECONDS "20"
+#define ROWS_AT_ONCE "5000"
+
+// Compiling a query takes longer than any of ours runs.
+static const char SESSION_SETUP[] =
+    "SELECT set_config('search_path', 'decitile,' || current_setting('search_path'), false);"
+    "SET jit = off; SET cursor_tuple_fraction = 1; SET timezone = UTC; SET datestyle = ISO;"
+    "SET extra_float_digits = 1; SET default_transaction_isolation = 'read committed'";
+
+static void ignore_notice(void *context, const char *message)
+{
+    (void)context, (void)message;
+}
+
+void sql_explain(const Database *database, const PGresult *result, TileError *error)
+{
+    const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+    if (!cause)
+        cause = PQerrorMessage(database->link);
+    error_set(error, "%s: %.*s%s%s", database->name, (int)strcspn(cause, "\n"), cause,
+              hint ? "; " : "", hint ? hint : "");
+}
+
+bool sql_connect(Database *database, const char *address, TileError *error)
+{
+    // What the address says overrides the keys before it.
+    const char *keys[] = {"connect_timeout", "fallback_application_name", "dbname",
+                          "client_encoding", NULL};
+    const char *values[] = {CONNECT_SECONDS, program_invocation_short_name, address, "UTF8", NULL};
+    database->link = PQconnectdbParams(keys, values, true);
+    PQsetNoticeProcessor(database->link, ignore_notice, NULL);
+    if (PQstatus(database->link) != CONNECTION_OK)
+        sql_explain(database, NULL, error);
+    else if (sql_run(database, SESSION_SETUP, NO_VALUES, error))
+        return true;
+    sql_close(database);
+    return false;
+}
+
+void sql_close(Database *database)
+{
+    PQfinish(database->link);
+    database->link = NULL;
+}
+
+PGresult *sql_query(Database *database, const char *statement, SqlValues values, TileError *error)
+{
+    PGresult *result = values.count == 0 ? PQexec(database->link, statement)
+                                         : PQexecParams(database->link, statement, values.count,
+                                                        NULL, values.items, NULL, NULL, 0);
+    if (PQresultStatus(result) != PGRES_FATAL_ERROR && PQresultStatus(result) != PGRES_BAD_RESPONSE)
+        return result;
+    sql_explain(database, result, error);
+    PQclear(result);
+    return NULL;
+}
+
+bool sql_run(Database *database, const char *statement, SqlValues values, TileError *error)
+{
+    PGresult *result = sql_query(database, statement, values, error);
+    bool ok = result != NULL;
+    PQclear(result);
+    return ok;
+}
+
+PGresult *sql_query_json(Database *database, const char *statement, const json_t *value,
+                         TileError *error)
+{
+    char *text = json_dumps(value, JSON_COMPACT);
+    if (!text) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    PGresult *result = sql_query(database, statement, SQL_VALUES(text), error);
+    free(text);
+    return result;
+}
+
+bool sql_number(Database *database, const char *statement, SqlValues values, long *number,
+                TileError *error)
+{
+    PGresult *result = sql_query(database, statement, values, error);
+    if (!result)
+        return false;
+    *number = PQntuples(result) > 0 ? sql_long(result, 0, 0) : 0;
+    PQclear(result);
+    return true;
+}
+
+bool sql_stream(Database *database, const char *query, SqlValues values, SqlRowsHandler *handler,
+                void *context, TileError *error)
+{
+    char *declaration = NULL;
+    if (asprintf(&declaration, "DECLARE stream NO SCROLL CURSOR WITH HOLD FOR %s", query) < 0)
+        return fail_memory(error);
+    bool ok = sql_run(database, declaration, values, error);
+    free(declaration);
+    for (bool more = ok; more;) {
+        PGresult *rows =
+            sql_query(database, "FETCH " ROWS_AT_ONCE " FROM stream", NO_VALUES, error);
+        ok = rows && (PQntuples(rows) == 0 || handler(context, rows, error));
+        more = ok && PQntuples(rows) > 0;
+        PQclear(rows);
+    }
+    PQclear(PQexec(database->link, "CLOSE ALL"));
+    return ok;
+}
+
+bool sql_end_transaction(Database *database, bool ok, TileError *error)
+{
+    if (ok)
+        return sql_run(database, "COMMIT", NO_VALUES, error);
+    PQclear(PQexec(database->link, "ROLLBACK"));
+    return false;
+}
+
+const char *sql_text(const PGresult *rows, int row, int column)
+{
+    return PQgetisnull(rows, row, column) ? NULL : PQgetvalue(rows, row, column);
+}
+
+long sql_long(const PGresult *rows, int row, int column)
+{
+    return strtol(PQgetvalue(rows, row, column), NULL, 10);
+}
+
+bool sql_is_true(const PGresult *rows, int row, int column)
+{
+    return *PQgetvalue(rows, row, column) == 't';
+}

@@ -1,0 +1,97 @@
+#include "catalog/url.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/fingerprint.h"
+#include "base/text.h"
+
+static const char PLAIN_CHARACTERS[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/._-";
+
+static const char *option_value(const PQconninfoOption *options, const char *key)
+{
+    for (; options->keyword; options++)
+        if (strcmp(options->keyword, key) == 0 && options->val)
+            return options->val;
+    return "";
+}
+
+// libpq's own messages quote the text. An unescaped @ or / in a password moves a part of it to
+// the host or the database, and is refused for the same reason.
+bool url_describe(const char *url, char name[DATABASE_NAME_SIZE], TileError *error)
+{
+    PQconninfoOption *options = PQconninfoParse(url, NULL);
+    bool ok = options != NULL;
+    if (ok) {
+        const char *port = option_value(options, "port");
+        text_format(name, DATABASE_NAME_SIZE, "postgresql://%s%s%s/%s",
+                    option_value(options, "host"), *port ? ":" : "", port,
+                    option_value(options, "dbname"));
+        ok = !strchr(name, '@') && port[strspn(port, "0123456789,")] == '\0';
+    }
+    PQconninfoFree(options);
+    return ok || fail(error, "-c or TILE_CATALOG: expected postgresql://USER@HOST:PORT/DATABASE, "
+                             "with signs in a password written as %%40 for @ and so on");
+}
+
+static bool suits_a_url(const char *folder)
+{
+    struct sockaddr_un socket;
+    return strlen(folder) + sizeof "/" SOCKET_PREFIX "65535" <= sizeof socket.sun_path &&
+           folder[strspn(folder, PLAIN_CHARACTERS)] == '\0';
+}
+
+// Replaces `folder` by a short link to it, in a place that only this user can change.
+static bool shorten(char folder[PATH_MAX], TileError *error)
+{
+    char links[PATH_MAX];
+    struct stat status;
+    if (!path_format(links, error, P_tmpdir "/decitile-%u", geteuid()))
+        return false;
+    if ((mkdir(links, S_IRWXU) != 0 && errno != EEXIST) || lstat(links, &status) != 0)
+        return fail_errno(error, "%s", links);
+    if (status.st_uid != geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)))
+        return fail(error, "%s: is open to other users; have it removed", links);
+    Fingerprint print = {0};
+    char name[FINGERPRINT_TEXT_SIZE];
+    char link[PATH_MAX];
+    fingerprint_add_text(&print, folder);
+    if (!path_format(link, error, "%s/%s", links, fingerprint_text(print, name)))
+        return false;
+    if (symlink(folder, link) != 0 && errno != EEXIST)
+        return fail_errno(error, "%s", link);
+    return path_format(folder, error, "%s", link);
+}
+
+static bool socket_url(const Home *home, char url[URL_SIZE], TileError *error)
+{
+    char folder[PATH_MAX];
+    return home_path(home, HOME_DATA, folder, error) &&
+           (suits_a_url(folder) || shorten(folder, error)) &&
+           text_format(url, URL_SIZE,
+                       "postgresql://" SERVER_ROLE "@/" SERVER_DATABASE "?host=%s&port=%ld", folder,
+                       home->service.port);
+}
+
+static bool network_url(const Home *home, char url[URL_SIZE], TileError *error)
+{
+    static const char *const EVERY_ADDRESS[] = {"*", "0.0.0.0", "::"};
+    const char *host = home->service.address;
+    if (text_choice(host, EVERY_ADDRESS, COUNT_OF(EVERY_ADDRESS)) >= 0)
+        host = home->host;
+    bool is_ipv6 = strchr(host, ':') != NULL;
+    char password[PASSWORD_SIZE];
+    return home_password(home, password, error) &&
+           text_format(url, URL_SIZE, "postgresql://" SERVER_ROLE ":%s@%s%s%s:%ld/" SERVER_DATABASE,
+                       password, is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", home->service.port);
+}
+
+bool url_of_server(const Home *home, char url[URL_SIZE], TileError *error)
+{
+    return (home->service.address[0] ? network_url : socket_url)(home, url, error);
+}

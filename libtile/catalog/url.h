@@ -1,0 +1,15 @@
+// Addresses of catalogues, as libpq reads them.
+#ifndef CATALOG_URL_H
+#define CATALOG_URL_H
+
+#include "catalog/home.h"
+
+enum { URL_SIZE = 1024 };
+
+// Checks a URL or connection string, and names its database without the password.
+MUST_CHECK bool url_describe(const char *url, char name[DATABASE_NAME_SIZE], TileError *error);
+
+// Where other programs reach a running server: its socket, or its port and password if it listens.
+MUST_CHECK bool url_of_server(const Home *home, char url[URL_SIZE], TileError *error);
+
+#endif

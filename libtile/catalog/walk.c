@@ -1,0 +1,53 @@
+#include "catalog/walk.h"
+
+#include <fts.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/report.h"
+#include "base/text.h"
+#include "grid/name.h"
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+bool walk_files(const char *folder, FileHandler *handler, void *context, TileError *error)
+{
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL},
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, compare_names);
+    if (!walk)
+        return fail_errno(error, "%s", folder);
+    bool ok = true;
+    for (FTSENT *found; ok && (found = fts_read(walk));) {
+        int kind = found->fts_info;
+        if (found->fts_level > FTS_ROOTLEVEL && found->fts_name[0] == '.') {
+            fts_set(walk, found, FTS_SKIP);
+        } else if (kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS) {
+            error_set(error, "%s: %s", found->fts_path, strerror(found->fts_errno));
+            report_error(error);
+        } else if (kind != FTS_D && kind != FTS_DP) {
+            ok = handler(context, found->fts_path, error);
+        }
+    }
+    fts_close(walk);
+    return ok;
+}
+
+bool walk_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool walk_is_tile(const char *path)
+{
+    TileName name;
+    TileError why;
+    if (tile_name_parse(path, &name, &why))
+        return true;
+    if (text_ends_with_any_case(path, ".tif"))
+        report_warning("%s; passed over", why.message);
+    return false;
+}

@@ -1,0 +1,202 @@
+// tilecatalog: looks after the catalogue and its server.
+#include <string.h>
+#include <unistd.h>
+
+#include "base/report.h"
+#include "catalog/admin.h"
+#include "catalog/dump.h"
+#include "catalog/keeper.h"
+#include "catalog/server.h"
+#include "catalog/url.h"
+
+typedef struct {
+    CatalogChoice choice;
+    const char *listen, *data;
+    bool take_over;
+    const char *first, *second; // the words after the subcommand, or NULL
+    Archive archive;
+    Catalog catalog;
+    bool is_misused;
+} Call;
+
+static bool open_archive(Call *call, TileError *error)
+{
+    return archive_open(archive_choose(call->choice.archive), &call->archive, error);
+}
+
+// A shared catalogue can be looked after from a host that has no archive.
+static bool open_catalog(Call *call, CatalogAccess access, TileError *error)
+{
+    if (!open_archive(call, error) && !call->choice.url)
+        return false;
+    return catalog_open(&call->catalog, call->choice.url, &call->archive, access, error);
+}
+
+static bool run_init(Call *call, TileError *error)
+{
+    if (call->choice.url)
+        return open_catalog(call, CATALOG_CREATE, error);
+    return archive_create(archive_choose(call->choice.archive), &call->archive, error) &&
+           (!call->take_over || server_take_over(&call->archive, error)) &&
+           open_catalog(call, CATALOG_CREATE, error);
+}
+
+static bool run_start(Call *call, TileError *error)
+{
+    Service service;
+    if (call->listen && !service_parse(call->listen, &service, error))
+        cli_usage_error("%s", error->message);
+    return archive_create(archive_choose(call->choice.archive), &call->archive, error) &&
+           server_start(&call->archive, call->listen ? &service : NULL, call->data, error) &&
+           catalog_open(&call->catalog, NULL, &call->archive, CATALOG_USE, error);
+}
+
+static bool run_stop(Call *call, TileError *error)
+{
+    return open_archive(call, error) && server_stop(&call->archive, error);
+}
+
+static bool run_keeper(Call *call, TileError *error)
+{
+    return open_archive(call, error) && keeper_run(&call->archive, error);
+}
+
+static bool run_status(Call *call, TileError *error)
+{
+    bool is_running = true;
+    if (!call->choice.url && !(open_archive(call, error) &&
+                               admin_print_server(&call->archive, stdout, &is_running, error)))
+        return false;
+    return !is_running || (open_catalog(call, CATALOG_USE, error) &&
+                           admin_print_contents(&call->catalog, stdout, error));
+}
+
+static bool run_url(Call *call, TileError *error)
+{
+    Home home;
+    char url[URL_SIZE];
+    if (!call->choice.url &&
+        !(open_catalog(call, CATALOG_USE, error) && home_open(&call->archive, &home, error) &&
+          url_of_server(&home, url, error)))
+        return false;
+    report_result(call->choice.url ? call->choice.url : url);
+    return true;
+}
+
+static bool run_migrate(Call *call, TileError *error)
+{
+    return open_catalog(call, CATALOG_MIGRATE, error);
+}
+
+static bool names_a_file(const char *word)
+{
+    return word && strcmp(word, "-") != 0;
+}
+
+static bool run_dump(Call *call, TileError *error)
+{
+    Database *database = &call->catalog.database;
+    return open_catalog(call, CATALOG_INSPECT, error) &&
+           (names_a_file(call->first) ? dump_to_file(database, DUMP_EVERYTHING, call->first, error)
+                                      : dump_write(database, DUMP_EVERYTHING, stdout, error));
+}
+
+static bool run_restore(Call *call, TileError *error)
+{
+    Database *database = &call->catalog.database;
+    const char *uuid = call->archive.uuid;
+    if (!call->first && isatty(STDIN_FILENO))
+        cli_usage_error("no dump given, as an argument or on standard input");
+    return open_catalog(call, CATALOG_CREATE, error) &&
+           (names_a_file(call->first)
+                ? restore_from_file(database, uuid, call->first, error)
+                : restore_read(database, uuid, stdin, "standard input", error));
+}
+
+static bool run_get(Call *call, TileError *error)
+{
+    return open_catalog(call, CATALOG_USE, error) &&
+           admin_print_settings(&call->catalog.database, call->first, stdout, error);
+}
+
+static bool run_set(Call *call, TileError *error)
+{
+    return open_catalog(call, CATALOG_USE, error) &&
+           admin_set(&call->catalog.database, call->first, call->second, &call->is_misused, error);
+}
+
+typedef struct {
+    const char *name;
+    size_t fewest_words, most_words;
+    bool (*run)(Call *call, TileError *error);
+} Subcommand;
+
+static const Subcommand SUBCOMMANDS[] = {
+    {"init", 0, 0, run_init},
+    {"start", 0, 0, run_start},
+    {"stop", 0, 0, run_stop},
+    {"status", 0, 0, run_status},
+    {"url", 0, 0, run_url},
+    {"migrate", 0, 0, run_migrate},
+    {"dump", 0, 1, run_dump},
+    {"restore", 0, 1, run_restore},
+    {"get", 0, 1, run_get},
+    {"set", 2, 2, run_set},
+    {KEEPER_COMMAND, 0, 0, run_keeper},
+};
+
+static const Subcommand *choose_subcommand(CliWords words, Call *call)
+{
+    if (words.count == 0)
+        cli_usage_error("no subcommand given");
+    for (const Subcommand *it = SUBCOMMANDS; it < SUBCOMMANDS + COUNT_OF(SUBCOMMANDS); it++) {
+        if (strcmp(it->name, words.items[0]) != 0)
+            continue;
+        if (words.count - 1 < it->fewest_words || words.count - 1 > it->most_words)
+            cli_usage_error("%s: wrong number of arguments", it->name);
+        call->first = words.count > 1 ? words.items[1] : NULL;
+        call->second = words.count > 2 ? words.items[2] : NULL;
+        return it;
+    }
+    // A URL given by mistake may hold a password.
+    cli_usage_error("%.*s: no such subcommand", (int)strcspn(words.items[0], ":="), words.items[0]);
+}
+
+static const Subcommand *parse(Call *call, int argc, char **argv)
+{
+    const CliOption options[] = {
+        {"listen", 0, "HOST:PORT", "start: also serve the network, with a password",
+         .text = &call->listen},
+        {"data", 0, "DIR", "start: keep the server's data here from now on", .text = &call->data},
+        {"take-over", 0, NULL, "init: claim it from a host that has stopped using it",
+         .flag = &call->take_over},
+        CATALOG_OPTIONS(call->choice),
+        {0},
+    };
+    const CliCommand command = {
+        "init [--take-over]\nstart [--listen HOST:PORT] [--data DIR]\n"
+        "stop | status | url | migrate\ndump [FILE] | restore [FILE]\nget [KEY] | set KEY VALUE",
+        "Looks after the catalogue. The archive's own needs no set-up: tools start it.", options};
+    const Subcommand *chosen = choose_subcommand(cli_parse(&command, argc, argv), call);
+    if ((call->listen || call->data) && chosen->run != run_start)
+        cli_usage_error("--listen and --data go with start");
+    if (call->choice.url && (chosen->run == run_start || chosen->run == run_stop))
+        cli_usage_error("%s is for the archive's own server; leave out -c", chosen->name);
+    catalog_choose(&call->choice);
+    if (call->take_over && (chosen->run != run_init || call->choice.url))
+        cli_usage_error("--take-over goes with init, and without -c or TILE_CATALOG");
+    return chosen;
+}
+
+int main(int argc, char **argv)
+{
+    Call call = {0};
+    TileError error;
+    bool ok = parse(&call, argc, argv)->run(&call, &error);
+    catalog_close(&call.catalog);
+    if (call.is_misused)
+        cli_usage_error("%s", error.message);
+    if (!ok)
+        report_error(&error);
+    return report_finish();
+}

@@ -1,0 +1,143 @@
+// tileindex: brings tiles into the catalogue, checks it, or prunes it.
+#include "base/inputs.h"
+#include "base/report.h"
+#include "catalog/import.h"
+#include "catalog/place.h"
+#include "catalog/vanished.h"
+
+// How long the input must pause before waiting tiles are committed, and records looked for.
+enum { COMMIT_MILLISECONDS = 20, RECORD_MILLISECONDS = 1000 };
+
+typedef struct {
+    CatalogChoice choice;
+    bool tee, import, check, prune, force;
+    int threads;
+    Catalog catalog;
+    Indexer *indexer;
+    Vanished gone;
+} Run;
+
+// A path that is being checked or pruned may be gone, so the folders above it tell.
+static bool open_archive(const Run *run, const char *path, Archive *archive, TileError *error)
+{
+    const char *option = run->choice.archive;
+    if (run->import)
+        return archive_create(archive_choose(option), archive, error);
+    if (!run->check && !run->prune)
+        return place_open_archive(path, option, archive, error);
+    char above[PATH_MAX];
+    char root[PATH_MAX];
+    if (!option && path && place_absolute(path, above, error))
+        do
+            option = archive_find_root(above, root) ? root : NULL;
+        while (!option && path_up(above));
+    return archive_open(archive_choose(option), archive, error);
+}
+
+static bool open_catalog(Run *run, const Archive *archive, TileError *error)
+{
+    CatalogAccess access = run->check || run->prune ? CATALOG_USE : CATALOG_CREATE;
+    IndexerMode mode = run->check ? INDEXER_CHECK : run->tee ? INDEXER_TEE : INDEXER_STORE;
+    return catalog_open(&run->catalog, run->choice.url, archive, access, error) &&
+           ((run->indexer = indexer_new(&run->catalog, mode, run->threads)) || fail_memory(error));
+}
+
+static bool take_path(Run *run, const char *path, TileError *error)
+{
+    if (run->import)
+        return import_tiles(run->indexer, &run->catalog.archive, path, error);
+    if (!run->check && !run->prune)
+        return indexer_add(run->indexer, path, error);
+    size_t gone_before = run->gone.tile_count + run->gone.record_count;
+    if (!vanished_find(&run->catalog, path, &run->gone, error)) {
+        if (catalog_is_lost(&run->catalog))
+            return false;
+        report_error(error);
+        return true;
+    }
+    bool is_accounted_for =
+        !file_exists(path) && run->gone.tile_count + run->gone.record_count > gone_before;
+    return run->prune || is_accounted_for || indexer_add(run->indexer, path, error);
+}
+
+static bool use_a_pause(Run *run, Inputs *inputs, TileError *error)
+{
+    return inputs_ready(inputs, COMMIT_MILLISECONDS) ||
+           (indexer_flush(run->indexer, error) && (inputs_ready(inputs, RECORD_MILLISECONDS) ||
+                                                   indexer_load_records(run->indexer, error)));
+}
+
+// The catalogue is opened at the first path: until then, a pipe's archive may not exist.
+static bool take_inputs(Run *run, CliWords operands, TileError *error)
+{
+    Inputs inputs;
+    inputs_open(&inputs, operands, "tiles");
+    for (const char *path; (path = inputs_next(&inputs));) {
+        Archive archive;
+        if (!run->indexer && !open_archive(run, path, &archive, error))
+            report_error(error);
+        else if ((!run->indexer && !open_catalog(run, &archive, error)) ||
+                 !take_path(run, path, error) || !use_a_pause(run, &inputs, error))
+            return false;
+    }
+    return true;
+}
+
+static bool take_whole_archive(Run *run, TileError *error)
+{
+    Archive archive;
+    return open_archive(run, NULL, &archive, error) && open_catalog(run, &archive, error) &&
+           take_path(run, archive.root, error);
+}
+
+static bool finish(Run *run, TileError *error)
+{
+    if (run->prune)
+        return (run->force || vanished_is_plausible(&run->catalog, &run->gone, error)) &&
+               vanished_remove(&run->catalog, &run->gone, error);
+    vanished_report(&run->catalog, &run->gone);
+    return indexer_finish(run->indexer, error);
+}
+
+static CliWords parse(Run *run, int argc, char **argv)
+{
+    const char *jobs = NULL;
+    const CliOption options[] = {
+        {"tee", 0, NULL, "print each tile's path once it is indexed", .flag = &run->tee},
+        {"import", 0, NULL, "first copy the tiles into the archive", .flag = &run->import},
+        {"check", 0, NULL, "compare the index, the files and their checksums", .flag = &run->check},
+        {"prune", 0, NULL, "drop entries whose file is gone", .flag = &run->prune},
+        {"force", 0, NULL, "prune even if storage seems not to be mounted", .flag = &run->force},
+        {"jobs", 'j', "N", "read N files at once (default: the CPUs)", .text = &jobs},
+        CATALOG_OPTIONS(run->choice),
+        {0},
+    };
+    const CliCommand command = {
+        "[--tee] [--import] [TILE|DIR]...\n--check [TILE|DIR]...\n--prune [--force] [TILE|DIR]...",
+        "Adds tiles to the catalogue; with no TILE or DIR, reads paths on standard input.\n"
+        "With none, --check and --prune cover the whole archive.",
+        options};
+    CliWords operands = cli_parse(&command, argc, argv);
+    catalog_choose(&run->choice);
+    run->threads = cli_jobs(jobs);
+    if (run->check + run->prune + (run->tee || run->import) > 1)
+        cli_usage_error("--check and --prune go with neither each other, --tee nor --import");
+    if (run->force && !run->prune)
+        cli_usage_error("--force goes with --prune");
+    return operands;
+}
+
+int main(int argc, char **argv)
+{
+    Run run = {0};
+    CliWords operands = parse(&run, argc, argv);
+    TileError error;
+    bool ok = (run.check || run.prune) && operands.count == 0 ? take_whole_archive(&run, &error)
+                                                              : take_inputs(&run, operands, &error);
+    if (!ok || (run.indexer && !finish(&run, &error)))
+        report_error(&error);
+    vanished_free(&run.gone);
+    indexer_free(run.indexer);
+    catalog_close(&run.catalog);
+    return report_finish();
+}
