@@ -46,6 +46,11 @@ void gdal_forget_errors(void)
     first_error.message[0] = '\0';
 }
 
+bool gdal_has_failed(void)
+{
+    return first_error.message[0] != '\0';
+}
+
 bool gdal_open_raster(const char *path, const char *label, GDALDatasetH *dataset, TileError *error)
 {
     gdal_start();

@@ -16,6 +16,9 @@ void gdal_explain(TileError *error, const char *label, const char *what);
 
 void gdal_forget_errors(void);
 
+// Whether there has been an error on this thread since gdal_forget_errors.
+bool gdal_has_failed(void);
+
 // Opens a raster for reading. `label` is its name in messages.
 MUST_CHECK bool gdal_open_raster(const char *path, const char *label, GDALDatasetH *dataset,
                                  TileError *error);
