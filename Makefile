@@ -51,6 +51,8 @@ $(BUILD)/obj/%.o: %.c Makefile | packages-present
 $(LIBTILE): $(call objects_of,$(wildcard libtile/*/*.c))
 	@rm -f $@
 	$(AR) qcs $@ $^
+	@# From an archive, the linker would silently take either of two functions of one name.
+	@$(LD) -r --whole-archive $@ -S -o $@.check && rm $@.check
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBTILE)
 	@mkdir -p $(@D)
