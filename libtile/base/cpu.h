@@ -13,6 +13,10 @@ bool cpu_has_avx2(void);
 // No fused multiply-add: vector and portable code must round alike.
 #ifdef __x86_64__
 #define AVX2_CODE __attribute__((target("avx2,bmi,bmi2")))
+// For a static function whose plain loops gain from wider vectors. The loader picks the copy.
+#define VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTOR_CLONES
 #endif
 
 #endif

@@ -11,7 +11,6 @@ static const char CODES[LEVEL_COUNT + 1] = "cba123456789ABCDEF";
 static const int32_t CELL_UNITS[LEVEL_COUNT] = {10,     25,     50,     100,     250,     500,
                                                 1000,   2500,   5000,   10000,   25000,   50000,
                                                 100000, 250000, 500000, 1000000, 2500000, 5000000};
-static const double METRES_PER_DEGREE = 111132; // along a meridian, on average
 
 char level_code(Level level)
 {

@@ -14,6 +14,8 @@ enum { LEVEL_COUNT = 18, NO_LEVEL = -1 };
 // Every cell edge is a whole number of these units.
 enum { UNITS_PER_DEGREE = 100000 };
 
+enum { METRES_PER_DEGREE = 111132 }; // along a meridian, on average
+
 char level_code(Level level);
 Level level_of_code(char code); // or NO_LEVEL
 

@@ -1,0 +1,32 @@
+// Reads any raster through GDAL. Threads decode in parallel and share what they decode, so that
+// a block on the border of two cells is decoded once.
+#ifndef WARP_CHUNKS_H
+#define WARP_CHUNKS_H
+
+#include "warp/layout.h"
+
+typedef struct Chunks Chunks;
+
+// Told of each chunk when it is first decoded, on any thread.
+typedef void ChunkWatcher(void *context, const Planes *chunk);
+
+typedef struct {
+    const Layout *layout;
+    GDALDatasetH dataset; // borrowed
+    int threads;
+    size_t cache_bytes;
+    const char *work_folder; // for rows that keep being needed and do not fit the cache
+    ChunkWatcher *watch;     // may be NULL
+    void *watch_context;
+} ChunkOptions;
+
+MUST_CHECK bool chunks_open(const ChunkOptions *options, Chunks **chunks, TileError *error);
+void chunks_close(Chunks *chunks); // harmless on NULL
+
+// Thread-safe.
+MUST_CHECK bool chunks_read(Chunks *chunks, Window *window, TileError *error);
+
+// Decodes, in parallel, every chunk that the watcher has not seen.
+MUST_CHECK bool chunks_visit_rest(Chunks *chunks, TileError *error);
+
+#endif

@@ -1,0 +1,202 @@
+#include "warp/geometry.h"
+
+#include <cpl_string.h>
+#include <gdal_alg.h>
+#include <math.h>
+#include <ogr_srs_api.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#include "scene/gdal_support.h"
+
+enum { BATCH = 64 };
+
+static const double EARTH_RADIUS_METRES = 6378137;
+static const double EARTH_ECCENTRICITY_SQUARED = 0.00669437999014;
+static const double RADIUS_TOLERANCE = 0.02;
+static const double RPC_INVERSE_TOLERANCE_PIXELS = 0.001;
+static const double SLOPE_STEP_DEGREES = 1e-4;
+static const double VIEW_STEP_METRES = 100;
+
+struct Transformers {
+    GDALDatasetH dataset;
+    GDALRPCInfoV2 rpc;
+    char **options;
+    double central_longitude; // as the raster counts it, which may be beyond 180
+    int count;
+    void *of_thread[];
+};
+
+static void *new_transformer(const Geometry *geometry)
+{
+    Transformers *all = geometry->transformers;
+    if (geometry->placement == PLACED_BY_RPC)
+        return GDALCreateRPCTransformerV2(&all->rpc, false, RPC_INVERSE_TOLERANCE_PIXELS, NULL);
+    return GDALCreateGenImgProjTransformer2(all->dataset, NULL, all->options);
+}
+
+static void transform(const Geometry *geometry, bool to_pixels, int count, double *x, double *y,
+                      double *z)
+{
+    int succeeded[BATCH] = {0};
+    GDALUseTransformer(geometry->transformers->of_thread[omp_get_thread_num()], to_pixels, count, x,
+                       y, z, succeeded);
+    for (int i = 0; i < count; i++)
+        if (!succeeded[i] || !isfinite(x[i]) || !isfinite(y[i]))
+            x[i] = y[i] = NAN;
+    gdal_forget_errors();
+}
+
+void geometry_to_pixels(const Geometry *geometry, int count, double *x, double *y,
+                        const double *heights)
+{
+    double centre = geometry->transformers->central_longitude;
+    for (int first = 0; first < count; first += BATCH) {
+        int size = count - first < BATCH ? count - first : BATCH;
+        double z[BATCH];
+        for (int i = 0; i < size; i++) {
+            x[first + i] -= 360 * rint((x[first + i] - centre) / 360);
+            z[i] = geometry->placement == PLACED_BY_RPC ? heights[first + i] : 0;
+        }
+        transform(geometry, true, size, x + first, y + first, z);
+    }
+}
+
+void geometry_to_ground(const Geometry *geometry, int count, double *x, double *y, double height)
+{
+    for (int first = 0; first < count; first += BATCH) {
+        int size = count - first < BATCH ? count - first : BATCH;
+        double z[BATCH];
+        for (int i = 0; i < size; i++)
+            z[i] = geometry->placement == PLACED_BY_RPC ? height : 0;
+        transform(geometry, false, size, x + first, y + first, z);
+    }
+}
+
+static bool is_on_earth(OGRSpatialReferenceH crs, const char *label, TileError *error)
+{
+    if (OSRIsLocal(crs))
+        return fail(error,
+                    "%s: its CRS is a local one, with no place on the Earth; give it a CRS "
+                    "with gdal_edit.py -a_srs",
+                    label);
+    double radius = OSRGetSemiMajor(crs, NULL);
+    return fabs(radius / EARTH_RADIUS_METRES - 1) < RADIUS_TOLERANCE ||
+           fail(error, "%s: is not of the Earth: its CRS is for a planet of radius %.0f km", label,
+                radius / 1000);
+}
+
+// A map position is trusted over an RPC, which an orthorectified file may have kept.
+static bool choose_placement(const ImagePart *part, Geometry *geometry, TileError *error)
+{
+    Transformers *all = geometry->transformers;
+    double affine[6];
+    bool has_affine = GDALGetGeoTransform(all->dataset, affine) == CE_None;
+    OGRSpatialReferenceH crs = GDALGetSpatialRef(all->dataset);
+    char **rpc = part->rpc ? part->rpc : GDALGetMetadata(all->dataset, "RPC");
+    if (!part->rpc && has_affine && (crs || part->crs)) {
+        geometry->placement = PLACED_BY_CRS;
+        return part->crs || is_on_earth(crs, part->label, error);
+    }
+    if (rpc) {
+        geometry->placement = PLACED_BY_RPC;
+        return GDALExtractRPCInfoV2(rpc, &all->rpc) ||
+               fail(error, "%s: its RPC is incomplete; download it again", part->label);
+    }
+    if (GDALGetGCPCount(all->dataset) > 0 && GDALGetGCPSpatialRef(all->dataset)) {
+        geometry->placement = PLACED_BY_GCPS;
+        return is_on_earth(GDALGetGCPSpatialRef(all->dataset), part->label, error);
+    }
+    geometry->placement = PLACED_BY_ARRAYS;
+    if (GDALGetMetadata(all->dataset, "GEOLOCATION"))
+        return true;
+    return fail(error,
+                "%s: has no %s and no RPC, so its place is unknown; add one with "
+                "gdal_edit.py %s, or put its .rpb file beside it",
+                part->label, crs ? "geotransform" : "CRS", crs ? "-a_ullr" : "-a_srs");
+}
+
+static bool make_transformers(const ImagePart *part, Geometry *geometry, TileError *error)
+{
+    static const char *const METHODS[] = {"GEOTRANSFORM", "RPC", "GCP_POLYNOMIAL", "GEOLOC_ARRAY"};
+    Transformers *all = geometry->transformers;
+    all->options = CSLSetNameValue(all->options, "METHOD", METHODS[geometry->placement]);
+    all->options = CSLSetNameValue(all->options, "DST_SRS", "EPSG:4326");
+    all->options = CSLSetNameValue(all->options, "SRC_SRS", part->crs);
+    gdal_forget_errors();
+    for (int thread = 0; thread < all->count; thread++) {
+        all->of_thread[thread] = new_transformer(geometry);
+        if (!all->of_thread[thread])
+            return fail_gdal(error, part->label, "cannot be placed on the Earth");
+    }
+    double x = geometry->width / 2.0;
+    double y = geometry->height / 2.0;
+    geometry->rpc_height = all->rpc.dfHEIGHT_OFF;
+    geometry_to_ground(geometry, 1, &x, &y, geometry->rpc_height);
+    all->central_longitude = isnan(x) ? 0 : x;
+    return true;
+}
+
+bool geometry_open(const ImagePart *part, int threads, Geometry *geometry, TileError *error)
+{
+    Transformers *all = calloc(1, sizeof *all + (size_t)threads * sizeof *all->of_thread);
+    *geometry = (Geometry){.transformers = all};
+    if (!all)
+        return fail_memory(error);
+    all->count = threads;
+    if (!gdal_open_raster(part->path, part->label, &all->dataset, error))
+        return false;
+    geometry->width = GDALGetRasterXSize(all->dataset);
+    geometry->height = GDALGetRasterYSize(all->dataset);
+    return choose_placement(part, geometry, error) && make_transformers(part, geometry, error);
+}
+
+void geometry_close(Geometry *geometry)
+{
+    Transformers *all = geometry->transformers;
+    if (!all)
+        return;
+    for (int thread = 0; thread < all->count; thread++)
+        if (all->of_thread[thread])
+            GDALDestroyTransformer(all->of_thread[thread]);
+    if (all->dataset)
+        GDALClose(all->dataset);
+    CSLDestroy(all->options);
+    free(all);
+    *geometry = (Geometry){0};
+}
+
+Slopes geometry_slopes(const Geometry *geometry, Point place, double height)
+{
+    double north = place.latitude > 0 ? -SLOPE_STEP_DEGREES : SLOPE_STEP_DEGREES;
+    double x[] = {place.longitude, place.longitude + SLOPE_STEP_DEGREES, place.longitude};
+    double y[] = {place.latitude, place.latitude, place.latitude + north};
+    geometry_to_pixels(geometry, 3, x, y, (double[]){height, height, height});
+    return (Slopes){(x[1] - x[0]) / SLOPE_STEP_DEGREES, (y[1] - y[0]) / SLOPE_STEP_DEGREES,
+                    (x[2] - x[0]) / north, (y[2] - y[0]) / north};
+}
+
+// The line of sight is the way that a point must move, as it rises, to stay in its pixel.
+Direction geometry_view(const Geometry *geometry, Point place)
+{
+    double height = geometry->rpc_height;
+    Slopes slopes = geometry_slopes(geometry, place, height);
+    double x[] = {place.longitude, place.longitude};
+    double y[] = {place.latitude, place.latitude};
+    geometry_to_pixels(geometry, 2, x, y, (double[]){height + VIEW_STEP_METRES, height});
+    double determinant =
+        slopes.x_per_east * slopes.y_per_north - slopes.x_per_north * slopes.y_per_east;
+    double back_x = x[1] - x[0];
+    double back_y = y[1] - y[0];
+    double degrees_east = (back_x * slopes.y_per_north - back_y * slopes.x_per_north) / determinant;
+    double degrees_north = (back_y * slopes.x_per_east - back_x * slopes.y_per_east) / determinant;
+
+    double latitude = place.latitude * RADIANS_PER_DEGREE;
+    double flattening = 1 - EARTH_ECCENTRICITY_SQUARED * sin(latitude) * sin(latitude);
+    double metres_per_degree = EARTH_RADIUS_METRES / sqrt(flattening) * RADIANS_PER_DEGREE;
+    double east = degrees_east * metres_per_degree * cos(latitude);
+    double north =
+        degrees_north * metres_per_degree * (1 - EARTH_ECCENTRICITY_SQUARED) / flattening;
+    double length = hypot(hypot(east, north), VIEW_STEP_METRES);
+    return (Direction){east / length, north / length, VIEW_STEP_METRES / length};
+}

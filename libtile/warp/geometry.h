@@ -1,0 +1,40 @@
+// The exact transform between the ground and the pixels of one raster.
+#ifndef WARP_GEOMETRY_H
+#define WARP_GEOMETRY_H
+
+#include "grid/cell.h"
+#include "scene/scene.h"
+
+typedef enum { PLACED_BY_CRS, PLACED_BY_RPC, PLACED_BY_GCPS, PLACED_BY_ARRAYS } Placement;
+
+typedef struct Transformers Transformers;
+
+typedef struct {
+    Placement placement;
+    int width, height;
+    double rpc_height; // the RPC's own height offset
+    Transformers *transformers;
+} Geometry;
+
+// Threads numbered below `threads` by OpenMP may then transform at once.
+MUST_CHECK bool geometry_open(const ImagePart *part, int threads, Geometry *geometry,
+                              TileError *error);
+void geometry_close(Geometry *geometry); // harmless on {0}
+
+// Both transform in place, and give NaN where there is no answer. Pixels count from the top left
+// corner of the raster. Heights are above the ellipsoid, and matter only to an RPC.
+void geometry_to_pixels(const Geometry *geometry, int count, double *x, double *y,
+                        const double *heights);
+void geometry_to_ground(const Geometry *geometry, int count, double *x, double *y, double height);
+
+// How far the source pixel moves for a degree east and a degree north.
+typedef struct {
+    double x_per_east, y_per_east, x_per_north, y_per_north;
+} Slopes;
+
+Slopes geometry_slopes(const Geometry *geometry, Point place, double height);
+
+// The direction from the ground to the satellite, for an RPC.
+Direction geometry_view(const Geometry *geometry, Point place);
+
+#endif

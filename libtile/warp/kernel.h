@@ -1,0 +1,57 @@
+// Resampling. A pixel is valid when its nearest source pixel is; invalid source pixels have no
+// weight; and only valid pixels are written.
+#ifndef WARP_KERNEL_H
+#define WARP_KERNEL_H
+
+#include "warp/extents.h"
+#include "warp/histogram.h"
+#include "warp/window.h"
+
+typedef enum {
+    RESAMPLE_NEAREST,
+    RESAMPLE_BILINEAR,
+    RESAMPLE_CUBIC,
+    RESAMPLE_AVERAGE,
+    RESAMPLE_MODE,
+    RESAMPLE_COUNT
+} Resampling;
+
+extern const char *const RESAMPLING_NAMES[RESAMPLE_COUNT];
+
+// Where one band's results go.
+typedef struct {
+    bool has_nodata; // in the source and the result alike
+    SampleValue nodata;
+    void *pixels;
+    uint8_t *mask; // NULL, or set to 1 for each pixel written
+} Plane;
+
+// What average and mode have seen of one pixel's box, which may be read in several windows.
+typedef struct {
+    bool is_valid;
+    long double sum;
+    double weight;
+    Histogram histogram;
+} Tally;
+
+// Some neighbouring pixels of one row.
+typedef struct {
+    const Window *window;
+    const Positions *positions;
+    size_t first, count; // in the positions
+    size_t target;       // in the planes
+    const Extents *extents;
+    Tally *tallies;              // one for each band
+    bool is_opening, is_closing; // whether this window is the pixels' first, and their last
+} Run;
+
+// False if memory ran out.
+typedef bool Kernel(const Run *run, int band, const Plane *plane);
+
+Kernel *kernel_for(Resampling resampling, SampleType type);
+
+// Bilinear for all the bands at once, with the same results as the kernel. Does nothing, and is
+// false, if there is no vector code for the type. Needs cpu_has_avx2.
+bool kernel_bilinear_avx2(const Run *run, SampleType type, int band_count, const Plane *planes);
+
+#endif

@@ -1,0 +1,272 @@
+// The kernels for one type. kernel.c includes this once for each, after defining:
+//   Sample  the pixels' type, and TYPE its enumerator
+//   Blend   the type that bilinear interpolation works in, as the vector code does
+//   Real    the type for all other sums, which holds every Sample
+
+#define View NAMED(View)
+#define view_of NAMED(view_of)
+#define fetch NAMED(fetch)
+#define put NAMED(put)
+#define put_rounded NAMED(put_rounded)
+#define blend_valid NAMED(blend_valid)
+#define blend NAMED(blend)
+#define blend_cubic NAMED(blend_cubic)
+#define sum_box NAMED(sum_box)
+#define count_box NAMED(count_box)
+#define open_tally NAMED(open_tally)
+
+#define IS_FLOAT (TYPE == SAMPLE_FLOAT32 || TYPE == SAMPLE_FLOAT64)
+
+typedef struct {
+    Rect rect;
+    size_t step;
+    const Sample *source;
+    const uint8_t *source_mask;
+    bool has_nodata;
+    Sample nodata, least, most;
+    Sample *pixels; // at the run's first pixel
+    uint8_t *mask;
+} View;
+
+static inline View view_of(const Run *run, int band, const Plane *plane)
+{
+    return (View){
+        .rect = run->window->rect,
+        .step = (size_t)run->window->step,
+        .source = run->window->bands[band],
+        .source_mask = run->window->masks[band],
+        .has_nodata = plane->has_nodata,
+        .nodata = plane->has_nodata ? (Sample)plane->nodata : 0,
+        .least = (Sample)SAMPLE_TRAITS[TYPE].least,
+        .most = (Sample)SAMPLE_TRAITS[TYPE].most,
+        .pixels = (Sample *)plane->pixels + run->target,
+        .mask = plane->mask ? plane->mask + run->target : NULL,
+    };
+}
+
+// False if the source pixel is invalid or there is none.
+static inline bool fetch(const View *view, int32_t x, int32_t y, Sample *value)
+{
+    uint32_t column = (uint32_t)x - (uint32_t)view->rect.left;
+    uint32_t row = (uint32_t)y - (uint32_t)view->rect.top;
+    if (column >= (uint32_t)view->rect.width || row >= (uint32_t)view->rect.height)
+        return false;
+    size_t at = (size_t)row * (size_t)view->rect.width + column;
+    *value = view->source[at * view->step];
+    return !(IS_FLOAT && isnan((double)*value)) && !(view->has_nodata && *value == view->nodata) &&
+           !(view->source_mask && !view->source_mask[at]);
+}
+
+static inline void put(const View *view, size_t i, Sample value)
+{
+    view->pixels[i] = value;
+    if (view->mask)
+        view->mask[i] = 1;
+}
+
+// A result that lands on nodata moves to the nearest other value.
+static inline void put_rounded(const View *view, size_t i, Real value)
+{
+    Real rounded = IS_FLOAT ? value : floor(value + (Real)0.5);
+    if (!IS_FLOAT || isfinite(value))
+        rounded = rounded < view->least ? view->least : rounded > view->most ? view->most : rounded;
+    Sample sample = (Sample)rounded;
+    if (view->has_nodata && sample == view->nodata) {
+        bool down = sample == view->most || (value < sample && sample != view->least);
+        if (TYPE == SAMPLE_FLOAT32)
+            sample = (Sample)nextafterf((float)sample, down ? -INFINITY : INFINITY);
+        else if (TYPE == SAMPLE_FLOAT64)
+            sample = (Sample)nextafter((double)sample, down ? -INFINITY : INFINITY);
+        else
+            sample = (Sample)(down ? sample - 1 : sample + 1);
+    }
+    put(view, i, sample);
+}
+
+static bool NAMED(nearest)(const Run *run, int band, const Plane *plane)
+{
+    const View view = view_of(run, band, plane);
+    const Positions *positions = run->positions;
+    for (size_t i = 0, at = run->first; i < run->count; i++, at++) {
+        Sample value = 0;
+        if (fetch(&view, nearest_pixel(&positions->x, at), nearest_pixel(&positions->y, at),
+                  &value))
+            put(&view, i, value);
+    }
+    return true;
+}
+
+// Bilinear among those of the four neighbours that are valid. The nearest must be.
+static Real blend_valid(const View *view, const Positions *positions, size_t at)
+{
+    double right = positions->x.fraction[at] / (double)FRACTION_ONE;
+    double below = positions->y.fraction[at] / (double)FRACTION_ONE;
+    Real sum = 0;
+    double total = 0;
+    for (int tap = 0; tap < 4; tap++) {
+        double weight = (tap & 1 ? right : 1 - right) * (tap & 2 ? below : 1 - below);
+        Sample value = 0;
+        if (weight > 0 && fetch(view, positions->x.whole[at] + (tap & 1),
+                                positions->y.whole[at] + (tap >> 1), &value)) {
+            sum += (Real)value * weight;
+            total += weight;
+        }
+    }
+    return sum / total;
+}
+
+static inline void blend(const View *view, const Positions *positions, size_t at, size_t i)
+{
+    int32_t x = positions->x.whole[at];
+    int32_t y = positions->y.whole[at];
+    Sample a = 0, b = 0, c = 0, d = 0;
+    if (fetch(view, x, y, &a) && fetch(view, x + 1, y, &b) && fetch(view, x, y + 1, &c) &&
+        fetch(view, x + 1, y + 1, &d)) {
+        Blend right = (Blend)positions->x.fraction[at] / FRACTION_ONE;
+        Blend below = (Blend)positions->y.fraction[at] / FRACTION_ONE;
+        Blend upper = (Blend)a + ((Blend)b - (Blend)a) * right;
+        Blend lower = (Blend)c + ((Blend)d - (Blend)c) * right;
+        Blend value = upper + (lower - upper) * below;
+        if (isfinite(value)) {
+            put_rounded(view, i, value);
+            return;
+        }
+    }
+    if (fetch(view, nearest_pixel(&positions->x, at), nearest_pixel(&positions->y, at), &a))
+        put_rounded(view, i, blend_valid(view, positions, at));
+}
+
+static bool NAMED(bilinear)(const Run *run, int band, const Plane *plane)
+{
+    const View view = view_of(run, band, plane);
+    for (size_t i = 0; i < run->count; i++)
+        blend(&view, run->positions, run->first + i, i);
+    return true;
+}
+
+// False unless all sixteen neighbours are valid.
+static inline bool blend_cubic(const View *view, const Positions *positions, size_t at, Real *sum)
+{
+    double across[4];
+    double down[4];
+    cubic_weights(positions->x.fraction[at], across);
+    cubic_weights(positions->y.fraction[at], down);
+    *sum = 0;
+    for (int row = 0; row < 4; row++) {
+        Real row_sum = 0;
+        for (int column = 0; column < 4; column++) {
+            Sample value = 0;
+            if (!fetch(view, positions->x.whole[at] + column - 1, positions->y.whole[at] + row - 1,
+                       &value))
+                return false;
+            row_sum += (Real)value * across[column];
+        }
+        *sum += row_sum * down[row];
+    }
+    return isfinite(*sum);
+}
+
+static bool NAMED(cubic)(const Run *run, int band, const Plane *plane)
+{
+    const View view = view_of(run, band, plane);
+    for (size_t i = 0; i < run->count; i++) {
+        Real value = 0;
+        if (blend_cubic(&view, run->positions, run->first + i, &value))
+            put_rounded(&view, i, value);
+        else
+            blend(&view, run->positions, run->first + i, i);
+    }
+    return true;
+}
+
+// False if the pixel is now known to be invalid.
+static inline bool open_tally(const View *view, const Run *run, size_t at, Tally *tally)
+{
+    if (run->is_opening) {
+        tally->is_valid = false;
+        tally->sum = tally->weight = 0;
+    }
+    Sample nearest = 0;
+    tally->is_valid |= fetch(view, nearest_pixel(&run->positions->x, at),
+                             nearest_pixel(&run->positions->y, at), &nearest);
+    return tally->is_valid || !run->is_closing;
+}
+
+static inline void sum_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
+{
+    Real sum = 0;
+    double total = 0;
+    for (int y = down->first; y < down->end; y++) {
+        Real row_sum = 0;
+        double row_total = 0;
+        for (int x = across->first; x < across->end; x++) {
+            Sample value = 0;
+            if (fetch(view, x, y, &value)) {
+                row_sum += (Real)value * share_of(across, x);
+                row_total += share_of(across, x);
+            }
+        }
+        sum += row_sum * share_of(down, y);
+        total += row_total * share_of(down, y);
+    }
+    tally->sum += sum;
+    tally->weight += total;
+}
+
+static bool NAMED(average)(const Run *run, int band, const Plane *plane)
+{
+    const View view = view_of(run, band, plane);
+    Tally *tally = &run->tallies[band];
+    for (size_t i = 0, at = run->first; i < run->count; i++, at++) {
+        if (!open_tally(&view, run, at, tally))
+            continue;
+        Cover across = cover_across(run, at);
+        Cover down = cover_down(run, at);
+        sum_box(&view, &across, &down, tally);
+        if (run->is_closing)
+            put_rounded(&view, i, (Real)tally->sum / tally->weight);
+    }
+    return true;
+}
+
+static inline bool count_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
+{
+    for (int y = down->first; y < down->end; y++) {
+        for (int x = across->first; x < across->end; x++) {
+            Sample value = 0;
+            uint64_t bits = 0;
+            if (!fetch(view, x, y, &value))
+                continue;
+            memcpy(&bits, &value, sizeof value);
+            if (!histogram_add(&tally->histogram, bits, share_of(across, x) * share_of(down, y)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool NAMED(mode)(const Run *run, int band, const Plane *plane)
+{
+    const View view = view_of(run, band, plane);
+    Tally *tally = &run->tallies[band];
+    for (size_t i = 0, at = run->first; i < run->count; i++, at++) {
+        if (!open_tally(&view, run, at, tally))
+            continue;
+        if (run->is_opening)
+            histogram_clear(&tally->histogram);
+        Cover across = cover_across(run, at);
+        Cover down = cover_down(run, at);
+        if (!count_box(&view, &across, &down, tally))
+            return false;
+        Sample commonest = 0;
+        memcpy(&commonest, &tally->histogram.best, sizeof commonest);
+        if (run->is_closing)
+            put(&view, i, commonest);
+    }
+    return true;
+}
+
+#undef TYPE
+#undef Sample
+#undef Blend
+#undef Real

@@ -1,0 +1,51 @@
+// Which bands of a raster are read together, and how they lie in memory: a plane for each band,
+// then a plane of bytes for each mask.
+#ifndef WARP_LAYOUT_H
+#define WARP_LAYOUT_H
+
+#include <gdal.h>
+
+#include "warp/window.h"
+
+enum { NO_MASK = -1 };
+
+typedef struct {
+    const ImagePart *part;
+    int width, height;
+    SampleType type;
+    int band_count;
+    SceneBand bands[MOST_BANDS_AT_ONCE]; // borrowed copies; one with a valid range has nodata
+    int alpha_number;                    // 0 if there is no alpha band
+    int mask_count;
+    int mask_of[MOST_BANDS_AT_ONCE];
+} Layout;
+
+// A rectangle of the source, or a reduced copy of one.
+typedef struct {
+    Rect rect;
+    uint8_t *memory;
+} Planes;
+
+// Finds the size and the masks, for a layout whose part, type, bands and alpha are set.
+MUST_CHECK bool layout_complete(Layout *layout, GDALDatasetH dataset, TileError *error);
+
+size_t layout_pixel_bytes(const Layout *layout);
+
+// Bands are numbered first, then masks.
+int layout_plane_count(const Layout *layout);
+size_t layout_sample_bytes(const Layout *layout, int plane);
+size_t layout_offset(const Layout *layout, Rect rect, int plane, int column, int row);
+
+// Reads `from`, reduced to the size of planes->rect. Values out of the valid range become nodata.
+MUST_CHECK bool layout_read(const Layout *layout, GDALDatasetH dataset, Rect from,
+                            const Planes *planes, TileError *error);
+
+// Points the window's bands and masks into its memory.
+void layout_arrange(const Layout *layout, Window *window);
+
+// Copies what the window's spans need of `planes`, from their memory, or if that is NULL from
+// `offset` in a file. False if reading failed.
+bool layout_copy(const Layout *layout, const Planes *planes, int descriptor, int64_t offset,
+                 const Window *window);
+
+#endif

@@ -1,0 +1,214 @@
+#include "warp/sampler.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/cpu.h"
+#include "warp/extents.h"
+
+enum { WINDOW_BYTES = 12 << 20, WINDOW_ROWS = 1 << 14 };
+
+// What a window needs is worked out for pieces of this size. Smaller ones follow a tilt closer.
+enum { PIECE_WIDTH = 64, PIECE_HEIGHT = 25 };
+enum { MOST_PIECES = (BLOCK_WIDTH / PIECE_WIDTH + 1) * (BLOCK_HEIGHT / PIECE_HEIGHT + 1) };
+
+struct Sampler {
+    Positions positions;
+    Extents extents;
+    Span spans[WINDOW_ROWS];
+    Tally tallies[MOST_BANDS_AT_ONCE];
+    bool has_avx2;
+    _Alignas(SampleValue) uint8_t window_memory[WINDOW_BYTES + WINDOW_SLACK];
+};
+
+typedef struct {
+    Sampler *sampler;
+    Source *source;
+    Resampling resampling;
+    const Plane *planes;
+    int grid_width;
+    TileError *error;
+} Task;
+
+// The source pixels that each piece of some part of the block needs, and their hull.
+typedef struct {
+    Rect pieces[MOST_PIECES];
+    int count;
+    Rect hull;
+} Needs;
+
+Sampler *sampler_new(void)
+{
+    Sampler *sampler = calloc(1, sizeof *sampler);
+    if (sampler)
+        sampler->has_avx2 = cpu_has_avx2();
+    return sampler;
+}
+
+void sampler_free(Sampler *sampler)
+{
+    for (int i = 0; sampler && i < MOST_BANDS_AT_ONCE; i++)
+        histogram_free(&sampler->tallies[i].histogram);
+    free(sampler);
+}
+
+Positions *sampler_positions(Sampler *sampler)
+{
+    return &sampler->positions;
+}
+
+static bool covers_an_area(Resampling resampling)
+{
+    return resampling == RESAMPLE_AVERAGE || resampling == RESAMPLE_MODE;
+}
+
+// The hull of those positions of a piece that touch a source of this size; may start at -1.
+VECTOR_CLONES static Rect hull_of_positions(const Positions *positions, Rect piece, int width,
+                                            int height)
+{
+    int left = INT_MAX, top = INT_MAX, right = -2, bottom = -2;
+    for (int row = piece.top; row < piece.top + piece.height; row++) {
+        const int32_t *xs = positions->x.whole + (size_t)row * BLOCK_WIDTH + piece.left;
+        const int32_t *ys = positions->y.whole + (size_t)row * BLOCK_WIDTH + piece.left;
+        for (int i = 0; i < piece.width; i++) {
+            int keep = -((xs[i] >= -1) & (xs[i] < width) & (ys[i] >= -1) & (ys[i] < height));
+            left = least_of(left, (xs[i] & keep) | (INT_MAX & ~keep));
+            top = least_of(top, (ys[i] & keep) | (INT_MAX & ~keep));
+            right = most_of(right, (xs[i] & keep) | (-2 & ~keep));
+            bottom = most_of(bottom, (ys[i] & keep) | (-2 & ~keep));
+        }
+    }
+    return right < left ? (Rect){0} : (Rect){left, top, right - left + 1, bottom - top + 1};
+}
+
+static int reach_of(const float *extents, Rect piece, int source_size)
+{
+    float most = 0;
+    for (int row = piece.top; row < piece.top + piece.height; row++)
+        for (size_t at = (size_t)row * BLOCK_WIDTH + piece.left, end = at + piece.width; at < end;
+             at++)
+            most = extents[at] > most ? extents[at] : most;
+    return (int)fminf(most + 1, (float)source_size);
+}
+
+static Rect need_of(const Task *task, Rect piece)
+{
+    const Layout *layout = source_layout(task->source);
+    Rect hull = hull_of_positions(&task->sampler->positions, piece, layout->width, layout->height);
+    if (hull.width == 0)
+        return hull;
+    int across = task->resampling == RESAMPLE_CUBIC;
+    int down = across;
+    if (covers_an_area(task->resampling)) {
+        across = reach_of(task->sampler->extents.x, piece, layout->width);
+        down = reach_of(task->sampler->extents.y, piece, layout->height);
+    }
+    Rect need = {hull.left - across, hull.top - down, hull.width + 2 * across + 1,
+                 hull.height + 2 * down + 1};
+    return rect_overlap(need, (Rect){0, 0, layout->width, layout->height});
+}
+
+static void find_needs(const Task *task, Rect part, Needs *needs)
+{
+    needs->count = 0;
+    needs->hull = (Rect){0};
+    for (int top = part.top; top < part.top + part.height; top += PIECE_HEIGHT) {
+        for (int left = part.left; left < part.left + part.width; left += PIECE_WIDTH) {
+            Rect need =
+                need_of(task, rect_overlap(part, (Rect){left, top, PIECE_WIDTH, PIECE_HEIGHT}));
+            needs->pieces[needs->count++] = need;
+            needs->hull = rect_hull(needs->hull, need);
+        }
+    }
+}
+
+static bool read_window(const Task *task, const Needs *needs, Rect rect, Window *window)
+{
+    Span *spans = task->sampler->spans;
+    for (int row = 0; row < rect.height; row++)
+        spans[row] = (Span){rect.left + rect.width, rect.left};
+    for (int i = 0; i < needs->count; i++) {
+        Rect piece = rect_overlap(needs->pieces[i], rect);
+        for (int row = piece.top; row < piece.top + piece.height; row++) {
+            Span *span = &spans[row - rect.top];
+            *span = (Span){least_of(span->first, piece.left),
+                           most_of(span->end, piece.left + piece.width)};
+        }
+    }
+    *window = (Window){.rect = rect, .spans = spans, .memory = task->sampler->window_memory};
+    return source_read(task->source, window, task->error);
+}
+
+static bool resample_rows(const Task *task, Rect part, Run run)
+{
+    const Layout *layout = source_layout(task->source);
+    Rect block = run.positions->block;
+    Kernel *kernel = kernel_for(task->resampling, layout->type);
+    bool may_use_avx2 = task->sampler->has_avx2 && task->resampling == RESAMPLE_BILINEAR;
+    run.count = (size_t)part.width;
+    for (int row = part.top; row < part.top + part.height; row++) {
+        run.first = (size_t)row * BLOCK_WIDTH + (size_t)part.left;
+        run.target =
+            (size_t)(block.top + row) * (size_t)task->grid_width + (size_t)(block.left + part.left);
+        if (may_use_avx2 &&
+            kernel_bilinear_avx2(&run, layout->type, layout->band_count, task->planes))
+            continue;
+        for (int band = 0; band < layout->band_count; band++)
+            if (!kernel(&run, band, &task->planes[band]))
+                return fail_memory(task->error);
+    }
+    return true;
+}
+
+// More than one window is needed only for a single pixel that covers a vast area.
+static bool resample_through_windows(const Task *task, Rect part, const Needs *needs,
+                                     size_t most_pixels)
+{
+    Rect hull = needs->hull;
+    int width = (size_t)hull.width < most_pixels ? hull.width : (int)most_pixels;
+    int height = least_of(WINDOW_ROWS, (int)(most_pixels / (size_t)width));
+    int columns = (hull.width - 1) / width + 1;
+    int count = columns * ((hull.height - 1) / height + 1);
+    for (int i = 0; i < count; i++) {
+        Window window;
+        Rect rect = {hull.left + i % columns * width, hull.top + i / columns * height, width,
+                     height};
+        Run run = {.window = &window,
+                   .positions = &task->sampler->positions,
+                   .extents = &task->sampler->extents,
+                   .tallies = task->sampler->tallies,
+                   .is_opening = i == 0,
+                   .is_closing = i == count - 1};
+        if (!read_window(task, needs, rect_overlap(rect, hull), &window) ||
+            !resample_rows(task, part, run))
+            return false;
+    }
+    return true;
+}
+
+// `part` counts from the corner of the block.
+static bool resample_part(const Task *task, Rect part)
+{
+    Needs needs;
+    find_needs(task, part, &needs);
+    if (needs.hull.width == 0)
+        return true;
+    size_t most_pixels = WINDOW_BYTES / source_pixel_bytes(task->source);
+    bool fits = (size_t)needs.hull.width * (size_t)needs.hull.height <= most_pixels &&
+                needs.hull.height <= WINDOW_ROWS;
+    if (fits || part.width * part.height == 1)
+        return resample_through_windows(task, part, &needs, most_pixels);
+    Rect halves[2];
+    rect_halve(part, halves);
+    return resample_part(task, halves[0]) && resample_part(task, halves[1]);
+}
+
+bool sampler_run(Sampler *sampler, Source *source, Resampling resampling, const Plane *planes,
+                 int grid_width, TileError *error)
+{
+    if (covers_an_area(resampling))
+        extents_measure(&sampler->positions, &sampler->extents);
+    Task task = {sampler, source, resampling, planes, grid_width, error};
+    Rect block = sampler->positions.block;
+    return resample_part(&task, (Rect){0, 0, block.width, block.height});
+}

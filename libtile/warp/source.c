@@ -1,0 +1,183 @@
+#include "warp/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/gdal_support.h"
+#include "warp/chunks.h"
+#include "warp/outcome.h"
+#include "warp/raw_tiff.h"
+
+enum { SAMPLE_SIDE = 1024, SAMPLE_SIDE_IF_VAST = 128 };
+
+// Beyond this, a part may be cut without every block being decoded for the overview.
+static const double VAST_PIXELS = 2e9;
+
+struct Source {
+    Layout layout;
+    SourceOptions options;
+    GDALDatasetH dataset;
+    RawTiff *raw;
+    Chunks *chunks;
+    Planes sample;
+    int spacing;
+    bool gdal_shrinks, is_shrunk;
+};
+
+static int sampled_pixel(const Source *source, int index, int size)
+{
+    return least_of(index * source->spacing + source->spacing / 2, size - 1);
+}
+
+// `row` holds these columns of the source, `stride` bytes apart.
+static void sample_row(const Source *source, int plane, int index, const uint8_t *row,
+                       size_t stride, Span columns)
+{
+    const Layout *layout = &source->layout;
+    size_t size = layout_sample_bytes(layout, plane);
+    uint8_t *samples =
+        source->sample.memory + layout_offset(layout, source->sample.rect, plane, 0, index);
+    for (int i = columns.first / source->spacing; i <= (columns.end - 1) / source->spacing; i++) {
+        int column = sampled_pixel(source, i, layout->width);
+        if (column >= columns.first && column < columns.end)
+            memcpy(samples + (size_t)i * size, row + (size_t)(column - columns.first) * stride,
+                   size);
+    }
+}
+
+static void sample_chunk(void *context, const Planes *chunk)
+{
+    const Source *source = context;
+    const Layout *layout = &source->layout;
+    Rect rect = chunk->rect;
+    for (int i = rect.top / source->spacing; i <= (rect.top + rect.height - 1) / source->spacing;
+         i++) {
+        int row = sampled_pixel(source, i, layout->height);
+        if (row < rect.top || row >= rect.top + rect.height)
+            continue;
+        for (int plane = 0; plane < layout_plane_count(layout); plane++)
+            sample_row(source, plane, i,
+                       chunk->memory + layout_offset(layout, rect, plane, rect.left, row),
+                       layout_sample_bytes(layout, plane),
+                       (Span){rect.left, rect.left + rect.width});
+    }
+}
+
+static bool sample_raw_row(const Source *source, int index, TileError *error)
+{
+    const Layout *layout = &source->layout;
+    Span whole = {0, layout->width};
+    Window window = {.rect = {0, sampled_pixel(source, index, layout->height), layout->width, 1},
+                     .spans = &whole,
+                     .memory = malloc((size_t)layout->width * raw_tiff_pixel_bytes(source->raw))};
+    bool ok = window.memory ? raw_tiff_read(source->raw, &window, error) : fail_memory(error);
+    for (int band = 0; ok && band < layout->band_count; band++)
+        sample_row(source, band, index, window.bands[band],
+                   (size_t)window.step * SAMPLE_TRAITS[layout->type].size, whole);
+    free(window.memory);
+    return ok;
+}
+
+static bool sample_raw(const Source *source, TileError *error)
+{
+    Outcome outcome = {0};
+#pragma omp parallel for schedule(dynamic, 16) num_threads(source->options.threads)
+    for (int i = 0; i < source->sample.rect.height; i++) {
+        TileError own;
+        if (!outcome.failed && !sample_raw_row(source, i, &own))
+            outcome_fail(&outcome, &own);
+    }
+    return outcome_result(&outcome, error);
+}
+
+static bool prepare_sample(Source *source, TileError *error)
+{
+    const Layout *layout = &source->layout;
+    bool is_vast = !source->raw && (double)layout->width * layout->height > VAST_PIXELS;
+    int side = is_vast ? SAMPLE_SIDE_IF_VAST : SAMPLE_SIDE;
+    GDALRasterBandH band = GDALGetRasterBand(source->dataset, layout->bands[0].number);
+    source->gdal_shrinks = is_vast || (!source->raw && GDALGetOverviewCount(band) > 0);
+    source->spacing = (most_of(layout->width, layout->height) - 1) / side + 1;
+    Rect rect = {0, 0, (layout->width - 1) / source->spacing + 1,
+                 (layout->height - 1) / source->spacing + 1};
+    source->sample = (Planes){
+        rect, malloc((size_t)rect.width * (size_t)rect.height * layout_pixel_bytes(layout))};
+    return source->sample.memory || fail_memory(error);
+}
+
+bool source_open(const Layout *layout, const SourceOptions *options, Source **opened,
+                 TileError *error)
+{
+    Source *source = *opened = calloc(1, sizeof *source);
+    if (!source)
+        return fail_memory(error);
+    source->layout = *layout;
+    source->options = *options;
+    if (!gdal_open_raster(layout->part->path, layout->part->label, &source->dataset, error) ||
+        !layout_complete(&source->layout, source->dataset, error) ||
+        !raw_tiff_open(&source->layout, &source->raw, error) ||
+        (options->will_shrink && !prepare_sample(source, error)))
+        return false;
+    ChunkOptions chunking = {
+        .layout = &source->layout,
+        .dataset = source->dataset,
+        .threads = options->threads,
+        .cache_bytes = options->cache_bytes,
+        .work_folder = options->work_folder,
+        .watch = options->will_shrink && !source->gdal_shrinks ? sample_chunk : NULL,
+        .watch_context = source,
+    };
+    return source->raw || chunks_open(&chunking, &source->chunks, error);
+}
+
+void source_close(Source *source)
+{
+    if (!source)
+        return;
+    chunks_close(source->chunks);
+    raw_tiff_close(source->raw);
+    if (source->dataset)
+        GDALClose(source->dataset);
+    free(source->sample.memory);
+    free(source);
+}
+
+const Layout *source_layout(const Source *source)
+{
+    return &source->layout;
+}
+
+size_t source_pixel_bytes(const Source *source)
+{
+    return source->raw && !source->is_shrunk ? raw_tiff_pixel_bytes(source->raw)
+                                             : layout_pixel_bytes(&source->layout);
+}
+
+bool source_read(Source *source, Window *window, TileError *error)
+{
+    if (source->is_shrunk) {
+        layout_arrange(&source->layout, window);
+        return layout_copy(&source->layout, &source->sample, -1, 0, window);
+    }
+    return source->raw ? raw_tiff_read(source->raw, window, error)
+                       : chunks_read(source->chunks, window, error);
+}
+
+bool source_shrink(Source *source, TileError *error)
+{
+    Layout *layout = &source->layout;
+    Rect whole = {0, 0, layout->width, layout->height};
+    if (source->gdal_shrinks ? !layout_read(layout, source->dataset, whole, &source->sample, error)
+        : source->raw        ? !sample_raw(source, error)
+                             : !chunks_visit_rest(source->chunks, error))
+        return false;
+    layout->width = source->sample.rect.width;
+    layout->height = source->sample.rect.height;
+    source->is_shrunk = true;
+    return true;
+}
+
+int source_spacing(const Source *source)
+{
+    return source->is_shrunk ? source->spacing : 1;
+}

@@ -1,0 +1,36 @@
+// The pixels of some bands of one raster, read by windows in the fastest way that it allows.
+#ifndef WARP_SOURCE_H
+#define WARP_SOURCE_H
+
+#include "warp/layout.h"
+
+typedef struct Source Source;
+
+typedef struct {
+    int threads;
+    size_t cache_bytes;
+    const char *work_folder;
+    bool will_shrink;
+} SourceOptions;
+
+// The layout's part, type, bands and alpha are given.
+MUST_CHECK bool source_open(const Layout *layout, const SourceOptions *options, Source **source,
+                            TileError *error);
+void source_close(Source *source); // harmless on NULL
+
+const Layout *source_layout(const Source *source);
+
+// Of a window's memory.
+size_t source_pixel_bytes(const Source *source);
+
+// Fills the window's spans, and points its bands and masks at them. Thread-safe.
+MUST_CHECK bool source_read(Source *source, Window *window, TileError *error);
+
+// Turns the source into a sample of every so many of its pixels, gathered for the most part while
+// it was being read. The result does not depend on what was read before.
+MUST_CHECK bool source_shrink(Source *source, TileError *error);
+
+// 1, or after source_shrink the source pixels between samples.
+int source_spacing(const Source *source);
+
+#endif

@@ -1,0 +1,28 @@
+// The part of a source that is in memory for sampling.
+#ifndef WARP_WINDOW_H
+#define WARP_WINDOW_H
+
+#include "raster/sample.h"
+#include "warp/mesh.h"
+
+// Bands that are read and sampled together.
+enum { MOST_BANDS_AT_ONCE = 16 };
+
+// Columns of the source, the end excluded.
+typedef struct {
+    int first, end;
+} Span;
+
+// A scene is tilted against the grid, so only a span of each row is read; the rest is unset.
+typedef struct {
+    Rect rect;   // within the source
+    Span *spans; // for each row of rect
+    int step;    // samples from one pixel of a band to the next
+    const void *bands[MOST_BANDS_AT_ONCE];
+    const uint8_t *masks[MOST_BANDS_AT_ONCE]; // NULL, or 0 for each pixel that is invalid
+    uint8_t *memory; // with WINDOW_SLACK bytes to spare, since vector loads overshoot
+} Window;
+
+enum { WINDOW_SLACK = 32 };
+
+#endif
