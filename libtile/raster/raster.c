@@ -96,6 +96,20 @@ size_t raster_count_valid(const Raster *raster)
     return counters[raster->type](raster);
 }
 
+bool raster_has_valid(const Raster *raster)
+{
+    size_t width = (size_t)raster->width;
+    Raster row = *raster;
+    row.height = 1;
+    for (size_t i = 0; i < (size_t)raster->height; i++) {
+        row.pixels = (uint8_t *)raster->pixels + i * width * SAMPLE_TRAITS[raster->type].size;
+        row.mask = raster->mask ? raster->mask + i * width : NULL;
+        if (raster_count_valid(&row) > 0)
+            return true;
+    }
+    return false;
+}
+
 void raster_physical(const Raster *raster, size_t first, size_t count, float *values)
 {
 #define CONVERTER(TYPE, Sample) [TYPE] = convert_##Sample,

@@ -45,6 +45,7 @@ bool raster_is_on_cell(const Raster *raster, Cell cell);
 
 // Invalid pixels are masked, equal to nodata, or NaN.
 size_t raster_count_valid(const Raster *raster);
+bool raster_has_valid(const Raster *raster);
 
 // Physical values of `count` pixels from `first`, with NaN for the invalid ones.
 void raster_physical(const Raster *raster, size_t first, size_t count, float *values);

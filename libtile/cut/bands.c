@@ -1,0 +1,150 @@
+#include "cut/bands.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "scene/gdal_support.h"
+
+// A band's name, perhaps as B04, or its role.
+static bool is_called(const SceneBand *band, const char *word)
+{
+    const char *role = tags_get(band->tags, TAG_ROLE);
+    const char *number = word + (*word == 'B' || *word == 'b');
+    return strcasecmp(band->name, word) == 0 || (role && strcasecmp(role, word) == 0) ||
+           strcasecmp(band->name, number + strspn(number, "0")) == 0;
+}
+
+// Copies the next word of a list with commas, and is NULL after the last.
+static const char *next_word(const char **list, char word[BAND_SIZE])
+{
+    if (!*list)
+        return NULL;
+    const char *comma = strchr(*list, ',');
+    text_format(word, BAND_SIZE, "%.*s", (int)strcspn(*list, ","), *list);
+    *list = comma ? comma + 1 : NULL;
+    return text_trim(word);
+}
+
+static bool is_selected(const SceneBand *band, const char *list)
+{
+    char buffer[BAND_SIZE];
+    bool selected = !list;
+    for (const char *word; !selected && (word = next_word(&list, buffer));)
+        selected = is_called(band, word);
+    return selected;
+}
+
+static bool check_word(const Scene *scene, const char *word, TileError *error)
+{
+    TileError names = {0};
+    for (size_t i = 0; i < scene->image_count; i++) {
+        for (size_t j = 0; j < scene->images[i].band_count; j++) {
+            const SceneBand *band = &scene->images[i].bands[j];
+            if (is_called(band, word))
+                return true;
+            error_set(&names, "%s%s%s", names.message, i + j ? "," : "", band->name);
+        }
+    }
+    return fail(error, "has no band \"%s\"; its bands are %s", word, names.message);
+}
+
+static bool copy_palette(GDALColorTableH table, CutBand *band, TileError *error)
+{
+    if (!table || (band->type != SAMPLE_UINT8 && band->type != SAMPLE_UINT16))
+        return true;
+    int colours = 1 << (8 * SAMPLE_TRAITS[band->type].size);
+    band->band.is_categorical = true;
+    band->palette = calloc(3 * (size_t)colours, sizeof *band->palette);
+    for (int i = 0; band->palette && i < least_of(colours, GDALGetColorEntryCount(table)); i++) {
+        GDALColorEntry colour = {0};
+        GDALGetColorEntryAsRGB(table, i, &colour);
+        const short channels[] = {colour.c1, colour.c2, colour.c3};
+        for (int channel = 0; channel < 3; channel++)
+            band->palette[channel * colours + i] =
+                (uint16_t)(channels[channel] * (UINT16_MAX / UINT8_MAX));
+    }
+    return band->palette || fail_memory(error);
+}
+
+// Floats can always say NaN. A valid range leaves some value of the type free to mean nodata.
+static void settle_nodata(SceneBand *band, SampleType type)
+{
+    const SampleTraits *traits = &SAMPLE_TRAITS[type];
+    band->has_nodata &= sample_holds(type, band->nodata);
+    if (band->has_nodata) {
+        band->nodata = type == SAMPLE_FLOAT32 ? (float)band->nodata : band->nodata;
+        return;
+    }
+    band->has_valid_range &= band->least_valid > traits->least || band->most_valid < traits->most;
+    band->has_nodata = traits->is_float || band->has_valid_range;
+    if (traits->is_float)
+        band->nodata = NAN;
+    else if (band->has_valid_range)
+        band->nodata = band->most_valid < traits->most ? traits->most : traits->least;
+    else
+        band->nodata = 0;
+}
+
+// A band that the reader lists is data, whatever the file calls it.
+static int find_alpha(GDALDatasetH dataset, const SceneImage *image)
+{
+    for (int number = GDALGetRasterCount(dataset); number > 1; number--) {
+        bool is_alpha =
+            GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, number)) == GCI_AlphaBand;
+        for (size_t i = 0; is_alpha && i < image->band_count; i++)
+            is_alpha = image->bands[i].number != number;
+        if (is_alpha)
+            return number;
+    }
+    return 0;
+}
+
+static bool add_band(Plan *plan, CutBand common, const SceneBand *from, GDALDatasetH dataset,
+                     TileError *error)
+{
+    CutBand *band = ARRAY_APPEND(plan->bands, plan->band_count);
+    if (!band)
+        return fail_memory(error);
+    *band = common;
+    band->band = *from;
+    GDALRasterBandH source = GDALGetRasterBand(dataset, from->number);
+    if (!source)
+        return fail(error, "has no band %d; get it again", from->number);
+    if (!gdal_sample_type(source, &band->type))
+        return fail(error, "band %s holds complex numbers; cut its amplitude instead", from->name);
+    settle_nodata(&band->band, band->type);
+    return copy_palette(GDALGetRasterColorTable(source), band, error);
+}
+
+static bool add_image(Plan *plan, size_t index, TileError *error)
+{
+    const SceneImage *image = &plan->scene->images[index];
+    GDALDatasetH dataset = NULL;
+    if (!gdal_open_raster(image->parts[0].path, image->parts[0].label, &dataset, error))
+        return false;
+    CutBand common = {.placed = &plan->images[index], .alpha_number = find_alpha(dataset, image)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < image->band_count; i++)
+        if (is_selected(&image->bands[i], plan->cutter->options->bands))
+            ok = add_band(plan, common, &image->bands[i], dataset, error) ||
+                 fail_within(error, "%s", image->parts[0].label);
+    GDALClose(dataset);
+    return ok;
+}
+
+bool bands_select(Plan *plan, TileError *error)
+{
+    const char *list = plan->cutter->options->bands;
+    char buffer[BAND_SIZE];
+    for (const char *word; (word = next_word(&list, buffer));)
+        if (!check_word(plan->scene, word, error))
+            return false;
+    for (size_t i = 0; i < plan->scene->image_count; i++)
+        if (!add_image(plan, i, error))
+            return false;
+    return true;
+}

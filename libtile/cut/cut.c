@@ -1,0 +1,195 @@
+#include "cut/cutter.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/report.h"
+#include "base/text.h"
+#include "cut/execute.h"
+#include "cut/existing.h"
+#include "cut/memo.h"
+#include "cut/preview.h"
+#include "scene/gdal_support.h"
+#include "scene/package.h"
+
+static atomic_bool stop_requested;
+
+void cut_request_stop(void)
+{
+    stop_requested = true;
+}
+
+bool cut_is_stopping(void)
+{
+    return stop_requested;
+}
+
+// A dry run writes nothing in the archive, which need not exist.
+static bool open_for_dry_run(Cutter *cutter, TileError *error)
+{
+    const char *archive = cutter->options->archive;
+    const char *temporary = getenv("TMPDIR");
+    char path[PATH_MAX];
+    if (!path_format(path, error, "%s/" ARCHIVE_MARKER, archive))
+        return false;
+    cutter->has_archive = file_exists(path);
+    if ((cutter->has_archive && !archive_open(archive, &cutter->archive, error)) ||
+        !path_format(path, error, "%s/tilecut-XXXXXX", temporary ? temporary : "/tmp"))
+        return false;
+    return mkdtemp(path) ? path_format(cutter->scratch, error, "%s", path)
+                         : fail_errno(error, "%s", path);
+}
+
+static bool open_archive(Cutter *cutter, TileError *error)
+{
+    cutter->has_archive = true;
+    return archive_create(cutter->options->archive, &cutter->archive, error) &&
+           work_area_open(&cutter->archive, &cutter->work, error) &&
+           path_format(cutter->scratch, error, "%s", cutter->work.folder);
+}
+
+bool cutter_open(const CutOptions *options, Cutter **opened, TileError *error)
+{
+    Cutter *cutter = *opened = calloc(1, sizeof *cutter);
+    if (!cutter)
+        return fail_memory(error);
+    cutter->options = options;
+    cutter->samplers = calloc((size_t)options->jobs, sizeof(Sampler *));
+    for (int i = 0; i < options->jobs; i++)
+        if (!cutter->samplers || !(cutter->samplers[i] = sampler_new()))
+            return fail_memory(error);
+    gdal_start();
+    if ((options->region && !region_open(options->region, &cutter->region, error)) ||
+        (options->terrain.dem &&
+         !terrain_open(&options->terrain, options->jobs, cutter->scratch, &cutter->terrain, error)))
+        return false;
+    cutter->options_key = memo_options_key(options);
+    return options->is_dry_run ? open_for_dry_run(cutter, error) : open_archive(cutter, error);
+}
+
+void cutter_close(Cutter *cutter)
+{
+    if (!cutter)
+        return;
+    terrain_close(cutter->terrain);
+    region_free(cutter->region);
+    if (cutter->scratch[0])
+        folder_remove(cutter->scratch);
+    work_area_close(&cutter->work);
+    for (int i = 0; cutter->samplers && i < cutter->options->jobs; i++)
+        sampler_free(cutter->samplers[i]);
+    free(cutter->samplers);
+    free(cutter);
+}
+
+static bool has_work(const Plan *plan)
+{
+    for (size_t i = 0; i < plan->cell_count; i++)
+        if (memchr(plan->jobs[i].states, FILE_WANTED, plan->band_count))
+            return true;
+    return false;
+}
+
+static void warn_of_height(const Plan *plan)
+{
+    const CutOptions *options = plan->cutter->options;
+    for (size_t i = 0; !options->has_height && !options->terrain.dem && i < plan->band_count; i++) {
+        const PlacedImage *placed = plan->bands[i].placed;
+        if (placed->geometries[0].placement == PLACED_BY_RPC) {
+            report_warning("%s: placed at its RPC's own height, %g m, which may be far from the "
+                           "ground's; give --dem or --height",
+                           plan->name, placed->height);
+            return;
+        }
+    }
+}
+
+static bool carry_out(Plan *plan, TileError *error)
+{
+    const Cutter *cutter = plan->cutter;
+    char key[TILE_TEXT_SIZE];
+    ArchiveLock lock = {0};
+    text_format(key, sizeof key, "cut %s", plan->name);
+    bool ok = (cutter->options->is_dry_run || archive_lock(&cutter->archive, key, &lock, error)) &&
+              existing_compare(plan, error);
+    if (ok && has_work(plan))
+        warn_of_height(plan);
+    if (ok && cutter->options->is_dry_run)
+        cut_plan_preview(plan);
+    else if (ok)
+        ok = cut_plan_execute(plan, error);
+    archive_unlock(&lock);
+    return ok;
+}
+
+static void report_unless_stopping(const char *path, TileError *error)
+{
+    if (!strstr(error->message, path))
+        error_prefix(error, "%s", path);
+    if (!cut_is_stopping())
+        report_error(error);
+}
+
+// True if every scene of the package was cut.
+static bool cut_scenes(Cutter *cutter, const char *path, const char *unpacked)
+{
+    char cache[PATH_MAX];
+    TileError error;
+    Package package = {0};
+    bool keeps_cache = !cutter->options->is_dry_run &&
+                       path_format(cache, &error, "%s/" ARCHIVE_CACHE_FOLDER, cutter->archive.root);
+    PackageOptions options = {cutter->options->overrides, unpacked, keeps_cache ? cache : NULL,
+                              cutter->options->jobs};
+    if (!folder_make(unpacked, &error) || !package_open(path, &options, &package, &error)) {
+        report_unless_stopping(path, &error);
+        return false;
+    }
+    bool is_whole = package.problem_count == 0;
+    for (size_t i = 0; i < package.scene_count; i++) {
+        Plan plan;
+        if (!cut_plan_make(cutter, &package.scenes[i], &plan, &error) ||
+            !carry_out(&plan, &error)) {
+            report_unless_stopping(path, &error);
+            is_whole = false;
+        }
+        cut_plan_free(&plan);
+    }
+    package_close(&package);
+    return is_whole;
+}
+
+static bool cut_unless_done(Cutter *cutter, const char *path, TileError *error)
+{
+    const CutOptions *options = cutter->options;
+    char unpacked[PATH_MAX];
+    Fingerprint signature = {0};
+    bool is_done = false;
+    bool keeps_memo = !options->is_dry_run && package_signature(path, &signature);
+    if (!path_format(unpacked, error, "%s/package", cutter->scratch) ||
+        (keeps_memo && !options->is_forced && !memo_replay(cutter, signature, &is_done, error)))
+        return false;
+    if (is_done)
+        return true;
+    cutter->memo = keeps_memo ? json_object() : NULL;
+    bool is_whole = cut_scenes(cutter, path, unpacked);
+    // With it go the files that a failure left staged, which may be what filled the disk.
+    folder_remove(cutter->scratch);
+    bool ok = folder_make(cutter->scratch, error) &&
+              (!is_whole || !cutter->memo || memo_save(cutter, signature, error));
+    json_decref(cutter->memo);
+    cutter->memo = NULL;
+    return ok;
+}
+
+static void visit_package(void *cutter, const char *path)
+{
+    TileError error;
+    if (!cut_is_stopping() && !cut_unless_done(cutter, path, &error))
+        report_unless_stopping(path, &error);
+}
+
+void cutter_cut(Cutter *cutter, const char *path)
+{
+    package_find(path, cutter->options->settle_seconds, visit_package, cutter);
+}

@@ -1,0 +1,44 @@
+// Cuts packages into an archive.
+#ifndef CUT_CUT_H
+#define CUT_CUT_H
+
+#include "raster/raster.h"
+#include "scene/scene.h"
+#include "warp/terrain.h"
+
+enum { DEFAULT_MOST_FILES = 100000 };
+
+typedef struct {
+    const char *archive;
+    uint32_t levels;   // a bit for each; none means each image's default
+    const char *bands; // names or roles with commas between, or NULL for all
+    bool has_box;
+    Box box;
+    const char *region; // may be NULL
+    bool has_resampling;
+    Resampling resampling;
+    TerrainFiles terrain; // used if it names a DEM
+    bool has_height;
+    double height;
+    Compression compression;
+    SceneOverrides overrides;
+    double settle_seconds;
+    size_t most_files; // for one scene
+    bool is_dry_run, is_forced;
+    int jobs;
+} CutOptions;
+
+typedef struct Cutter Cutter;
+
+// The options must outlive the cutter.
+MUST_CHECK bool cutter_open(const CutOptions *options, Cutter **cutter, TileError *error);
+void cutter_close(Cutter *cutter); // harmless on NULL
+
+// Cuts a package, or every package in a folder. Prints the tiles' paths and reports its errors.
+void cutter_cut(Cutter *cutter, const char *path);
+
+// Makes every cutter give up, without a message, after the cells in hand. For signal handlers.
+void cut_request_stop(void);
+bool cut_is_stopping(void);
+
+#endif

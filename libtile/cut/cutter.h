@@ -1,0 +1,22 @@
+// What lasts from one scene to the next.
+#ifndef CUT_CUTTER_H
+#define CUT_CUTTER_H
+
+#include "cut/cut.h"
+#include "grid/work.h"
+#include "region/region.h"
+
+struct Cutter {
+    const CutOptions *options;
+    Region *region;
+    Terrain *terrain;
+    bool has_archive; // a dry run makes none
+    Archive archive;
+    WorkArea work;           // not in a dry run
+    char scratch[PATH_MAX];  // the work area, or a temporary folder
+    Sampler **samplers;      // one for each thread
+    Fingerprint options_key; // see memo.h
+    json_t *memo;            // the files of the package in hand
+};
+
+#endif

@@ -1,0 +1,143 @@
+#include "cut/describe.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "raster/stamp.h"
+#include "scene/sun.h"
+
+enum { FEW_NODES = 3, OPTIONS_TEXT_SIZE = 512 };
+
+// Over a grid this wide, three nodes a side follow the sun within a thousandth of a degree.
+static const double WIDEST_FOR_FEW_NODES = 0.5;
+
+Fingerprint describe_pixels(const Plan *plan, const CutBand *band, Level level)
+{
+    const SceneBand *from = &band->band;
+    char identity[FINGERPRINT_TEXT_SIZE];
+    char text[OPTIONS_TEXT_SIZE];
+    text_format(text, sizeof text, "%s %s %c %s %s",
+                fingerprint_text(plan->scene->identity, identity), from->name, level_code(level),
+                RESAMPLING_NAMES[cut_plan_resampling(plan, band, level)], band->placed->placement);
+    Fingerprint print = {0};
+    fingerprint_add_text(&print, text);
+    if (from->has_nodata && !isnan(from->nodata)) {
+        text_format(text, sizeof text, "nodata %.21Lg", from->nodata);
+        fingerprint_add_text(&print, text);
+    }
+    if (from->has_valid_range) {
+        text_format(text, sizeof text, "valid %.17g %.17g", from->least_valid, from->most_valid);
+        fingerprint_add_text(&print, text);
+    }
+    return print;
+}
+
+// Far from the image an RPC means nothing, so its nearest surroundings stand in.
+static Point near_image(const PlacedImage *placed, int part, Point place)
+{
+    Box reach = placed->footprints[part].reach;
+    double middle = (reach.west + reach.east) / 2;
+    double longitude = middle + remainder(place.longitude - middle, 360);
+    return (Point){fmin(fmax(longitude, reach.west), reach.east),
+                   fmin(fmax(place.latitude, reach.south), reach.north)};
+}
+
+static Direction field_at(const PlacedImage *placed, const AngleField *field, Point place)
+{
+    if (field->columns * field->rows == 1)
+        return field->nodes[0];
+    const Geometry *geometry = &placed->geometries[0];
+    Point pixel = near_image(placed, 0, place);
+    geometry_to_pixels(geometry, 1, &pixel.longitude, &pixel.latitude, &placed->height);
+    return direction_between(field->nodes, field->columns, field->rows,
+                             pixel.longitude / field->column_step,
+                             pixel.latitude / field->row_step);
+}
+
+static Direction rpc_view_at(const PlacedImage *placed, Point place)
+{
+    int best = 0;
+    double least_distance = INFINITY;
+    for (int part = 0; part < placed->image->part_count; part++) {
+        Point centre = placed->footprints[part].centre;
+        double distance = hypot(remainder(centre.longitude - place.longitude, 360),
+                                centre.latitude - place.latitude);
+        if (distance < least_distance) {
+            least_distance = distance;
+            best = part;
+        }
+    }
+    return geometry_view(&placed->geometries[best], near_image(placed, best, place));
+}
+
+static bool add_angles(const Scene *scene, const CutBand *band, const Grid *grid, Tags *tags)
+{
+    const PlacedImage *placed = band->placed;
+    const AngleField *sun_field = &placed->image->sun;
+    const AngleField *view_field = &band->band.view;
+    bool has_sun = sun_field->columns > 0 || scene->has_time;
+    bool has_view = view_field->columns > 0 || placed->geometries[0].placement == PLACED_BY_RPC;
+    double width = grid->width * grid->pixel_degrees;
+    double height = grid->height * grid->pixel_degrees;
+    int side = fmax(width, height) > WIDEST_FOR_FEW_NODES ? ANGLE_GRID_LONGEST_SIDE : FEW_NODES;
+    AngleGrid sun = {.side = side};
+    AngleGrid view = {.side = side};
+    for (int i = 0; i < side * side; i++) {
+        int row = i / side;
+        Point place = {grid->west + width * (i % side) / (side - 1),
+                       grid->north - height * row / (side - 1)};
+        if (has_sun)
+            sun.nodes[i] = sun_field->columns ? field_at(placed, sun_field, place)
+                                              : sun_direction(scene->time, place);
+        if (has_view)
+            view.nodes[i] = view_field->columns ? field_at(placed, view_field, place)
+                                                : rpc_view_at(placed, place);
+        has_view = has_view && !isnan(view.nodes[i].up);
+    }
+    return (!has_sun || angle_grid_write(tags, TAG_SUN, &sun)) &&
+           (!has_view || angle_grid_write(tags, TAG_VIEW, &view));
+}
+
+static bool add_all(Tags *tags, Tags *from)
+{
+    return !from || json_object_update(tags, from) == 0;
+}
+
+static bool add_tags(const Plan *plan, const Job *job, const CutBand *band, Tags *tags)
+{
+    const Scene *scene = plan->scene;
+    Level level = job->cell.level;
+    char print[FINGERPRINT_TEXT_SIZE];
+    return add_all(tags, scene->tags) && add_all(tags, band->band.tags) &&
+           tags_set(tags, TAG_SCENE, plan->name) &&
+           tags_set(tags, TAG_SATELLITE, scene->name.satellite) &&
+           tags_set(tags, TAG_SENSOR, scene->name.sensor) &&
+           tags_set(tags, TAG_BAND, band->band.name) &&
+           tags_set(tags, TAG_PLACEMENT, band->placed->placement) &&
+           tags_set(tags, TAG_RESAMPLING,
+                    RESAMPLING_NAMES[job->is_overview ? RESAMPLE_NEAREST
+                                                      : cut_plan_resampling(plan, band, level)]) &&
+           tags_set(tags, TAG_SOURCE, fingerprint_text(scene->identity, print)) &&
+           tags_set(tags, TAG_PIXEL_FINGERPRINT,
+                    fingerprint_text(describe_pixels(plan, band, level), print)) &&
+           add_angles(scene, band, &job->grid, tags);
+}
+
+bool describe_file(const Plan *plan, const Job *job, const CutBand *band, Raster *raster,
+                   TileError *error)
+{
+    if (!raster_init(raster, job->cell, band->type, error))
+        return false;
+    raster->width = job->grid.width;
+    raster->height = job->grid.height;
+    raster->west = job->grid.west;
+    raster->north = job->grid.north;
+    raster->pixel_width = raster->pixel_height = job->grid.pixel_degrees;
+    raster->compression = plan->cutter->options->compression;
+    raster->has_nodata = band->band.has_nodata;
+    raster->nodata = band->band.nodata;
+    raster->scale = band->band.scale;
+    raster->offset = band->band.offset;
+    return add_tags(plan, job, band, raster->tags) ? stamp_calibration(raster, error)
+                                                   : fail_memory(error);
+}

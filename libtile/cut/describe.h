@@ -1,0 +1,14 @@
+// The header of each file that a cut writes: names, calibration, angles and fingerprints.
+#ifndef CUT_DESCRIBE_H
+#define CUT_DESCRIBE_H
+
+#include "cut/plan.h"
+
+// Covers the scene's identity and the warp options.
+Fingerprint describe_pixels(const Plan *plan, const CutBand *band, Level level);
+
+// A raster with no pixels and no palette. The caller frees it whatever the result.
+MUST_CHECK bool describe_file(const Plan *plan, const Job *job, const CutBand *band, Raster *raster,
+                              TileError *error);
+
+#endif

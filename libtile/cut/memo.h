@@ -1,0 +1,23 @@
+// Remembers what a package that is costly to open was cut into, so that a second run need not
+// unpack it. A memo is only a hint: every file that it lists is checked.
+#ifndef CUT_MEMO_H
+#define CUT_MEMO_H
+
+#include "cut/plan.h"
+
+#define ARCHIVE_CACHE_FOLDER ".cache"
+
+// Covers every option that decides which tiles a package gives, and what is in them.
+Fingerprint memo_options_key(const CutOptions *options);
+
+// If the package's files are all in place, brings their calibration up to date, prints the tiles
+// and sets *is_done.
+MUST_CHECK bool memo_replay(Cutter *cutter, Fingerprint package, bool *is_done, TileError *error);
+
+// Adds a file to cutter->memo, if there is one.
+MUST_CHECK bool memo_note(const Plan *plan, const Job *job, size_t band, const char *path,
+                          TileError *error);
+
+MUST_CHECK bool memo_save(const Cutter *cutter, Fingerprint package, TileError *error);
+
+#endif

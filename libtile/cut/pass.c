@@ -1,0 +1,182 @@
+#include "cut/pass.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cut/describe.h"
+
+enum {
+    CACHE_BYTES = 256 << 20,
+    CANVAS_BYTES_PER_PIXEL = 32,
+    CANVAS_PIXELS = OVERVIEW_LONGEST_SIDE * OVERVIEW_LONGEST_SIDE
+};
+
+// One thread's tiles in the making. Made on first use.
+typedef struct Canvas {
+    Plane planes[MOST_BANDS_AT_ONCE];
+    Relief relief;
+    bool is_ready;
+} Canvas;
+
+Pass pass_from(Plan *plan, size_t first_band)
+{
+    const CutBand *first = &plan->bands[first_band];
+    size_t most = (size_t)least_of(MOST_BANDS_AT_ONCE,
+                                   CANVAS_BYTES_PER_PIXEL / (int)SAMPLE_TRAITS[first->type].size);
+    size_t count = 1;
+    while (count < most && first_band + count < plan->band_count &&
+           first[count].placed == first->placed && first[count].type == first->type &&
+           first[count].band.is_categorical == first->band.is_categorical)
+        count++;
+    return (Pass){.plan = plan, .first_band = first_band, .band_count = count};
+}
+
+static const CutBand *band_of(const Pass *pass, size_t index)
+{
+    return &pass->plan->bands[pass->first_band + index];
+}
+
+bool pass_is_wanted(const Pass *pass, const Job *job)
+{
+    return memchr(job->states + pass->first_band, FILE_WANTED, pass->band_count) != NULL;
+}
+
+bool pass_open(Pass *pass, bool for_overviews_too, TileError *error)
+{
+    const Cutter *cutter = pass->plan->cutter;
+    const CutBand *first = band_of(pass, 0);
+    const SceneImage *image = first->placed->image;
+    Layout layout = {.type = first->type,
+                     .band_count = (int)pass->band_count,
+                     .alpha_number = first->alpha_number};
+    for (size_t i = 0; i < pass->band_count; i++)
+        layout.bands[i] = first[i].band;
+    SourceOptions options = {cutter->options->jobs, CACHE_BYTES / (size_t)image->part_count,
+                             cutter->scratch, for_overviews_too};
+    for (int part = 0; part < image->part_count; part++) {
+        layout.part = &image->parts[part];
+        if (!source_open(&layout, &options, &pass->sources[part], error))
+            return false;
+    }
+    pass->canvases = calloc((size_t)options.threads, sizeof *pass->canvases);
+    return pass->canvases || fail_memory(error);
+}
+
+void pass_close(Pass *pass)
+{
+    for (int part = 0; part < IMAGE_MOST_PARTS; part++)
+        source_close(pass->sources[part]);
+    for (int thread = 0; pass->canvases && thread < pass->plan->cutter->options->jobs; thread++) {
+        Canvas *canvas = &pass->canvases[thread];
+        for (size_t i = 0; i < pass->band_count; i++) {
+            free(canvas->planes[i].pixels);
+            free(canvas->planes[i].mask);
+        }
+        relief_free(&canvas->relief);
+    }
+    free(pass->canvases);
+}
+
+bool pass_turn_to_overviews(Pass *pass, TileError *error)
+{
+    for (int part = 0; part < IMAGE_MOST_PARTS; part++)
+        if (pass->sources[part] && !source_shrink(pass->sources[part], error))
+            return false;
+    return true;
+}
+
+size_t pass_gaps(const Pass *pass)
+{
+    size_t gaps = 0;
+    for (int thread = 0; thread < pass->plan->cutter->options->jobs; thread++)
+        gaps += pass->canvases[thread].relief.gaps_met;
+    return gaps;
+}
+
+static bool prepare_canvas(const Pass *pass, Canvas *canvas, TileError *error)
+{
+    for (size_t i = 0; i < pass->band_count; i++) {
+        const SceneBand *band = &band_of(pass, i)->band;
+        Plane *plane = &canvas->planes[i];
+        *plane = (Plane){band->has_nodata, band->nodata,
+                         malloc(CANVAS_PIXELS * SAMPLE_TRAITS[band_of(pass, i)->type].size),
+                         band->has_nodata ? NULL : malloc(CANVAS_PIXELS)};
+        if (!plane->pixels || !(plane->mask || band->has_nodata))
+            return fail_memory(error);
+    }
+    if (band_of(pass, 0)->placed->is_on_terrain &&
+        !relief_allocate(&canvas->relief, CANVAS_PIXELS, error))
+        return false;
+    canvas->relief.keeps_gaps = !pass->plan->cutter->options->has_height;
+    return canvas->is_ready = true;
+}
+
+static bool paint_part(const Pass *pass, const Job *job, int part, Canvas *canvas, TileError *error)
+{
+    const Cutter *cutter = pass->plan->cutter;
+    const PlacedImage *placed = band_of(pass, 0)->placed;
+    Sampler *sampler = cutter->samplers[omp_get_thread_num()];
+    Rect clip = job->is_overview ? grid_clip(&job->grid, placed->footprints[part].reach)
+                                 : placed_clip(placed, part, job->cell);
+    Warp warp = {
+        .geometry = &placed->geometries[part],
+        .source = pass->sources[part],
+        .resampling = job->is_overview
+                          ? RESAMPLE_NEAREST
+                          : cut_plan_resampling(pass->plan, band_of(pass, 0), job->cell.level),
+        .height = placed->height,
+        .relief = placed->is_on_terrain ? &canvas->relief : NULL,
+    };
+    return (!warp.relief || terrain_fill(cutter->terrain, sampler, &job->grid, clip, placed->height,
+                                         warp.relief, error)) &&
+           warp_run(&warp, sampler, &job->grid, clip, canvas->planes, error);
+}
+
+// Where parts overlap, the first is painted last, and wins.
+static bool paint(const Pass *pass, const Job *job, Canvas *canvas, TileError *error)
+{
+    size_t pixels = (size_t)job->grid.width * (size_t)job->grid.height;
+    for (size_t i = 0; i < pass->band_count; i++) {
+        const Plane *plane = &canvas->planes[i];
+        sample_fill(band_of(pass, i)->type, plane->pixels, pixels, plane->nodata);
+        if (plane->mask)
+            memset(plane->mask, 0, pixels);
+    }
+    for (int part = band_of(pass, 0)->placed->image->part_count - 1; part >= 0; part--)
+        if (!paint_part(pass, job, part, canvas, error))
+            return false;
+    return true;
+}
+
+static bool stage(const Plan *plan, Job *job, size_t band, const Plane *plane, TileError *error)
+{
+    char path[PATH_MAX];
+    Raster raster;
+    bool ok = describe_file(plan, job, &plan->bands[band], &raster, error) &&
+              cut_plan_staged_path(plan, job, band, path, error);
+    Raster borrowing = raster;
+    borrowing.pixels = plane->pixels;
+    borrowing.palette = plan->bands[band].palette;
+    if (plane->mask && memchr(plane->mask, 0, raster_pixel_count(&raster)))
+        borrowing.mask = plane->mask;
+    bool is_empty = ok && !job->is_overview && !raster_has_valid(&borrowing);
+    ok = ok && (is_empty || raster_write(path, &borrowing, error));
+    if (ok)
+        job->states[band] = is_empty ? FILE_EMPTY : FILE_STAGED;
+    raster_free(&raster);
+    return ok;
+}
+
+bool pass_run(const Pass *pass, Job *job, TileError *error)
+{
+    Canvas *canvas = &pass->canvases[omp_get_thread_num()];
+    if ((!canvas->is_ready && !prepare_canvas(pass, canvas, error)) ||
+        !paint(pass, job, canvas, error))
+        return false;
+    for (size_t i = 0; i < pass->band_count; i++)
+        if (job->states[pass->first_band + i] == FILE_WANTED &&
+            !stage(pass->plan, job, pass->first_band + i, &canvas->planes[i], error))
+            return false;
+    return true;
+}

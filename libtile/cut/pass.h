@@ -1,0 +1,32 @@
+// One pass over a source: some bands of one image, resampled for every job that wants them.
+#ifndef CUT_PASS_H
+#define CUT_PASS_H
+
+#include "cut/plan.h"
+
+typedef struct {
+    Plan *plan;
+    size_t first_band, band_count;
+    Source *sources[IMAGE_MOST_PARTS];
+    struct Canvas *canvases; // one for each thread
+} Pass;
+
+// Takes as many bands from `first_band` on as can share a pass. Reads nothing yet.
+Pass pass_from(Plan *plan, size_t first_band);
+
+bool pass_is_wanted(const Pass *pass, const Job *job);
+
+// The caller closes the pass whatever the result.
+MUST_CHECK bool pass_open(Pass *pass, bool for_overviews_too, TileError *error);
+void pass_close(Pass *pass);
+
+// After this, only overviews can be made.
+MUST_CHECK bool pass_turn_to_overviews(Pass *pass, TileError *error);
+
+// Stages the job's files, and marks each as staged or empty. Thread-safe.
+MUST_CHECK bool pass_run(const Pass *pass, Job *job, TileError *error);
+
+// Pixels so far for which the DEM had no height.
+size_t pass_gaps(const Pass *pass);
+
+#endif

@@ -1,0 +1,228 @@
+#include "cut/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "cut/bands.h"
+
+// Bilinear looks at two source pixels along each axis, so beyond that it would skip some.
+static const double MOST_SPAN_FOR_BILINEAR = 2.000001;
+
+// An estimate this far over the limit is refused without listing the cells.
+static const double SURELY_OVER = 1.5;
+
+static size_t bands_of(const Plan *plan, const PlacedImage *placed)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->band_count; i++)
+        count += plan->bands[i].placed == placed;
+    return count;
+}
+
+static bool refuse_count(const Plan *plan, const char *about, double files, TileError *error)
+{
+    return fail(error,
+                "would be cut into %s%.0f files, and the limit is %zu; choose a coarser "
+                "level or a part with --bbox, or raise --max-files",
+                about, files, plan->cutter->options->most_files);
+}
+
+static bool check_estimate(const Plan *plan, TileError *error)
+{
+    double files = 0;
+    for (size_t i = 0; i < plan->scene->image_count; i++) {
+        for (Level level = 0; level < LEVEL_COUNT; level++) {
+            double cells = 0;
+            if (placed_has_level(&plan->images[i], level) &&
+                !cover_estimate(plan->cutter, &plan->images[i], level, &cells, error))
+                return false;
+            files += cells * (double)bands_of(plan, &plan->images[i]);
+        }
+    }
+    return files <= SURELY_OVER * (double)plan->cutter->options->most_files ||
+           refuse_count(plan, "about ", files, error);
+}
+
+static Job *add_job(Plan *plan, Cell cell, Grid grid)
+{
+    uint8_t *states = calloc(plan->band_count, 1);
+    Job *job = states ? ARRAY_APPEND(plan->jobs, plan->job_count) : NULL;
+    if (job)
+        *job = (Job){.cell = cell, .grid = grid, .states = states};
+    else
+        free(states);
+    return job;
+}
+
+// Down the source, so that what one cell decoded is still in the cache for its neighbours.
+static double order_of(const PlacedImage *placed, const Job *job)
+{
+    double half = TILE_SIZE * job->grid.pixel_degrees / 2;
+    double x = job->grid.west + half;
+    double y = job->grid.north - half;
+    geometry_to_pixels(&placed->geometries[0], 1, &x, &y, &placed->height);
+    return isnan(y) ? 0 : rint(y);
+}
+
+static bool add_cell_jobs(Plan *plan, const CellSet *sets, TileError *error)
+{
+    CellSet all = {0};
+    bool ok = true;
+    for (size_t i = 0; i < plan->scene->image_count; i++)
+        for (size_t j = 0; ok && j < sets[i].count; j++)
+            ok = cell_set_add(&all, sets[i].cells[j]);
+    cell_set_settle(&all);
+    for (size_t i = 0; ok && i < all.count; i++) {
+        Job *job = add_job(plan, all.cells[i], cell_grid(all.cells[i]));
+        ok = job != NULL;
+        const PlacedImage *first = NULL;
+        for (size_t band = 0; ok && band < plan->band_count; band++) {
+            const PlacedImage *placed = plan->bands[band].placed;
+            if (!cell_set_has(&sets[placed - plan->images], job->cell))
+                continue;
+            job->states[band] = FILE_WANTED;
+            first = first ? first : placed;
+        }
+        if (first)
+            job->order = order_of(first, job);
+    }
+    free(all.cells);
+    return ok || fail_memory(error);
+}
+
+static bool add_level(Plan *plan, Level level, double *files, TileError *error)
+{
+    size_t image_count = plan->scene->image_count;
+    CellSet *sets = calloc(image_count, sizeof *sets);
+    bool ok = sets || fail_memory(error);
+    for (size_t i = 0; ok && i < image_count; i++) {
+        size_t bands = bands_of(plan, &plan->images[i]);
+        size_t cells = 0;
+        if (bands > 0 && placed_has_level(&plan->images[i], level))
+            ok = cover_list(plan->cutter, &plan->images[i], level, &sets[i], &cells, error);
+        *files += (double)cells * (double)bands;
+    }
+    ok = ok && add_cell_jobs(plan, sets, error);
+    for (size_t i = 0; sets && i < image_count; i++)
+        free(sets[i].cells);
+    free(sets);
+    return ok;
+}
+
+// Coarse cells take longest, so they start first.
+static int compare_jobs(const void *first, const void *second)
+{
+    const Job *a = first;
+    const Job *b = second;
+    if (a->cell.level != b->cell.level)
+        return b->cell.level - a->cell.level;
+    return a->order != b->order ? (a->order > b->order ? 1 : -1) : cell_compare(a->cell, b->cell);
+}
+
+// Over every image of the level, selected or not, so that partial cuts agree on it.
+static Grid overview_grid(const Plan *plan, Level level)
+{
+    Box box = {NAN, NAN, NAN, NAN};
+    for (size_t i = 0; i < plan->scene->image_count; i++)
+        if (placed_has_level(&plan->images[i], level))
+            box = isnan(box.west) ? plan->images[i].box : box_union(box, plan->images[i].box);
+    double west = box_wrapped(box).west;
+    double width = fmin(box.east - box.west, 360);
+    double tile_pixel = level_pixel_degrees(level);
+    double longest = fmax(fmax(width, box.north - box.south), tile_pixel);
+    double pixel = tile_pixel * ceil(longest / tile_pixel / (OVERVIEW_LONGEST_SIDE - 2));
+    Grid grid = {floor((west + 180) / pixel) * pixel - 180,
+                 90 - floor((90 - box.north) / pixel) * pixel, pixel, 0, 0};
+    grid.width = (int)ceil((west + width - grid.west) / pixel);
+    grid.height = (int)ceil((grid.north - box.south) / pixel);
+    return grid;
+}
+
+static bool add_overview_jobs(Plan *plan, TileError *error)
+{
+    for (size_t i = 0; i < plan->cell_count; i++) {
+        Level level = plan->jobs[i].cell.level;
+        if (i > 0 && level == plan->jobs[i - 1].cell.level)
+            continue;
+        Job *job = add_job(plan, (Cell){.level = level}, overview_grid(plan, level));
+        if (!job)
+            return fail_memory(error);
+        job->is_overview = true;
+        for (size_t band = 0; band < plan->band_count; band++)
+            if (placed_has_level(plan->bands[band].placed, level))
+                job->states[band] = FILE_WANTED;
+    }
+    return true;
+}
+
+bool cut_plan_make(Cutter *cutter, const Scene *scene, Plan *plan, TileError *error)
+{
+    *plan = (Plan){.cutter = cutter,
+                   .scene = scene,
+                   .images = calloc(scene->image_count, sizeof *plan->images)};
+    scene_name_format(&scene->name, plan->name);
+    if (!plan->images)
+        return fail_memory(error);
+    if (!bands_select(plan, error))
+        return false;
+    for (size_t i = 0; i < scene->image_count; i++)
+        if (!image_place(cutter, &scene->images[i], &plan->images[i], error))
+            return false;
+    if (!check_estimate(plan, error))
+        return false;
+    double files = 0;
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        if (!add_level(plan, level, &files, error))
+            return false;
+    if (files > (double)cutter->options->most_files)
+        return refuse_count(plan, "", files, error);
+    plan->cell_count = plan->job_count;
+    if (plan->jobs)
+        qsort(plan->jobs, plan->job_count, sizeof *plan->jobs, compare_jobs);
+    return add_overview_jobs(plan, error);
+}
+
+void cut_plan_free(Plan *plan)
+{
+    for (size_t i = 0; plan->images && i < plan->scene->image_count; i++)
+        placed_free(&plan->images[i]);
+    for (size_t i = 0; i < plan->band_count; i++)
+        free(plan->bands[i].palette);
+    for (size_t i = 0; i < plan->job_count; i++)
+        free(plan->jobs[i].states);
+    free(plan->images);
+    free(plan->bands);
+    free(plan->jobs);
+}
+
+Resampling cut_plan_resampling(const Plan *plan, const CutBand *band, Level level)
+{
+    const CutOptions *options = plan->cutter->options;
+    if (band->band.is_categorical)
+        return options->has_resampling && options->resampling == RESAMPLE_MODE ? RESAMPLE_MODE
+                                                                               : RESAMPLE_NEAREST;
+    if (options->has_resampling)
+        return options->resampling;
+    return placed_span(band->placed, level) > MOST_SPAN_FOR_BILINEAR ? RESAMPLE_AVERAGE
+                                                                     : RESAMPLE_BILINEAR;
+}
+
+bool cut_plan_final_path(const Plan *plan, const Job *job, size_t band, char path[PATH_MAX],
+                         TileError *error)
+{
+    const Archive *archive = &plan->cutter->archive;
+    TileName name = {.scene = plan->scene->name, .cell = job->cell};
+    memcpy(name.band, plan->bands[band].band.name, BAND_SIZE);
+    if (job->is_overview)
+        return archive_overview_path(archive, &name.scene, job->cell.level, name.band, path, error);
+    return archive_tile_path(archive, CUT_COLLECTION, &name, path, error);
+}
+
+bool cut_plan_staged_path(const Plan *plan, const Job *job, size_t band, char path[PATH_MAX],
+                          TileError *error)
+{
+    return path_format(path, error, "%s/%td-%zu.part", plan->cutter->scratch, job - plan->jobs,
+                       band);
+}

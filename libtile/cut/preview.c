@@ -1,0 +1,55 @@
+#include "cut/preview.h"
+
+#include <math.h>
+#include <stdio.h>
+
+// Pixel sizes this close are shown as one.
+static const double SAME_SIZE_SHARE = 0.01;
+
+static bool belong_together(const Plan *plan, Level level, const CutBand *a, const CutBand *b)
+{
+    return placed_has_level(a->placed, level) && placed_has_level(b->placed, level) &&
+           cut_plan_resampling(plan, a, level) == cut_plan_resampling(plan, b, level) &&
+           fabs(placed_pixel_metres(a->placed) / placed_pixel_metres(b->placed) - 1) <
+               SAME_SIZE_SHARE;
+}
+
+static void preview_group(const Plan *plan, Level level, const CutBand *first)
+{
+    size_t files = 0;
+    size_t in_place = 0;
+    size_t bytes = 0;
+    printf("%s level %c, bands", plan->name, level_code(level));
+    for (const CutBand *band = first; band < plan->bands + plan->band_count; band++) {
+        if (!belong_together(plan, level, first, band))
+            continue;
+        printf("%c%s", band == first ? ' ' : ',', band->band.name);
+        for (const Job *job = plan->jobs; job < plan->jobs + plan->cell_count; job++) {
+            FileState state =
+                job->cell.level == level ? job->states[band - plan->bands] : FILE_UNWANTED;
+            files += state == FILE_WANTED;
+            bytes +=
+                state == FILE_WANTED ? SAMPLE_TRAITS[band->type].size * TILE_SIZE * TILE_SIZE : 0;
+            in_place += state == FILE_IN_PLACE;
+        }
+    }
+    printf(": %zu files, %zu bytes (%.0f MB) before compression, %zu already cut; "
+           "source pixel %.*f m, tile pixel %.*f m, %s\n",
+           files, bytes, (double)bytes / 1e6, in_place,
+           placed_pixel_metres(first->placed) < 10 ? 2 : 1, placed_pixel_metres(first->placed),
+           level_pixel_metres(level) < 10 ? 2 : 1, level_pixel_metres(level),
+           RESAMPLING_NAMES[cut_plan_resampling(plan, first, level)]);
+}
+
+void cut_plan_preview(const Plan *plan)
+{
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        for (const CutBand *band = plan->bands; band < plan->bands + plan->band_count; band++) {
+            bool is_first = placed_has_level(band->placed, level);
+            for (const CutBand *earlier = plan->bands; earlier < band; earlier++)
+                is_first = is_first && !belong_together(plan, level, earlier, band);
+            if (is_first)
+                preview_group(plan, level, band);
+        }
+    }
+}

@@ -1,0 +1,230 @@
+// tilecut: cuts scenes into tiles.
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/inputs.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "base/utc.h"
+#include "cut/cut.h"
+#include "scene/recalibrate.h"
+
+enum { LONGEST_LEVEL_TEXT = 32, MOST_HEIGHT_METRES = 20000 };
+static const double MOST_SETTLE_SECONDS = 1e9;
+static const double MOST_FILES_LIMIT = 1e9;
+
+// The options that need more than copying.
+typedef struct {
+    const char *archive, *levels, *box, *resampling, *datum, *height, *nodata, *compression;
+    const char *settle, *most_files, *jobs, *sun, *view;
+    bool recalibrate;
+} Texts;
+
+static uint32_t parse_levels(const char *list, const char *origin)
+{
+    uint32_t levels = 0;
+    for (const char *at = list; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+        char word[LONGEST_LEVEL_TEXT];
+        Level level = NO_LEVEL;
+        TileError error;
+        text_format(word, sizeof word, "%.*s", (int)strcspn(at, ","), at);
+        if (!level_parse(text_trim(word), &level, &error))
+            cli_usage_error("%s: %s", origin, error.message);
+        levels |= 1U << level;
+    }
+    return levels;
+}
+
+static Angles parse_angles(const char *option, const char *text)
+{
+    double values[2];
+    if (!text_to_doubles(text, ',', 2, values) || values[0] < 0 || values[0] >= 90 ||
+        fabs(values[1]) > 360)
+        cli_usage_error("%s %s: expected ZENITH,AZIMUTH in degrees, with a zenith below 90", option,
+                        text);
+    return (Angles){values[0], values[1]};
+}
+
+static void check_field(const char *option, const char *text, size_t size)
+{
+    if (text && !name_is_field(text, size))
+        cli_usage_error("%s %s: expected 1 to %zu ASCII letters and digits", option, text,
+                        size - 1);
+}
+
+static void parse_overrides(const Texts *texts, SceneOverrides *given)
+{
+    static const char *const QUANTITIES[] = {"counts", "toa", "sr"};
+    check_field("--satellite", given->satellite, SHORT_FIELD_SIZE);
+    check_field("--sensor", given->sensor, SHORT_FIELD_SIZE);
+    check_field("--id", given->id, ID_SIZE);
+    int64_t time = 0;
+    if (given->date && !utc_parse(given->date, &time))
+        cli_usage_error("--date %s: expected YYYY-MM-DD, YYYYMMDD or YYYY-MM-DDTHH:MM:SSZ",
+                        given->date);
+    if (given->quantity)
+        given->quantity =
+            QUANTITIES[cli_choice("--quantity", given->quantity, QUANTITIES, COUNT_OF(QUANTITIES))];
+    if ((given->has_sun = texts->sun != NULL))
+        given->sun = parse_angles("--sun", texts->sun);
+    if ((given->has_view = texts->view != NULL))
+        given->view = parse_angles("--view", texts->view);
+    char *end = NULL;
+    if ((given->has_nodata = texts->nodata != NULL))
+        given->nodata = strtold(texts->nodata, &end);
+    if (end && (end == texts->nodata || *end))
+        cli_usage_error("--nodata %s: expected a number or nan", texts->nodata);
+}
+
+static void parse_terrain(const Texts *texts, CutOptions *options)
+{
+    static const char *const DATUMS[] = {"geoid", "ellipsoid"};
+    TerrainFiles *terrain = &options->terrain;
+    terrain->is_ellipsoidal =
+        texts->datum && cli_choice("--dem-datum", texts->datum, DATUMS, COUNT_OF(DATUMS));
+    if (!terrain->dem && (texts->datum || terrain->geoid))
+        cli_usage_error("%s needs --dem", texts->datum ? "--dem-datum" : "--geoid");
+    if (terrain->is_ellipsoidal && terrain->geoid)
+        cli_usage_error("--geoid has no use with --dem-datum ellipsoid");
+    if ((options->has_height = texts->height != NULL))
+        options->height =
+            cli_number("--height", texts->height, -MOST_HEIGHT_METRES, MOST_HEIGHT_METRES);
+}
+
+static void parse_texts(const Texts *texts, CutOptions *options)
+{
+    const char *usual_level = getenv("TILE_LEVEL");
+    TileError error;
+    options->archive = archive_choose(texts->archive);
+    if (texts->levels)
+        options->levels = parse_levels(texts->levels, "-l");
+    else if (usual_level && *usual_level)
+        options->levels = parse_levels(usual_level, "TILE_LEVEL");
+    if ((options->has_box = texts->box != NULL) && !box_parse(texts->box, &options->box, &error))
+        cli_usage_error("%s", error.message);
+    if (texts->box && options->region)
+        cli_usage_error("give --bbox or --region, not both");
+    if ((options->has_resampling = texts->resampling != NULL))
+        options->resampling = cli_choice("-r", texts->resampling, RESAMPLING_NAMES, RESAMPLE_COUNT);
+    if (texts->compression)
+        options->compression =
+            cli_choice("--compress", texts->compression, COMPRESSION_NAMES, COMPRESS_COUNT);
+    if (texts->settle)
+        options->settle_seconds = cli_number("--settle", texts->settle, 0, MOST_SETTLE_SECONDS);
+    options->most_files = texts->most_files ? (size_t)cli_number("--max-files", texts->most_files,
+                                                                 1, MOST_FILES_LIMIT)
+                                            : DEFAULT_MOST_FILES;
+    options->jobs = cli_jobs(texts->jobs);
+    if (texts->recalibrate && options->is_dry_run)
+        cli_usage_error("--recalibrate has no dry run");
+    parse_terrain(texts, options);
+    parse_overrides(texts, &options->overrides);
+}
+
+static CliWords parse_command(int argc, char **argv, Texts *texts, CutOptions *options)
+{
+    SceneOverrides *given = &options->overrides;
+    const CliOption table[] = {
+        {"archive", 'a', "DIR", "the archive; else $TILE_ARCHIVE, else ./archive",
+         .text = &texts->archive},
+        {"level", 'l', "LEVEL,...", "the levels; else $TILE_LEVEL, else the sensor's",
+         .text = &texts->levels},
+        {"bands", 'b', "BAND,...", "only these bands, by name or role", .text = &options->bands},
+        {"bbox", 0, "W,S,E,N", "only the cells that this box meets", .text = &texts->box},
+        {"region", 0, "FILE", "only the cells that this vector file meets",
+         .text = &options->region},
+        {"resampling", 'r', "METHOD", "nearest, bilinear, cubic, average or mode",
+         .text = &texts->resampling},
+        {"dem", 0, "FILE", "the terrain under scenes with an RPC", .text = &options->terrain.dem},
+        {"dem-datum", 0, "DATUM", "its heights are above the geoid (default) or ellipsoid",
+         .text = &texts->datum},
+        {"geoid", 0, "FILE", "a geoid grid to use in place of EGM96",
+         .text = &options->terrain.geoid},
+        {"height", 0, "METRES", "the ground above the ellipsoid; with --dem, in its gaps",
+         .text = &texts->height},
+        {"nodata", 0, "VALUE", "the value that is fill in the source", .text = &texts->nodata},
+        {"compress", 0, "METHOD", "deflate (default), zstd or none", .text = &texts->compression},
+        {"settle", 0, "SECONDS", "pass over packages changed more recently",
+         .text = &texts->settle},
+        {"max-files", 0, "N", "refuse a scene that needs more (default 100000)",
+         .text = &texts->most_files},
+        {"dry-run", 'n', NULL, "show what would be written", .flag = &options->is_dry_run},
+        {"force", 0, NULL, "replace existing tiles", .flag = &options->is_forced},
+        {"jobs", 'j', "N", "threads; by default, one for each CPU", .text = &texts->jobs},
+        {"satellite", 0, "NAME", "a plain raster's satellite", .text = &given->satellite},
+        {"sensor", 0, "NAME", "its sensor", .text = &given->sensor},
+        {"date", 0, "DATE", "its UTC date, or date and time", .text = &given->date},
+        {"id", 0, "ID", "its ID", .text = &given->id},
+        {"band-names", 0, "ROLE,...", "its bands' roles, in order", .text = &given->band_names},
+        {"quantity", 0, "QUANTITY", "what it holds: counts, toa or sr", .text = &given->quantity},
+        {"sun", 0, "ZENITH,AZIMUTH", "the direction of the sun", .text = &texts->sun},
+        {"view", 0, "ZENITH,AZIMUTH", "the direction of the satellite", .text = &texts->view},
+        {"recalibrate", 0, NULL, "update the gains of tiles that are already cut",
+         .flag = &texts->recalibrate},
+        {0},
+    };
+    const CliCommand command = {"[OPTION]... [SCENE]...\n--recalibrate [TILE]...",
+                                "Cut scenes into tiles, and print the tiles' paths.", table};
+    CliWords operands = cli_parse(&command, argc, argv);
+    parse_texts(texts, options);
+    return operands;
+}
+
+static volatile sig_atomic_t stop_signal;
+
+static void stop(int signal_number)
+{
+    stop_signal = signal_number;
+    cut_request_stop();
+}
+
+// So that the work area is removed when the reader of the pipe has gone.
+static void cut_all(const CutOptions *options, Inputs *scenes)
+{
+    Cutter *cutter = NULL;
+    TileError error;
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = stop, .sa_flags = SA_RESTART}, NULL);
+    if (!cutter_open(options, &cutter, &error))
+        report_error(&error);
+    else
+        for (const char *path; !cut_is_stopping() && (path = inputs_next(scenes));)
+            cutter_cut(cutter, path);
+    cutter_close(cutter);
+    signal(SIGPIPE, SIG_DFL);
+    if (stop_signal)
+        raise(stop_signal);
+}
+
+static bool recalibrate(const char *path, TileError *error)
+{
+    TileAddress tile;
+    Archive archive;
+    WorkArea work = {0};
+    char absolute[PATH_MAX];
+    bool ok = archive_address_of(path, &tile, error) && archive_open(tile.root, &archive, error) &&
+              work_area_open(&archive, &work, error) &&
+              recalibrate_tile(&archive, &work, &tile, error) &&
+              archive_tile_path(&archive, tile.collection, &tile.name, absolute, error);
+    work_area_close(&work);
+    if (ok)
+        report_result(absolute);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    static Inputs inputs;
+    Texts texts = {0};
+    CutOptions options = {0};
+    CliWords operands = parse_command(argc, argv, &texts, &options);
+    inputs_open(&inputs, operands, texts.recalibrate ? "tiles" : "scenes");
+    if (!texts.recalibrate)
+        cut_all(&options, &inputs);
+    TileError error;
+    for (const char *path; texts.recalibrate && (path = inputs_next(&inputs));)
+        if (!recalibrate(path, &error))
+            report_error(&error);
+    return report_finish();
+}
