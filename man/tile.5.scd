@@ -160,6 +160,13 @@ The items below are GDAL metadata. One that is not known is absent.
 *CLOUD_FRACTION*
 	The share of this tile that is cloud, from 0 to 1, where the product knows it.
 
+*AOD_SOURCE*
+	Where the aerosol optical depth came from: *given*, *retrieved*, or
+	*fallback* if the scene had no dark vegetation. See *decitile-aod*(7).
+
+*RESPONSE_FINGERPRINT*
+	A hash of the band responses really used. See *response*(5).
+
 *INPUTS*
 	The names and fingerprints of its inputs, as JSON.
 
