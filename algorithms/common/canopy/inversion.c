@@ -1,0 +1,211 @@
+// Reads pixels' traits from an inversion's table.
+#include "common/canopy/inversion.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/cpu.h"
+#include "common/interpolate.h"
+
+// Pixels are taken this many at a time, so that their arrays stay in the first cache.
+enum { BATCH = 128, TERMS = AXES + 1 };
+
+// A reflectance's noise has these two independent parts.
+static const float RELATIVE_NOISE = 0.03F, ABSOLUTE_NOISE = 0.005F;
+
+typedef float Lanes __attribute__((vector_size(NODE_LANES * sizeof(float))));
+typedef float LanePair __attribute__((vector_size(2 * sizeof(Lanes))));
+
+typedef struct {
+    int count;
+    float places[TERMS][BATCH]; // along the axes; last, what to add to the trait
+    float astray[BATCH];        // the squared distance from the table
+    int32_t nodes[BATCH];       // the first of those around the pixel
+} Batch;
+
+#define INLINE static inline __attribute__((always_inline))
+
+// The natural logarithm to 1e-6, in plain arithmetic, which is vector code and alike on every CPU.
+INLINE float logarithm(float x)
+{
+    enum { MANTISSA_BITS = 23, ROOT_OF_HALF = 0x3f3504f3 };
+    int32_t bits = 0;
+    memcpy(&bits, &x, sizeof bits);
+    int32_t exponent = (bits - ROOT_OF_HALF) >> MANTISSA_BITS;
+    bits -= exponent * (1 << MANTISSA_BITS);
+    memcpy(&x, &bits, sizeof x);
+    float s = (x - 1) / (x + 1);
+    return (float)exponent * (float)M_LN2 + s * (2 + s * s * (2.0F / 3 + s * s * (2.0F / 5)));
+}
+
+// The integral of 1 / noise is an inverse hyperbolic sine.
+INLINE float whitened(float reflectance)
+{
+    float x = reflectance * (RELATIVE_NOISE / ABSOLUTE_NOISE);
+    return logarithm(x + sqrtf(x * x + 1)) * (1 / RELATIVE_NOISE);
+}
+
+float whiten(float reflectance)
+{
+    return whitened(reflectance);
+}
+
+INLINE void project(const Axes *axes, const Transect *transect, int first, Batch *restrict batch)
+{
+    memset(batch->places, 0, sizeof batch->places);
+    memset(batch->astray, 0, sizeof batch->astray);
+    for (int band = 0; band < axes->band_count; band++) {
+        const float *reflectances = transect->bands[band] + first;
+        for (int i = 0; i < batch->count; i++) {
+            // NaN has no logarithm, so it goes to the distance alone.
+            bool is_known = !isnan(reflectances[i]);
+            float value = whitened(is_known ? reflectances[i] : 0) - axes->centre[band];
+            batch->astray[i] += is_known ? value * value : NAN;
+            for (int axis = 0; axis < AXES; axis++)
+                batch->places[axis][i] += axes->directions[axis][band] * value;
+        }
+    }
+    for (int i = 0; i < batch->count; i++) {
+        for (int axis = 0; axis < AXES; axis++)
+            batch->astray[i] -= batch->places[axis][i] * batch->places[axis][i];
+        batch->astray[i] = batch->astray[i] < 0 ? 0 : batch->astray[i];
+    }
+}
+
+static Shift shift_at(const Inversion *inversion, double across, double down)
+{
+    enum { LAST = SHIFT_MESH_SIDE - 1 };
+    double column = clamp(across, 0, 1) * LAST;
+    double row = clamp(down, 0, 1) * LAST;
+    int left = (int)fmin(column, LAST - 1);
+    int top = (int)fmin(row, LAST - 1);
+    const Shift *upper = &inversion->shifts[top * SHIFT_MESH_SIDE + left];
+    const Shift *lower = upper + SHIFT_MESH_SIDE;
+    Shift shift;
+    for (int i = 0; i < TERMS; i++)
+        for (int j = 0; j < TERMS; j++)
+            shift.terms[i][j] = (float)between(
+                between(upper[0].terms[i][j], upper[1].terms[i][j], column - left),
+                between(lower[0].terms[i][j], lower[1].terms[i][j], column - left), row - top);
+    return shift;
+}
+
+// The shift goes from `start` at the batch's first pixel to `end` just past its last.
+INLINE void shift_places(const Shift *start, const Shift *end, Batch *restrict batch)
+{
+    float changes[TERMS][BATCH];
+    float step = 1 / (float)batch->count;
+    for (int term = 0; term < TERMS; term++)
+        for (int i = 0; i < batch->count; i++) {
+            float at_start = start->terms[term][AXES];
+            float at_end = end->terms[term][AXES];
+            for (int axis = 0; axis < AXES; axis++) {
+                at_start += start->terms[term][axis] * batch->places[axis][i];
+                at_end += end->terms[term][axis] * batch->places[axis][i];
+            }
+            changes[term][i] = at_start + (at_end - at_start) * ((float)i * step);
+        }
+    for (int term = 0; term < TERMS; term++)
+        for (int i = 0; i < batch->count; i++)
+            batch->places[term][i] += changes[term][i];
+}
+
+// Turns places along the axes into nodes, and shares of the way to the next.
+INLINE void locate(const Inversion *inversion, Batch *restrict batch)
+{
+    static const float JUST_INSIDE = 1e-3F;
+    memset(batch->nodes, 0, sizeof batch->nodes);
+    for (int axis = 0; axis < AXES; axis++) {
+        float step = inversion->steps[axis];
+        float last = (float)(TABLE_SIDES[axis] - 1) - JUST_INSIDE;
+        for (int i = 0; i < batch->count; i++) {
+            float place = (batch->places[axis][i] - inversion->origins[axis]) * (1 / step);
+            float inside = clampf(place, 0, last);
+            int32_t below = (int32_t)inside;
+            batch->astray[i] += (place - inside) * (place - inside) * (step * step);
+            batch->nodes[i] += below * TABLE_STRIDES[axis];
+            batch->places[axis][i] = inside - (float)below;
+        }
+    }
+}
+
+// Two nodes that are neighbours along the last axis.
+#define PAIR_AT(node)                                                                              \
+    ((LanePair){(node)[0].lanes[0], (node)[0].lanes[1], (node)[0].lanes[2], (node)[0].lanes[3],    \
+                (node)[1].lanes[0], (node)[1].lanes[1], (node)[1].lanes[2], (node)[1].lanes[3]})
+
+INLINE Lanes interpolate(const Inversion *inversion, const Batch *batch, int i)
+{
+    enum { PAIRS = 1 << (AXES - 1) };
+    LanePair pairs[PAIRS];
+#pragma GCC unroll 8
+    for (int corner = 0; corner < PAIRS; corner++) {
+        const Node *node = inversion->nodes + batch->nodes[i] + (corner & 1) * TABLE_STRIDES[0] +
+                           (corner >> 1 & 1) * TABLE_STRIDES[1] + (corner >> 2) * TABLE_STRIDES[2];
+        pairs[corner] = PAIR_AT(node);
+    }
+#pragma GCC unroll 3
+    for (int axis = AXES - 2; axis >= 0; axis--)
+#pragma GCC unroll 4
+        for (int corner = 0; corner < 1 << axis; corner++)
+            pairs[corner] += (pairs[corner + (1 << axis)] - pairs[corner]) * batch->places[axis][i];
+    Lanes near = {pairs[0][0], pairs[0][1], pairs[0][2], pairs[0][3]};
+    Lanes far = {pairs[0][4], pairs[0][5], pairs[0][6], pairs[0][7]};
+    return near + (far - near) * batch->places[AXES - 1][i];
+}
+
+INLINE void look_up(const Inversion *inversion, const Batch *batch, const Transect *transect,
+                    int first)
+{
+    Lanes found[BATCH];
+    for (int i = 0; i < batch->count; i++)
+        found[i] = isnan(batch->astray[i]) ? (Lanes){NAN, NAN, NAN, NAN}
+                                           : interpolate(inversion, batch, i);
+    float largest = TRAIT_LARGEST[inversion->trait];
+    float per_band = 1 / (float)inversion->axes.band_count;
+    float *restrict means = transect->mean + first;
+    float *restrict deviations = transect->deviation + first;
+    float *restrict misfits = transect->misfit + first;
+    for (int i = 0; i < batch->count; i++) {
+        float mean = found[i][NODE_MEAN] * (largest / STEPS_PER_TRAIT) + batch->places[AXES][i];
+        float distance = found[i][NODE_DISTANCE] * (1.0F / STEPS_PER_DEVIATION);
+        means[i] = clampf(mean, 0, largest);
+        deviations[i] = found[i][NODE_DEVIATION] * (largest / STEPS_PER_TRAIT);
+        misfits[i] = sqrtf((batch->astray[i] + distance * distance) * per_band);
+    }
+}
+
+INLINE void apply(const Inversion *inversion, const Transect *transect)
+{
+    Shift start = shift_at(inversion, transect->first_across, transect->down);
+    for (int first = 0; first < transect->count; first += BATCH) {
+        Batch batch;
+        batch.count = transect->count - first < BATCH ? transect->count - first : BATCH;
+        Shift end = shift_at(inversion,
+                             transect->first_across + (first + batch.count) * transect->across_step,
+                             transect->down);
+        project(&inversion->axes, transect, first, &batch);
+        shift_places(&start, &end, &batch);
+        locate(inversion, &batch);
+        look_up(inversion, &batch, transect, first);
+        start = end;
+    }
+}
+
+#ifdef AVX2_CODE
+AVX2_CODE static void apply_avx2(const Inversion *inversion, const Transect *transect)
+{
+    apply(inversion, transect);
+}
+#endif
+
+void inversion_apply(const Inversion *inversion, const Transect *transect)
+{
+#ifdef AVX2_CODE
+    if (cpu_has_avx2()) {
+        apply_avx2(inversion, transect);
+        return;
+    }
+#endif
+    apply(inversion, transect);
+}

@@ -1,0 +1,163 @@
+#include "common/canopy/retrieve.h"
+
+#include <string.h>
+
+#include "common/canopy/inversion.h"
+#include "common/cloud_flags.h"
+#include "common/field.h"
+#include "common/mapping.h"
+#include "raster/tags.h"
+
+enum { QUALITY_GOOD, QUALITY_POOR_FIT, QUALITY_NO_FIT, QUALITY_WATER_OR_SNOW };
+
+static const char *const ROLES[CANOPY_MOST_BANDS] = {
+    "red", "blue", "green", "nir", "rededge1", "rededge2", "rededge3", "nir08", "swir1", "swir2"};
+
+static const struct {
+    const char *name, *uncertainty, *units;
+    double step;
+} TRAITS[TRAIT_COUNT] = {
+    {"lai", "lai_uncertainty", "m2/m2", 0.001},
+    {"fvc", "fvc_uncertainty", "1", 0.0001},
+    {"fapar", "fapar_uncertainty", "1", 0.0001},
+};
+
+// What the scene stage hands to its jobs.
+typedef struct {
+    TileGrid grid;
+    int roles[CANOPY_MOST_BANDS]; // of the inversion's bands, as places in ROLES
+    char response[FINGERPRINT_TEXT_SIZE];
+    Inversion inversion;
+} SceneTable;
+
+typedef struct {
+    const SceneTable *table;
+    Placement placement;
+    bool is_low;
+    const Tile *bands[CANOPY_MOST_BANDS], *cloud;
+    Tile *mean, *deviation, *quality;
+} Layers;
+
+static bool make_observer(Retrieval *run, const Tile *band, SceneTable *table, Observer *observer)
+{
+    const char *roles[CANOPY_MOST_BANDS];
+    int count = 0;
+    for (int i = 0; i < CANOPY_MOST_BANDS; i++)
+        if (tile_job_input(run->job, ROLES[i])) {
+            table->roles[count] = i;
+            roles[count++] = ROLES[i];
+        }
+    Response response;
+    bool ok = response_read(tile_tag(band, TAG_SATELLITE), tile_tag(band, TAG_SENSOR), &response,
+                            run->error) &&
+              observer_init(observer, &response, roles, count, run->error);
+    if (ok)
+        memcpy(table->response, response.fingerprint, sizeof table->response);
+    response_free(&response);
+    return ok;
+}
+
+bool trait_tabulate(Retrieval *run, Trait trait)
+{
+    const Tile *band = retrieval_need(run, ROLES[0]);
+    SceneTable *table = band ? retrieval_memory(run, 1, sizeof *table) : NULL;
+    if (!table)
+        return false;
+    table->grid = run->grid;
+    Observer observer;
+    GeometryMesh mesh;
+    return make_observer(run, band, table, &observer) &&
+           geometry_mesh(band, SHIFT_MESH_SIDE, &mesh, run->error) &&
+           inversion_build(&observer, &mesh, trait, &table->inversion, run->error) &&
+           file_write(tile_job_output(run->job, "table"), table, sizeof *table, run->error);
+}
+
+static bool read_inputs(Retrieval *run, Layers *layers)
+{
+    for (int i = 0; i < layers->table->inversion.axes.band_count; i++)
+        if (!(layers->bands[i] = retrieval_need(run, ROLES[layers->table->roles[i]])))
+            return false;
+    GeometryMesh mesh;
+    if (!retrieval_want(run, "cloud", &layers->cloud) ||
+        !geometry_mesh(layers->bands[0], SHIFT_MESH_SIDE, &mesh, run->error))
+        return false;
+    layers->is_low = geometry_is_low(&mesh);
+    layers->placement = placement_of(run->grid, layers->table->grid);
+    return true;
+}
+
+static bool make_outputs(Retrieval *run, Layers *layers)
+{
+    Trait trait = layers->table->inversion.trait;
+    const char *name = TRAITS[trait].name;
+    const char *units = TRAITS[trait].units;
+    TileEncoding encoding = {TILE_INT16, TRAITS[trait].step, 0, INT16_MIN};
+    return (layers->mean = retrieval_output(run, name, encoding, name, units)) &&
+           (layers->deviation =
+                retrieval_output(run, "uncertainty", encoding, TRAITS[trait].uncertainty, units)) &&
+           (layers->quality = retrieval_output(run, "quality", FLAG_ENCODING, "flags", NULL)) &&
+           retrieval_tag(run, TAG_RESPONSE, layers->table->response) &&
+           retrieval_tag(run, TAG_AOD_SOURCE, tile_tag(layers->bands[0], TAG_AOD_SOURCE));
+}
+
+// Blanks what cannot be trusted, and turns each misfit into a quality.
+static void judge(const float *flags, const Transect *row)
+{
+    for (int i = 0; i < TILE_SIZE; i++) {
+        float misfit = row->misfit[i];
+        float quality = misfit > POOR_MISFIT ? QUALITY_POOR_FIT : QUALITY_GOOD;
+        quality = misfit > HOPELESS_MISFIT ? QUALITY_NO_FIT : quality;
+        quality = has_flags(flags[i], FLAG_WATER | FLAG_SNOW) ? QUALITY_WATER_OR_SNOW : quality;
+        quality = isnan(misfit) | has_flags(flags[i], FLAGS_HIDDEN) ? NAN : quality;
+        row->mean[i] = quality <= QUALITY_POOR_FIT ? row->mean[i] : NAN;
+        row->deviation[i] = quality <= QUALITY_POOR_FIT ? row->deviation[i] : NAN;
+        row->misfit[i] = quality;
+    }
+}
+
+static void retrieve_row(const Layers *layers, int row)
+{
+    const SceneTable *table = layers->table;
+    float bands[CANOPY_MOST_BANDS][TILE_SIZE];
+    float mean[TILE_SIZE];
+    float deviation[TILE_SIZE];
+    float misfit[TILE_SIZE];
+    Transect transect = {
+        .count = TILE_SIZE,
+        .down =
+            (layers->placement.first_row + row * layers->placement.row_step) / table->grid.height,
+        .first_across = layers->placement.first_column / table->grid.width,
+        .across_step = layers->placement.column_step / table->grid.width,
+        .mean = mean,
+        .deviation = deviation,
+        .misfit = misfit,
+    };
+    for (int i = 0; i < table->inversion.axes.band_count; i++) {
+        tile_get_rows(layers->bands[i], TILE_PHYSICAL, row, 1, bands[i]);
+        transect.bands[i] = bands[i];
+    }
+    if (layers->is_low)
+        geometry_blank_low(layers->bands[0], row, bands[0]);
+    inversion_apply(&table->inversion, &transect);
+    float flags[TILE_SIZE] = {0};
+    if (layers->cloud)
+        tile_get_rows(layers->cloud, TILE_PHYSICAL, row, 1, flags);
+    judge(flags, &transect);
+    tile_put_rows(layers->mean, row, 1, mean);
+    tile_put_rows(layers->deviation, row, 1, deviation);
+    tile_put_rows(layers->quality, row, 1, misfit);
+}
+
+bool trait_retrieve(Retrieval *run)
+{
+    Layers layers = {
+        .table = mapping_open(tile_job_input(run->job, "table"), sizeof(SceneTable), run->error)};
+    bool ok = layers.table && read_inputs(run, &layers) && make_outputs(run, &layers);
+    if (ok) {
+#pragma omp parallel for
+        for (int row = 0; row < TILE_SIZE; row++)
+            retrieve_row(&layers, row);
+    }
+    mapping_close(layers.table, sizeof(SceneTable));
+    return ok;
+}

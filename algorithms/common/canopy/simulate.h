@@ -1,0 +1,56 @@
+// What a sensor sees of canopies on soil, and a population of them to invert against.
+#ifndef CANOPY_SIMULATE_H
+#define CANOPY_SIMULATE_H
+
+#include "common/canopy/sail.h"
+#include "common/response.h"
+
+// Each canopy is tried on several soils, which costs little more than one.
+enum { CANOPY_MOST_BANDS = 10, SOILS_PER_CANOPY = 4, LARGEST_LAI = 7 };
+
+typedef enum { TRAIT_LAI, TRAIT_FVC, TRAIT_FAPAR, TRAIT_COUNT } Trait;
+
+typedef struct {
+    double brightness; // 1 for the tabulated spectra
+    double dryness;    // from 0 to 1
+} Soil;
+
+typedef struct {
+    float bands[CANOPY_MOST_BANDS];
+    float traits[TRAIT_COUNT];
+} Sample;
+
+// The wavelengths that count for a sensor's bands or for FAPAR, with their weights.
+typedef struct {
+    int band_count, line_count;
+    struct {
+        Material material;
+        double photosynthesis;
+        double weights[CANOPY_MOST_BANDS];
+    } lines[CANOPY_WAVELENGTHS];
+} Observer;
+
+// One for each of an observer's lines.
+typedef struct {
+    LeafOptics lines[CANOPY_WAVELENGTHS];
+} LeafSpectrum;
+
+// A fixed sequence of canopies and soils, of which any beginning spreads evenly over the priors.
+typedef struct Population Population;
+
+MUST_CHECK bool observer_init(Observer *observer, const Response *response,
+                              const char *const *roles, int band_count, TileError *error);
+
+void observe_leaf(const Observer *observer, const Leaf *leaf, LeafSpectrum *spectrum);
+
+void observe_canopy(const Observer *observer, const LeafSpectrum *leaf, const Canopy *canopy,
+                    const Soil soils[SOILS_PER_CANOPY], Sample samples[SOILS_PER_CANOPY]);
+
+// NULL if memory ran out. The observer must outlive it. Free with free.
+Population *population_new(const Observer *observer);
+
+// `count` samples from `first`; both are multiples of SOILS_PER_CANOPY.
+void population_observe(const Population *population, Geometry geometry, int first, int count,
+                        Sample *samples);
+
+#endif

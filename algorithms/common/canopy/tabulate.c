@@ -1,0 +1,229 @@
+// Builds an inversion from the simulated population.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/canopy/axes.h"
+#include "common/interpolate.h"
+
+enum { TABLE_SAMPLES = 32768, SHIFT_SAMPLES = 512, LONGEST_SIDE = FIRST_SIDE };
+
+// In standard deviations: how far the table reaches past the population, and the likelihood past
+// a sample.
+static const float PADDING = 2, REACH = 12;
+// The likelihood has a faint exponential tail, so that spectra which the model cannot quite make
+// take their values from many canopies, not from the nearest one.
+static const double TAIL_WEIGHT = 1e-3;
+// Sharing samples among nodes, and reading between nodes, blur as much as a variance of this many
+// squared steps.
+static const double GRID_VARIANCE = 1.0 / 3, LEAST_VARIANCE = 0.2;
+
+// Sums over the samples near a node, and the squared distance to the nearest.
+typedef struct {
+    float weight, sum, squares, nearest;
+} Tally;
+
+static void observe(const Population *population, Geometry geometry, int band_count, int count,
+                    Sample *samples)
+{
+    population_observe(population, geometry, 0, count, samples);
+    for (int k = 0; k < count; k++)
+        for (int band = 0; band < band_count; band++)
+            samples[k].bands[band] = whiten(samples[k].bands[band]);
+}
+
+static void span_samples(Inversion *inversion, const Sample *samples)
+{
+    float least[AXES] = {0};
+    float most[AXES] = {0};
+    for (int k = 0; k < TABLE_SAMPLES; k++) {
+        float place[AXES];
+        axes_project(&inversion->axes, &samples[k], place);
+        for (int axis = 0; axis < AXES; axis++) {
+            least[axis] = place[axis] < least[axis] ? place[axis] : least[axis];
+            most[axis] = place[axis] > most[axis] ? place[axis] : most[axis];
+        }
+    }
+    for (int axis = 0; axis < AXES; axis++) {
+        inversion->origins[axis] = least[axis] - PADDING;
+        inversion->steps[axis] =
+            (most[axis] - least[axis] + 2 * PADDING) / (float)(TABLE_SIDES[axis] - 1);
+    }
+}
+
+// Shares a sample among the nodes around it.
+static void tally_sample(const Inversion *inversion, const Sample *sample, Tally *tallies)
+{
+    float place[AXES];
+    axes_project(&inversion->axes, sample, place);
+    for (int axis = 0; axis < AXES; axis++) {
+        place[axis] = (place[axis] - inversion->origins[axis]) / inversion->steps[axis];
+        int below = (int)place[axis];
+        tallies += below * TABLE_STRIDES[axis];
+        place[axis] -= (float)below;
+    }
+    float value = sample->traits[inversion->trait] / TRAIT_LARGEST[inversion->trait];
+    for (int corner = 0; corner < 1 << AXES; corner++) {
+        Tally *tally = tallies;
+        float weight = 1;
+        float distance = 0;
+        for (int axis = 0; axis < AXES; axis++) {
+            int is_above = corner >> axis & 1;
+            float away = is_above ? 1 - place[axis] : place[axis];
+            tally += is_above * TABLE_STRIDES[axis];
+            weight *= 1 - away;
+            distance += away * away * inversion->steps[axis] * inversion->steps[axis];
+        }
+        *tally = (Tally){tally->weight + weight, tally->sum + weight * value,
+                         tally->squares + weight * value * value,
+                         distance < tally->nearest ? distance : tally->nearest};
+    }
+}
+
+// The likelihood and the squared distance, by the number of steps along one axis.
+typedef struct {
+    int reach;
+    float likelihood[LONGEST_SIDE], distance[LONGEST_SIDE];
+} Kernel;
+
+static Kernel kernel_of(float step)
+{
+    Kernel kernel = {.reach = (int)fminf(REACH / step, LONGEST_SIDE - 1)};
+    double variance = fmax(1 - GRID_VARIANCE * step * step, LEAST_VARIANCE);
+    for (int i = 0; i <= kernel.reach; i++) {
+        double away = (double)i * step;
+        kernel.likelihood[i] =
+            (float)(exp(-away * away / (2 * variance)) + TAIL_WEIGHT * exp(-away));
+        kernel.distance[i] = (float)(away * away);
+    }
+    return kernel;
+}
+
+static const Tally NO_TALLY = {.nearest = (float)UINT16_MAX / STEPS_PER_DEVIATION * UINT16_MAX /
+                                          STEPS_PER_DEVIATION};
+
+static void blur_line(const Kernel *kernel, Tally *line, int side, int stride)
+{
+    Tally blurred[LONGEST_SIDE];
+    for (int i = 0; i < side; i++)
+        blurred[i] = NO_TALLY;
+    for (int i = 0; i < side; i++) {
+        Tally from = line[i * stride];
+        if (from.weight == 0)
+            continue;
+        int last = i + kernel->reach < side ? i + kernel->reach : side - 1;
+        for (int j = i > kernel->reach ? i - kernel->reach : 0; j <= last; j++) {
+            float likelihood = kernel->likelihood[abs(i - j)];
+            float distance = from.nearest + kernel->distance[abs(i - j)];
+            Tally *to = &blurred[j];
+            *to = (Tally){to->weight + likelihood * from.weight, to->sum + likelihood * from.sum,
+                          to->squares + likelihood * from.squares,
+                          distance < to->nearest ? distance : to->nearest};
+        }
+    }
+    for (int i = 0; i < side; i++)
+        line[i * stride] = blurred[i];
+}
+
+static void blur(const Inversion *inversion, Tally *tallies)
+{
+    for (int axis = 0; axis < AXES; axis++) {
+        Kernel kernel = kernel_of(inversion->steps[axis]);
+        int side = TABLE_SIDES[axis];
+        int stride = TABLE_STRIDES[axis];
+#pragma omp parallel for
+        for (int line = 0; line < TABLE_NODES / side; line++)
+            blur_line(&kernel, tallies + line / stride * stride * side + line % stride, side,
+                      stride);
+    }
+}
+
+static uint16_t steps_of(float value)
+{
+    return (uint16_t)clampf(value + 0.5F, 0, UINT16_MAX);
+}
+
+// The variance of the means among which a pixel near this node is interpolated, which is part of
+// its own. The node lies within the table, not on its faces.
+static float variance_between_nodes(const Tally *tally)
+{
+    float variance = 0;
+    for (int axis = 0; axis < AXES; axis++) {
+        const Tally *below = tally - TABLE_STRIDES[axis];
+        const Tally *above = tally + TABLE_STRIDES[axis];
+        if (below->weight == 0 || above->weight == 0)
+            continue;
+        float slope = (above->sum / above->weight - below->sum / below->weight) / 2;
+        variance += slope * slope * (float)(GRID_VARIANCE / 2);
+    }
+    return variance;
+}
+
+static bool is_within(int node)
+{
+    for (int axis = 0; axis < AXES; axis++) {
+        int place = node / TABLE_STRIDES[axis] % TABLE_SIDES[axis];
+        if (place == 0 || place == TABLE_SIDES[axis] - 1)
+            return false;
+    }
+    return true;
+}
+
+static Node node_of(const Tally *tallies, int index)
+{
+    const Tally *tally = &tallies[index];
+    Node node = {.lanes[NODE_DISTANCE] = steps_of(sqrtf(tally->nearest) * STEPS_PER_DEVIATION)};
+    if (tally->weight > 0) {
+        float mean = tally->sum / tally->weight;
+        float variance = clampf(tally->squares / tally->weight - mean * mean, 0, 1) +
+                         (is_within(index) ? variance_between_nodes(tally) : 0);
+        node.lanes[NODE_MEAN] = steps_of(mean * STEPS_PER_TRAIT);
+        node.lanes[NODE_DEVIATION] = steps_of(sqrtf(variance) * STEPS_PER_TRAIT);
+    }
+    return node;
+}
+
+static void tabulate(Inversion *inversion, const Sample *samples, Tally *tallies)
+{
+    for (int i = 0; i < TABLE_NODES; i++)
+        tallies[i] = NO_TALLY;
+    for (int k = 0; k < TABLE_SAMPLES; k++)
+        tally_sample(inversion, &samples[k], tallies);
+    blur(inversion, tallies);
+    for (int i = 0; i < TABLE_NODES; i++)
+        inversion->nodes[i] = node_of(tallies, i);
+}
+
+static void fit_shifts(Inversion *inversion, const Population *population, const GeometryMesh *mesh,
+                       const Sample *central)
+{
+    for (size_t node = 0; node < COUNT_OF(inversion->shifts); node++) {
+        Sample samples[SHIFT_SAMPLES];
+        observe(population, mesh->nodes[node], inversion->axes.band_count, SHIFT_SAMPLES, samples);
+        inversion->shifts[node] =
+            axes_fit_shift(&inversion->axes, samples, central, SHIFT_SAMPLES, inversion->trait);
+    }
+}
+
+bool inversion_build(const Observer *observer, const GeometryMesh *mesh, Trait trait,
+                     Inversion *inversion, TileError *error)
+{
+    Population *population = population_new(observer);
+    Sample *samples = malloc(TABLE_SAMPLES * sizeof *samples);
+    Tally *tallies = malloc(TABLE_NODES * sizeof *tallies);
+    bool ok = (population && samples && tallies) || fail_memory(error);
+    if (ok) {
+        observe(population, mesh->nodes[COUNT_OF(inversion->shifts) / 2], observer->band_count,
+                TABLE_SAMPLES, samples);
+        inversion->trait = trait;
+        inversion->axes = axes_find(samples, TABLE_SAMPLES, observer->band_count);
+        span_samples(inversion, samples);
+        tabulate(inversion, samples, tallies);
+        if (!mesh->is_uniform)
+            fit_shifts(inversion, population, mesh, samples);
+    }
+    free(population);
+    free(samples);
+    free(tallies);
+    return ok;
+}

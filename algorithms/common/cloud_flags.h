@@ -1,0 +1,28 @@
+// The bits of the cloud layer, and their use as a mask. See decitile-cloud(7).
+#ifndef COMMON_CLOUD_FLAGS_H
+#define COMMON_CLOUD_FLAGS_H
+
+#include <math.h>
+
+#include "tile.h"
+
+enum { FLAG_CLOUD = 1, FLAG_SHADOW = 2, FLAG_WATER = 4, FLAG_SNOW = 8, FLAG_SATURATED = 16 };
+enum { FLAGS_HIDDEN = FLAG_CLOUD | FLAG_SHADOW | FLAG_SATURATED };
+
+static const TileEncoding FLAG_ENCODING = {TILE_UINT8, 1, 0, 255};
+
+// Whether a value of the cloud layer has any of these bits. An unknown pixel has them all.
+static inline bool has_flags(float flags, int bits)
+{
+    return ((int)(isnan(flags) ? 255 : flags) & bits) != 0;
+}
+
+// The water test of Zhu and Woodcock (2012), widened to take in muddy water.
+static inline bool looks_like_water(float red, float nir)
+{
+    float ndvi = (nir - red) / (nir + red);
+    return ((ndvi < 0.1F) & (nir < 0.05F)) | ((ndvi < 0.01F) & (nir < 0.11F)) |
+           ((ndvi < -0.05F) & (nir < 0.2F));
+}
+
+#endif

@@ -1,0 +1,26 @@
+// A parameter that is either one number or ancillary data, such as the water vapour.
+#ifndef COMMON_CONDITION_H
+#define COMMON_CONDITION_H
+
+#include "common/retrieval.h"
+
+typedef struct {
+    const char *name; // the parameter's
+    const char *unit; // as it follows a number, space included
+    double least, most;
+} ConditionRange;
+
+typedef struct {
+    const ConditionRange *range;
+    double number;    // NaN unless it is one
+    const Tile *tile; // NULL unless it is ancillary data
+    float scale;      // from the tile's unit
+} Condition;
+
+MUST_CHECK bool condition_read(Retrieval *run, const ConditionRange *range, Condition *condition);
+
+// NaN where it is unknown. A value out of range is an error, since its unit must be wrong.
+MUST_CHECK bool condition_row(const Retrieval *run, const Condition *condition, int row,
+                              float *values);
+
+#endif

@@ -1,0 +1,190 @@
+#include "common/field.h"
+
+#include <stdlib.h>
+
+#include "common/interpolate.h"
+#include "raster/angles.h"
+
+enum { LEAST_CELL_PIXELS = 16, SMOOTHING_REACH = 8 };
+
+static const double KM_PER_DEGREE = 111.2;
+// In cells.
+static const double SMOOTHING_DEVIATION = 2;
+// The median counts as much as a value three deviations away.
+static const double MEDIAN_WEIGHT = 0.01;
+
+Placement placement_of(TileGrid inner, TileGrid outer)
+{
+    // East of the antimeridian an overview's longitudes pass 180, and a tile's do not.
+    double centres = inner.west + inner.width * inner.pixel_width / 2 -
+                     (outer.west + outer.width * outer.pixel_width / 2);
+    double west = inner.west - 360 * round(centres / 360);
+    return (Placement){
+        .first_column = (west + inner.pixel_width / 2 - outer.west) / outer.pixel_width,
+        .column_step = inner.pixel_width / outer.pixel_width,
+        .first_row = (outer.north - inner.north + inner.pixel_height / 2) / outer.pixel_height,
+        .row_step = inner.pixel_height / outer.pixel_height,
+    };
+}
+
+double grid_pixel_km_east(TileGrid grid)
+{
+    double latitude = grid.north - grid.height * grid.pixel_height / 2;
+    return grid.pixel_width * KM_PER_DEGREE * cos(latitude * RADIANS_PER_DEGREE);
+}
+
+double grid_pixel_km_north(TileGrid grid)
+{
+    return grid.pixel_height * KM_PER_DEGREE;
+}
+
+static int cells_along(int pixels, double pixels_per_cell)
+{
+    return (int)fmax(1, round(pixels / fmax(pixels_per_cell, LEAST_CELL_PIXELS)));
+}
+
+TileGrid field_cells(TileGrid scene, double km)
+{
+    TileGrid cells = scene;
+    cells.width = cells_along(scene.width, km / grid_pixel_km_east(scene));
+    cells.height = cells_along(scene.height, km / grid_pixel_km_north(scene));
+    cells.pixel_width *= (double)scene.width / cells.width;
+    cells.pixel_height *= (double)scene.height / cells.height;
+    return cells;
+}
+
+Block field_block(TileGrid scene, TileGrid cells, int cell)
+{
+    int column = cell % cells.width;
+    int row = cell / cells.width;
+    return (Block){column * scene.width / cells.width, row * scene.height / cells.height,
+                   (column + 1) * scene.width / cells.width,
+                   (row + 1) * scene.height / cells.height};
+}
+
+int field_gather(const float *values, int width, Block block, float *gathered)
+{
+    int count = 0;
+    for (int row = block.top; row < block.bottom; row++)
+        for (int i = row * width + block.left; i < row * width + block.right; i++)
+            if (!isnan(values[i]))
+                gathered[count++] = values[i];
+    return count;
+}
+
+// Hoare's selection.
+float quantile(float *values, int count, double share)
+{
+    int rank = (int)((count - 1) * share);
+    for (int low = 0, high = count - 1; low < high;) {
+        float pivot = values[rank];
+        int left = low;
+        int right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                float swapped = values[left];
+                values[left++] = values[right];
+                values[right--] = swapped;
+            }
+        }
+        low = right < rank ? left : low;
+        high = rank < left ? right : high;
+    }
+    return values[rank];
+}
+
+static float smooth_at(TileGrid cells, const float *values, int cell, const double *kernel,
+                       double median)
+{
+    double sum = MEDIAN_WEIGHT * median;
+    double total = MEDIAN_WEIGHT;
+    for (int down = -SMOOTHING_REACH; down <= SMOOTHING_REACH; down++)
+        for (int across = -SMOOTHING_REACH; across <= SMOOTHING_REACH; across++) {
+            int row = cell / cells.width + down;
+            int column = cell % cells.width + across;
+            if (row < 0 || row >= cells.height || column < 0 || column >= cells.width ||
+                isnan(values[row * cells.width + column]))
+                continue;
+            double weight = kernel[abs(down)] * kernel[abs(across)];
+            sum += weight * values[row * cells.width + column];
+            total += weight;
+        }
+    return (float)(sum / total);
+}
+
+bool field_smooth(Retrieval *run, TileGrid cells, float *values, float fallback)
+{
+    int count = cells.width * cells.height;
+    float *scratch = retrieval_memory(run, count, sizeof *scratch);
+    if (!scratch)
+        return false;
+    int known =
+        field_gather(values, cells.width, (Block){0, 0, cells.width, cells.height}, scratch);
+    float median = known > 0 ? quantile(scratch, known, 0.5) : fallback;
+    double kernel[SMOOTHING_REACH + 1];
+    for (int i = 0; i <= SMOOTHING_REACH; i++)
+        kernel[i] = exp(-i * i / (2 * SMOOTHING_DEVIATION * SMOOTHING_DEVIATION));
+    for (int cell = 0; cell < count; cell++)
+        scratch[cell] = smooth_at(cells, values, cell, kernel, median);
+    for (int cell = 0; cell < count; cell++)
+        values[cell] = scratch[cell];
+    return true;
+}
+
+void field_reader_init(FieldReader *reader, const Tile *field, TileGrid onto)
+{
+    reader->field = field;
+    reader->placement = placement_of(onto, tile_grid(field));
+    reader->width = onto.width;
+    reader->loaded_row = -1;
+}
+
+bool field_reader_open(FieldReader *reader, Retrieval *run, const char *name)
+{
+    const Tile *field = retrieval_need(run, name);
+    if (field)
+        field_reader_init(reader, field, run->grid);
+    return field != NULL;
+}
+
+// Loads the field's rows above and below, and returns the share of the way between them.
+static float load_rows(FieldReader *reader, int row)
+{
+    int last = tile_grid(reader->field).height - 1;
+    double place =
+        clamp(reader->placement.first_row + row * reader->placement.row_step - 0.5, 0, last);
+    int upper = (int)place;
+    if (upper != reader->loaded_row) {
+        tile_get_rows(reader->field, TILE_PHYSICAL, upper, 1, reader->upper);
+        tile_get_rows(reader->field, TILE_PHYSICAL, upper + (upper < last), 1, reader->lower);
+        reader->loaded_row = upper;
+    }
+    return (float)(place - upper);
+}
+
+// Between two of the field's columns the values are a straight ramp.
+void field_reader_row(FieldReader *reader, int row, float *values)
+{
+    float down = load_rows(reader, row);
+    int last = tile_grid(reader->field).width - 1;
+    double origin = reader->placement.first_column - 0.5;
+    double step = reader->placement.column_step;
+    for (int first = 0; first < reader->width;) {
+        double place = origin + first * step;
+        int column = (int)floor(place);
+        int end = (int)clamp(first + ceil((column + 1 - place) / step), first + 1, reader->width);
+        int west = (int)clamp(column, 0, last);
+        int east = (int)clamp(column + 1, 0, last);
+        double from = between(reader->upper[west], reader->lower[west], down);
+        double to = between(reader->upper[east], reader->lower[east], down);
+        float start = (float)between(from, to, place - column);
+        float slope = (float)((to - from) * step);
+        for (int i = 0; i < end - first; i++)
+            values[first + i] = start + slope * (float)i;
+        first = end;
+    }
+}

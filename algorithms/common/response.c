@@ -1,0 +1,143 @@
+#include "common/response.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/install.h"
+#include "common/interpolate.h"
+
+enum { PHOTOSYNTHESIS_LONGEST_WAVELENGTH = 700, STEPS_PER_NM = 2 };
+
+// Measured curves dip a little below zero. More than this share of the peak is a mistake.
+static const double DEEPEST_DIP = 0.05;
+
+bool sensor_file_find(const char *satellite, const char *sensor, const char *kind,
+                      char path[PATH_MAX], TileError *error)
+{
+    char name[PATH_MAX];
+    if (!satellite || !sensor || strcmp(satellite, "NA") == 0)
+        return fail(error, "the sensor is unknown; cut the scene with --satellite and --sensor");
+    if (!path_format(name, error, "%s_%s.%s", satellite, sensor, kind))
+        return false;
+    for (const char *at = getenv("TILE_SENSOR_PATH"); at && *at; at += *at == ':') {
+        int length = (int)strcspn(at, ":");
+        if (!path_format(path, error, "%.*s/%s", length, at, name))
+            return false;
+        if (length > 0 && file_exists(path))
+            return true;
+        at += length;
+    }
+    char folder[PATH_MAX];
+    return install_path("share/decitile/sensors", folder, error) &&
+           path_format(path, error, "%s/%s", folder, name) &&
+           (file_exists(path) ||
+            fail(error, "%s: not found; put one on $TILE_SENSOR_PATH, as response(5) describes",
+                 name));
+}
+
+static bool check_wavelengths(const Response *response, TileError *error)
+{
+    const Table *curves = &response->curves;
+    if (table_column(curves, "wavelength") != 0)
+        return fail(error, "%s: the first column is '%s'; it must be 'wavelength'", response->path,
+                    curves->names[0]);
+    for (size_t row = 1; row < curves->rows; row++)
+        if (table_row(curves, row)[0] <= table_row(curves, row - 1)[0])
+            return fail(error, "%s: wavelength %g follows %g; sort the rows, with no repeats",
+                        response->path, table_row(curves, row)[0], table_row(curves, row - 1)[0]);
+    return true;
+}
+
+bool response_read(const char *satellite, const char *sensor, Response *response, TileError *error)
+{
+    response->curves.cells = response->sunlight.cells = NULL;
+    if (!sensor_file_find(satellite, sensor, "response", response->path, error) ||
+        !table_read(response->path, &response->curves, error) ||
+        !check_wavelengths(response, error))
+        return false;
+    const Table *curves = &response->curves;
+    Fingerprint print = {0};
+    fingerprint_add(&print, curves->cells, curves->rows * curves->columns * sizeof *curves->cells);
+    fingerprint_text(print, response->fingerprint);
+    return table_read_constants(NULL, "sunlight", FINE_WAVELENGTHS, 2, &response->sunlight, error);
+}
+
+void response_free(Response *response)
+{
+    table_free(&response->curves);
+    table_free(&response->sunlight);
+}
+
+// A column's value at a wavelength; 0 outside the table. `row` remembers the place between calls,
+// whose wavelengths must rise.
+static double curve_at(const Table *table, int column, double wavelength, size_t *row)
+{
+    while (*row + 1 < table->rows && table_row(table, *row + 1)[0] < wavelength)
+        ++*row;
+    const double *below = table_row(table, *row);
+    if (wavelength < below[0] || *row + 1 == table->rows)
+        return 0;
+    const double *above = table_row(table, *row + 1);
+    return between(below[column], above[column], (wavelength - below[0]) / (above[0] - below[0]));
+}
+
+// False if the curve lets no light through.
+static bool weigh(const Table *curves, int column, const Table *sunlight, const double *wavelengths,
+                  int count, double *weights)
+{
+    memset(weights, 0, count * sizeof *weights);
+    size_t curve_row = 0;
+    size_t sun_row = 0;
+    double total = 0;
+    for (int step = 0; step < (LONGEST_WAVELENGTH - SHORTEST_WAVELENGTH) * STEPS_PER_NM; step++) {
+        double wavelength = SHORTEST_WAVELENGTH + (step + 0.5) / STEPS_PER_NM;
+        double weight = curve_at(curves, column, wavelength, &curve_row);
+        if (weight <= 0)
+            continue;
+        weight *= curve_at(sunlight, 1, wavelength, &sun_row);
+        Bracket place = bracket_of(wavelengths, count, wavelength);
+        weights[place.index] += weight * (1 - place.share);
+        weights[place.index + 1] += weight * place.share;
+        total += weight;
+    }
+    if (!(total > 0 && isfinite(total)))
+        return false;
+    for (int i = 0; i < count; i++)
+        weights[i] /= total;
+    return true;
+}
+
+static bool dips_too_far(const Table *curves, int column)
+{
+    double least = 0;
+    double most = 0;
+    for (size_t row = 0; row < curves->rows; row++) {
+        least = fmin(least, table_row(curves, row)[column]);
+        most = fmax(most, table_row(curves, row)[column]);
+    }
+    return -least > DEEPEST_DIP * most;
+}
+
+bool response_weights(const Response *response, const char *role, const double *wavelengths,
+                      int count, double *weights, TileError *error)
+{
+    int column = table_column(&response->curves, role);
+    if (column < 1)
+        return fail(error, "%s: no column is named '%s'; add that band's response", response->path,
+                    role);
+    if (dips_too_far(&response->curves, column))
+        return fail(error, "%s: the response of %s is negative; write 0 where there is none",
+                    response->path, role);
+    return weigh(&response->curves, column, &response->sunlight, wavelengths, count, weights) ||
+           fail(error, "%s: %s has no response from %d to %d nm; give wavelengths in nm",
+                response->path, role, SHORTEST_WAVELENGTH, LONGEST_WAVELENGTH);
+}
+
+void response_photosynthesis_weights(const Response *response, const double *wavelengths, int count,
+                                     double *weights)
+{
+    double ends[] = {SHORTEST_WAVELENGTH, 1, PHOTOSYNTHESIS_LONGEST_WAVELENGTH, 1};
+    Table flat = {.columns = 2, .rows = 2, .cells = ends};
+    weigh(&flat, 1, &response->sunlight, wavelengths, count, weights);
+}
