@@ -1,0 +1,73 @@
+// Broadband albedo from surface reflectance. See decitile-albedo(7).
+#include <math.h>
+#include <stdint.h>
+
+#include "common/interpolate.h"
+#include "common/retrieval.h"
+#include "raster/tags.h"
+
+enum { MOST_TERMS = 5 };
+
+static const TileEncoding ENCODING = {TILE_INT16, 0.0001, 0, INT16_MIN};
+
+// Noise takes dark water a little below 0, and snow a little above 1.
+static const float LEEWAY = 0.02F;
+
+typedef struct {
+    float constant;
+    int count;
+    const char *roles[MOST_TERMS];
+    float weights[MOST_TERMS];
+} Formula;
+
+// Liang (2001), for the bands of Landsat TM.
+static const Formula WITH_SWIR = {-0.0018F,
+                                  5,
+                                  {"red", "nir", "blue", "swir1", "swir2"},
+                                  {0.130F, 0.373F, 0.356F, 0.085F, 0.072F}};
+// Fitted to simulated soils and canopies.
+static const Formula WITHOUT_SWIR = {0, 2, {"red", "nir"}, {0.58F, 0.42F}};
+
+static const Formula *choose_formula(const TileJob *job)
+{
+    for (int i = 0; i < WITH_SWIR.count; i++)
+        if (!tile_job_input(job, WITH_SWIR.roles[i]))
+            return &WITHOUT_SWIR;
+    return &WITH_SWIR;
+}
+
+static void make_row(const Formula *formula, const Tile *const *bands, int row, Tile *layer)
+{
+    float albedo[TILE_SIZE];
+    for (int i = 0; i < TILE_SIZE; i++)
+        albedo[i] = formula->constant;
+    for (int band = 0; band < formula->count; band++) {
+        float values[TILE_SIZE];
+        tile_get_rows(bands[band], TILE_PHYSICAL, row, 1, values);
+        for (int i = 0; i < TILE_SIZE; i++)
+            albedo[i] += formula->weights[band] * values[i];
+    }
+    for (int i = 0; i < TILE_SIZE; i++) {
+        float kept = clampf(albedo[i], 0, 1);
+        albedo[i] = fabsf(albedo[i] - kept) <= LEEWAY ? kept : NAN;
+    }
+    tile_put_rows(layer, row, 1, albedo);
+}
+
+static bool make_cell(Retrieval *run)
+{
+    const Formula *formula = choose_formula(run->job);
+    const Tile *bands[MOST_TERMS] = {0};
+    for (int band = 0; band < formula->count; band++)
+        if (!(bands[band] = retrieval_need(run, formula->roles[band])))
+            return false;
+    Tile *layer = retrieval_output(run, "albedo", ENCODING, "albedo", "1");
+    for (int row = 0; layer && row < TILE_SIZE; row++)
+        make_row(formula, bands, row, layer);
+    return layer && retrieval_tag(run, TAG_AOD_SOURCE, tile_tag(bands[0], TAG_AOD_SOURCE));
+}
+
+int main(int argc, char **argv)
+{
+    return retrieval_main(argc, argv, NULL, make_cell);
+}

@@ -1,0 +1,219 @@
+#include "aod/scene.h"
+
+#include <string.h>
+
+#include "common/atmosphere/correction.h"
+#include "common/field.h"
+#include "raster/tags.h"
+
+enum { BLUE, RED, NIR, BANDS };
+enum { LEAST_DARK_PIXELS = 4, BISECTIONS = 14 };
+
+static const char *const ROLES[BANDS] = {"blue", "red", "nir"};
+static const double CELL_KM = 5;
+static const float LARGEST_AOD = 1.5F;
+
+// Dense vegetation, once molecules and gases are corrected for.
+static const float LEAST_NDVI = 0.45F, LEAST_NIR = 0.15F;
+// Of that, the darkest in red may be shadow, and the brighter half soil or cloud edges.
+static const double DARKEST_SHARE = 0.2, BRIGHTEST_SHARE = 0.5;
+
+// What the retrieval needs, for each pixel of the overview or each cell of the field.
+typedef struct {
+    TileGrid grid;
+    float *bands[NIR]; // at the top of the atmosphere; NaN unless dense vegetation
+    float *states[STATE_COUNT];
+} Planes;
+
+typedef struct {
+    const Tile *bands[BANDS];
+    Condition conditions[STATE_COUNT];
+    CorrectionSetup setup;
+} Scene;
+
+static bool open_scene(Retrieval *run, Scene *scene)
+{
+    for (int band = 0; band < BANDS; band++)
+        if (!(scene->bands[band] = retrieval_need_reflectance(run, ROLES[band])))
+            return false;
+    if (retrieval_tag_is(scene->bands[RED], TAG_QUANTITY, "sr"))
+        return fail(run->error, "surface reflectance shows no aerosol; cut the level 1 product");
+    scene->setup = (CorrectionSetup){.source = scene->bands[RED], .roles = ROLES};
+    for (int i = STATE_AOD + 1; i < STATE_COUNT; i++) {
+        if (!condition_read(run, &STATE_RANGES[i], &scene->conditions[i]))
+            return false;
+        scene->setup.fixed[i] = scene->conditions[i].number;
+    }
+    return true;
+}
+
+static bool make_planes(Retrieval *run, const Scene *scene, TileGrid grid, Planes *planes)
+{
+    *planes = (Planes){.grid = grid};
+    size_t count = (size_t)grid.width * grid.height;
+    for (int band = 0; band < NIR; band++)
+        if (!(planes->bands[band] = retrieval_memory(run, count, sizeof(float))))
+            return false;
+    for (int i = 0; i < STATE_COUNT; i++)
+        if (scene->conditions[i].tile &&
+            !(planes->states[i] = retrieval_memory(run, count, sizeof(float))))
+            return false;
+    return true;
+}
+
+static Correction *correction_for(const Retrieval *run, const Scene *scene, TileGrid grid,
+                                  int band_count, double aod)
+{
+    CorrectionSetup setup = scene->setup;
+    setup.width = grid.width;
+    setup.height = grid.height;
+    setup.band_count = band_count;
+    setup.fixed[STATE_AOD] = aod;
+    return correction_new(run, &setup);
+}
+
+static bool find_vegetation_in_row(const Retrieval *run, const Scene *scene, Correction *correction,
+                                   int row, const Planes *pixels)
+{
+    int width = run->grid.width;
+    float states[STATE_COUNT][LONGEST_ROW];
+    float bands[BANDS][LONGEST_ROW];
+    for (int i = 0; i < STATE_COUNT; i++) {
+        if (!pixels->states[i])
+            continue;
+        if (!condition_row(run, &scene->conditions[i], row, states[i]))
+            return false;
+        memcpy(pixels->states[i] + row * width, states[i], width * sizeof(float));
+    }
+    for (int band = 0; band < BANDS; band++)
+        retrieval_unsaturated_row(run, scene->bands[band], TILE_REFLECTANCE, row, bands[band]);
+    for (int band = 0; band < NIR; band++)
+        memcpy(pixels->bands[band] + row * width, bands[band], width * sizeof(float));
+    if (!correction_row(correction, row, states, bands, run->error))
+        return false;
+    for (int i = 0; i < width; i++) {
+        float ndvi = (bands[NIR][i] - bands[RED][i]) / (bands[NIR][i] + bands[RED][i]);
+        if (!(ndvi > LEAST_NDVI && bands[NIR][i] > LEAST_NIR) || isnan(bands[BLUE][i]))
+            pixels->bands[RED][row * width + i] = NAN;
+    }
+    return true;
+}
+
+static bool find_vegetation(const Retrieval *run, const Scene *scene, const Planes *pixels)
+{
+    Correction *correction = correction_for(run, scene, run->grid, BANDS, 0);
+    bool ok = correction != NULL;
+    for (int row = 0; ok && row < run->grid.height; row++)
+        ok = find_vegetation_in_row(run, scene, correction, row, pixels);
+    correction_free(correction);
+    return ok;
+}
+
+// The mean of a plane over the block's pixels whose red lies between two values.
+static float dark_mean(const Planes *pixels, const float *plane, Block block, float least,
+                       float most)
+{
+    int width = pixels->grid.width;
+    double sum = 0;
+    int count = 0;
+    for (int row = block.top; row < block.bottom; row++)
+        for (int i = row * width + block.left; i < row * width + block.right; i++)
+            if (pixels->bands[RED][i] >= least && pixels->bands[RED][i] <= most) {
+                sum += plane[i];
+                count++;
+            }
+    return count >= LEAST_DARK_PIXELS ? (float)(sum / count) : NAN;
+}
+
+static void average_cell(const Planes *pixels, int cell, float *scratch, const Planes *cells)
+{
+    Block block = field_block(pixels->grid, cells->grid, cell);
+    int count = field_gather(pixels->bands[RED], pixels->grid.width, block, scratch);
+    float least = count > 0 ? quantile(scratch, count, DARKEST_SHARE) : NAN;
+    float most = count > 0 ? quantile(scratch, count, BRIGHTEST_SHARE) : NAN;
+    for (int band = 0; band < NIR; band++)
+        cells->bands[band][cell] = dark_mean(pixels, pixels->bands[band], block, least, most);
+    for (int i = 0; i < STATE_COUNT; i++)
+        if (pixels->states[i])
+            cells->states[i][cell] = dark_mean(pixels, pixels->states[i], block, least, most);
+}
+
+// Bisects, for a row of cells at once, to the depth at which blue and red agree. A cell that is
+// still too blue at the largest depth is no vegetation under haze, and gets NaN.
+static bool solve_row(const Retrieval *run, Correction *correction, const Planes *cells, int row,
+                      float *depths)
+{
+    int width = cells->grid.width;
+    double slope = tile_job_number(run->job, "blue_slope");
+    double offset = tile_job_number(run->job, "blue_offset");
+    float states[STATE_COUNT][LONGEST_ROW];
+    float bands[NIR][LONGEST_ROW];
+    for (int i = 0; i < STATE_COUNT; i++)
+        if (cells->states[i])
+            memcpy(states[i], cells->states[i] + row * width, width * sizeof(float));
+    for (int i = 0; i < width; i++)
+        depths[i] = isnan(cells->bands[RED][row * width + i]) ? NAN : 0;
+    float step = LARGEST_AOD;
+    for (int bisection = 0; bisection < BISECTIONS; bisection++) {
+        step /= 2;
+        for (int i = 0; i < width; i++)
+            states[STATE_AOD][i] = depths[i] + step;
+        for (int band = 0; band < NIR; band++)
+            memcpy(bands[band], cells->bands[band] + row * width, width * sizeof(float));
+        if (!correction_row(correction, row, states, bands, run->error))
+            return false;
+        for (int i = 0; i < width; i++)
+            depths[i] += bands[BLUE][i] > slope * bands[RED][i] + offset ? step : 0;
+    }
+    for (int i = 0; i < width; i++)
+        depths[i] = depths[i] > LARGEST_AOD - 2 * step ? NAN : depths[i];
+    return true;
+}
+
+static bool solve(const Retrieval *run, const Scene *scene, const Planes *cells, float *depths)
+{
+    Correction *correction = correction_for(run, scene, cells->grid, NIR, NAN);
+    bool ok = correction != NULL;
+    for (int row = 0; ok && row < cells->grid.height; row++)
+        ok = solve_row(run, correction, cells, row, depths + row * cells->grid.width);
+    correction_free(correction);
+    return ok;
+}
+
+static bool write_fields(Retrieval *run, TileGrid cells, float *depths, float *scratch)
+{
+    Tile *field = retrieval_field(run, "field", cells, FIELD_ENCODING);
+    Tile *support = field ? retrieval_field(run, "support", cells, FIELD_ENCODING) : NULL;
+    if (!support)
+        return false;
+    bool is_retrieved = false;
+    for (int cell = 0; cell < cells.width * cells.height; cell++) {
+        scratch[cell] = !isnan(depths[cell]);
+        is_retrieved |= !isnan(depths[cell]);
+    }
+    if (!field_smooth(run, cells, depths, (float)tile_job_number(run->job, "fallback")))
+        return false;
+    tile_put_rows(field, 0, cells.height, depths);
+    tile_put_rows(support, 0, cells.height, scratch);
+    return retrieval_tag(run, TAG_AOD_SOURCE, is_retrieved ? "retrieved" : "fallback");
+}
+
+bool aod_map_scene(Retrieval *run)
+{
+    Scene scene = {0};
+    Planes pixels;
+    Planes cells;
+    if (!open_scene(run, &scene) || !make_planes(run, &scene, run->grid, &pixels) ||
+        !make_planes(run, &scene, field_cells(run->grid, CELL_KM), &cells) ||
+        !find_vegetation(run, &scene, &pixels))
+        return false;
+    int cell_count = cells.grid.width * cells.grid.height;
+    float *scratch =
+        retrieval_memory(run, (size_t)run->grid.width * run->grid.height, sizeof(float));
+    float *depths = retrieval_memory(run, cell_count, sizeof(float));
+    if (!scratch || !depths)
+        return false;
+    for (int cell = 0; cell < cell_count; cell++)
+        average_cell(&pixels, cell, scratch, &cells);
+    return solve(run, &scene, &cells, depths) && write_fields(run, cells.grid, depths, scratch);
+}

@@ -1,0 +1,10 @@
+// The scene stage of aod: one smooth field from the dark vegetation in the overview.
+#ifndef AOD_SCENE_H
+#define AOD_SCENE_H
+
+#include "common/retrieval.h"
+
+// Writes `field`, the optical depth, and `support`, which is 1 in the cells that gave a value.
+MUST_CHECK bool aod_map_scene(Retrieval *run);
+
+#endif

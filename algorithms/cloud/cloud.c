@@ -1,0 +1,94 @@
+// Flags for cloud, shadow, water, snow and saturation. See decitile-cloud(7).
+#include <stdint.h>
+
+#include "base/text.h"
+#include "cloud/provider.h"
+#include "cloud/scene.h"
+#include "cloud/spectrum.h"
+#include "common/field.h"
+#include "raster/tags.h"
+
+enum { CLEAR_HAZE, CLEAR_NIR, NEAR_CLOUD, NEAR_SHADOW, FIELDS };
+
+static const char *const FIELD_NAMES[FIELDS] = {"clear_haze", "clear_nir", "near_cloud",
+                                                "near_shadow"};
+
+typedef struct {
+    Spectrum spectrum;
+    const Tile *quality; // the provider's; if NULL, the fields serve
+    const FlagScheme *scheme;
+    FieldReader fields[FIELDS];
+} Evidence;
+
+static bool open_evidence(Retrieval *run, Evidence *evidence)
+{
+    if (!spectrum_open(run, &evidence->spectrum) || !retrieval_want(run, "qa", &evidence->quality))
+        return false;
+    if (evidence->quality)
+        return (evidence->scheme =
+                    flag_scheme_find(tile_tag(evidence->quality, TAG_FLAG_SCHEME))) ||
+               fail(run->error, "the quality band's scheme is unknown; use -p method=spectral");
+    for (int i = 0; i < FIELDS; i++)
+        if (!field_reader_open(&evidence->fields[i], run, FIELD_NAMES[i]))
+            return false;
+    return true;
+}
+
+static void flag_by_provider(Evidence *evidence, const SpectrumRow *pixels, int row, float *flags)
+{
+    int borrowed = evidence->scheme->unknown | FLAG_SATURATED;
+    tile_get_rows(evidence->quality, TILE_PHYSICAL, row, 1, flags);
+    for (int i = 0; i < TILE_SIZE; i++) {
+        bool is_code = flags[i] >= 0 && flags[i] <= UINT16_MAX;
+        int given = is_code ? evidence->scheme->flags_of((unsigned)flags[i]) : PROVIDER_FILL;
+        flags[i] = given == PROVIDER_FILL ? NAN : (float)(given | (pixels->flags[i] & borrowed));
+    }
+}
+
+static void flag_by_spectrum(Evidence *evidence, const SpectrumRow *pixels, int row, float *flags)
+{
+    float around[FIELDS][TILE_SIZE];
+    for (int i = 0; i < FIELDS; i++)
+        field_reader_row(&evidence->fields[i], row, around[i]);
+    for (int i = 0; i < TILE_SIZE; i++) {
+        bool is_dark = is_shaded(pixels->nir[i], around[CLEAR_NIR][i]);
+        bool is_fringe = (around[NEAR_CLOUD][i] >= 0.5F) & !is_dark &
+                         (pixels->haze[i] > fringe_haze(around[CLEAR_HAZE][i])) &
+                         !(pixels->flags[i] & (FLAG_WATER | FLAG_SNOW));
+        bool is_shadow =
+            (around[NEAR_SHADOW][i] >= 0.5F) & is_dark & !(pixels->flags[i] & FLAG_CLOUD);
+        int all = pixels->flags[i] | is_fringe * FLAG_CLOUD | is_shadow * FLAG_SHADOW;
+        flags[i] = isnan(pixels->haze[i]) ? NAN : (float)all;
+    }
+}
+
+static bool make_cell(Retrieval *run)
+{
+    Evidence evidence;
+    Tile *layer = open_evidence(run, &evidence)
+                      ? retrieval_output(run, "cloud", FLAG_ENCODING, "flags", NULL)
+                      : NULL;
+    if (!layer)
+        return false;
+    int valid = 0;
+    int clear = 0;
+    for (int row = 0; row < TILE_SIZE; row++) {
+        SpectrumRow pixels;
+        float flags[TILE_SIZE];
+        spectrum_row(run, &evidence.spectrum, row, &pixels);
+        (evidence.quality ? flag_by_provider : flag_by_spectrum)(&evidence, &pixels, row, flags);
+        tile_put_rows(layer, row, 1, flags);
+        for (int i = 0; i < TILE_SIZE; i++) {
+            valid += !isnan(flags[i]);
+            clear += !has_flags(flags[i], FLAG_CLOUD);
+        }
+    }
+    char fraction[NUMBER_TEXT_SIZE];
+    text_format(fraction, sizeof fraction, "%.6g", valid ? (double)(valid - clear) / valid : 0);
+    return retrieval_tag(run, TAG_CLOUD_FRACTION, fraction);
+}
+
+int main(int argc, char **argv)
+{
+    return retrieval_main(argc, argv, cloud_map_scene, make_cell);
+}

@@ -1,0 +1,110 @@
+#include "cloud/objects.h"
+
+#include "common/field.h"
+#include "raster/angles.h"
+
+// A large cloud is matched by this many of its pixels.
+enum { MOST_PROBES = 512 };
+
+static const double LOWEST_KM = 0.2, HIGHEST_KM = 12;
+// Of the land under a shadow, more than this share must be dark.
+static const double LEAST_DARK_SHARE = 0.3;
+static const double LOWEST_SUN_ZENITH = 85;
+
+// In pixels, east and south.
+typedef struct {
+    double across, down;
+} Offset;
+
+// The pixel that lies this far from another, or -1 outside the overview.
+static int32_t moved(const Marks *marks, int32_t pixel, int across, int down)
+{
+    int column = pixel % marks->width + across;
+    int row = pixel / marks->width + down;
+    bool is_inside = column >= 0 && column < marks->width && row >= 0 && row < marks->height;
+    return is_inside ? row * marks->width + column : -1;
+}
+
+// Lists the cloud around a core in `members`, and returns its size.
+static int grow(const Marks *marks, int32_t core)
+{
+    int count = 0;
+    marks->members[count++] = core;
+    marks->marks[core] |= MARK_CLOUD;
+    for (int done = 0; done < count; done++)
+        for (int down = -1; down <= 1; down++)
+            for (int across = -1; across <= 1; across++) {
+                int32_t next = moved(marks, marks->members[done], across, down);
+                if (next < 0 || marks->marks[next] & MARK_CLOUD ||
+                    !(marks->marks[next] & (MARK_CORE | MARK_FRINGE)))
+                    continue;
+                marks->marks[next] |= MARK_CLOUD;
+                marks->members[count++] = next;
+            }
+    return count;
+}
+
+// From where a cloud is seen to where its shadow lies, for each km of its height. An unknown view
+// is taken as vertical. NaN if the sun is unknown or too low.
+static Offset shadow_per_km(const Marks *marks, int32_t pixel)
+{
+    int row = pixel / marks->width;
+    TileAngles angles = tile_angles(marks->source, pixel % marks->width + 0.5, row + 0.5);
+    if (!(angles.sun_zenith < LOWEST_SUN_ZENITH))
+        return (Offset){NAN, NAN};
+    Direction sun = direction_of((Angles){angles.sun_zenith, angles.sun_azimuth});
+    Direction view = angles.view_zenith < LOWEST_SUN_ZENITH
+                         ? direction_of((Angles){angles.view_zenith, angles.view_azimuth})
+                         : (Direction){.up = 1};
+    TileGrid grid = tile_grid(marks->source);
+    return (Offset){(view.east / view.up - sun.east / sun.up) / grid_pixel_km_east(grid),
+                    (sun.north / sun.up - view.north / view.up) / grid_pixel_km_north(grid)};
+}
+
+// Positive if enough of the land under the moved cloud is dark, and the more so the more there is.
+static double match(const Marks *marks, int count, int across, int down)
+{
+    int dark = 0;
+    int lit = 0;
+    int stride = (count + MOST_PROBES - 1) / MOST_PROBES;
+    for (int i = 0; i < count; i += stride) {
+        int32_t pixel = moved(marks, marks->members[i], across, down);
+        dark += pixel >= 0 && marks->marks[pixel] & MARK_DARK;
+        lit += pixel >= 0 && marks->marks[pixel] & MARK_LIT;
+    }
+    return dark - LEAST_DARK_SHARE * (dark + lit);
+}
+
+static void cast(const Marks *marks, int count)
+{
+    Offset per_km = shadow_per_km(marks, marks->members[0]);
+    double pixels_per_km = hypot(per_km.across, per_km.down);
+    if (!(pixels_per_km > 0))
+        return;
+    int farthest = (int)fmin(ceil(HIGHEST_KM * pixels_per_km), hypot(marks->width, marks->height));
+    double best = 0;
+    int best_across = 0;
+    int best_down = 0;
+    for (int step = (int)fmin(LOWEST_KM * pixels_per_km, farthest); step <= farthest; step++) {
+        int across = (int)lround(per_km.across * step / pixels_per_km);
+        int down = (int)lround(per_km.down * step / pixels_per_km);
+        double score = match(marks, count, across, down);
+        if (score > best) {
+            best = score;
+            best_across = across;
+            best_down = down;
+        }
+    }
+    for (int i = 0; best > 0 && i < count; i++) {
+        int32_t pixel = moved(marks, marks->members[i], best_across, best_down);
+        if (pixel >= 0)
+            marks->marks[pixel] |= MARK_SHADOW;
+    }
+}
+
+void objects_mark(const Marks *marks)
+{
+    for (int32_t pixel = 0; pixel < marks->width * marks->height; pixel++)
+        if ((marks->marks[pixel] & (MARK_CORE | MARK_CLOUD)) == MARK_CORE)
+            cast(marks, grow(marks, pixel));
+}

@@ -1,0 +1,139 @@
+#include "cloud/scene.h"
+
+#include "cloud/objects.h"
+#include "cloud/spectrum.h"
+#include "common/field.h"
+
+// How far a cloud or its shadow may reach past what the overview shows, in its pixels.
+enum { CLOUD_REACH = 1, SHADOW_REACH = 3 };
+enum { LEAST_CLEAR_PIXELS = 16 };
+
+static const double CELL_KM = 5;
+// Thin cloud only adds haze, so clear land lies low among the pixels that are no cores.
+static const double CLEAR_HAZE_SHARE = 0.3;
+
+typedef struct {
+    Spectrum spectrum;
+    float *haze, *nir; // of clear land; NaN elsewhere
+    float *scratch;
+    FieldReader clear_haze, clear_nir;
+    Marks marks;
+} Scene;
+
+static bool open_scene(Retrieval *run, Scene *scene)
+{
+    size_t count = (size_t)run->grid.width * run->grid.height;
+    if (!spectrum_open(run, &scene->spectrum))
+        return false;
+    Marks *marks = &scene->marks;
+    *marks = (Marks){scene->spectrum.bands[NIR], run->grid.width, run->grid.height, NULL, NULL};
+    return (scene->haze = retrieval_memory(run, count, sizeof(float))) &&
+           (scene->nir = retrieval_memory(run, count, sizeof(float))) &&
+           (scene->scratch = retrieval_memory(run, count, sizeof(float))) &&
+           (marks->marks = retrieval_memory(run, count, sizeof *marks->marks)) &&
+           (marks->members = retrieval_memory(run, count, sizeof *marks->members));
+}
+
+static void find_clear_land(const Retrieval *run, const Scene *scene)
+{
+    for (int row = 0; row < run->grid.height; row++) {
+        SpectrumRow pixels;
+        spectrum_row(run, &scene->spectrum, row, &pixels);
+        for (int i = 0; i < run->grid.width; i++) {
+            bool is_clear = pixels.flags[i] == 0 && !isnan(pixels.haze[i]);
+            scene->haze[row * run->grid.width + i] = is_clear ? pixels.haze[i] : NAN;
+            scene->nir[row * run->grid.width + i] = is_clear ? pixels.nir[i] : NAN;
+        }
+    }
+}
+
+// With no clear land at all the field is 0: thresholds stay at their least, and nothing is shaded.
+static bool map_quantile(Retrieval *run, const Scene *scene, const char *name, const float *plane,
+                         double share, FieldReader *reader)
+{
+    TileGrid cells = field_cells(run->grid, CELL_KM);
+    float *values = retrieval_memory(run, (size_t)cells.width * cells.height, sizeof *values);
+    Tile *field = values ? retrieval_field(run, name, cells, FIELD_ENCODING) : NULL;
+    if (!field)
+        return false;
+    for (int cell = 0; cell < cells.width * cells.height; cell++) {
+        int count = field_gather(plane, run->grid.width, field_block(run->grid, cells, cell),
+                                 scene->scratch);
+        values[cell] = count >= LEAST_CLEAR_PIXELS ? quantile(scene->scratch, count, share) : NAN;
+    }
+    if (!field_smooth(run, cells, values, 0))
+        return false;
+    tile_put_rows(field, 0, cells.height, values);
+    field_reader_init(reader, field, run->grid);
+    return true;
+}
+
+static uint8_t mark_of(int flags, float haze, float nir, float clear_haze, float clear_nir)
+{
+    if (isnan(haze))
+        return 0;
+    if (flags & FLAG_CLOUD)
+        return MARK_CORE;
+    if (flags & (FLAG_WATER | FLAG_SNOW))
+        return 0;
+    if (is_shaded(nir, clear_nir))
+        return MARK_DARK;
+    return haze > fringe_haze(clear_haze) ? MARK_FRINGE : MARK_LIT;
+}
+
+static void mark_pixels(const Retrieval *run, Scene *scene)
+{
+    for (int row = 0; row < run->grid.height; row++) {
+        SpectrumRow pixels;
+        float clear_haze[LONGEST_ROW];
+        float clear_nir[LONGEST_ROW];
+        spectrum_row(run, &scene->spectrum, row, &pixels);
+        field_reader_row(&scene->clear_haze, row, clear_haze);
+        field_reader_row(&scene->clear_nir, row, clear_nir);
+        for (int i = 0; i < run->grid.width; i++)
+            scene->marks.marks[row * run->grid.width + i] = mark_of(
+                pixels.flags[i], pixels.haze[i], pixels.nir[i], clear_haze[i], clear_nir[i]);
+    }
+}
+
+static void spread_row(const Marks *marks, int mark, int reach, int row, float *near)
+{
+    uint8_t columns[LONGEST_ROW + 2 * SHADOW_REACH] = {0};
+    int last = row + reach < marks->height ? row + reach : marks->height - 1;
+    for (int other = row > reach ? row - reach : 0; other <= last; other++)
+        for (int i = 0; i < marks->width; i++)
+            columns[reach + i] |= marks->marks[other * marks->width + i];
+    for (int i = 0; i < marks->width; i++) {
+        int around = 0;
+        for (int k = 0; k <= 2 * reach; k++)
+            around |= columns[i + k];
+        near[i] = (around & mark) != 0;
+    }
+}
+
+static bool map_surroundings(Retrieval *run, const Marks *marks, const char *name, int mark,
+                             int reach)
+{
+    Tile *field = retrieval_field(run, name, run->grid, FLAG_ENCODING);
+    for (int row = 0; field && row < marks->height; row++) {
+        float near[LONGEST_ROW];
+        spread_row(marks, mark, reach, row, near);
+        tile_put_rows(field, row, 1, near);
+    }
+    return field != NULL;
+}
+
+bool cloud_map_scene(Retrieval *run)
+{
+    Scene scene;
+    if (!open_scene(run, &scene))
+        return false;
+    find_clear_land(run, &scene);
+    if (!map_quantile(run, &scene, "clear_haze", scene.haze, CLEAR_HAZE_SHARE, &scene.clear_haze) ||
+        !map_quantile(run, &scene, "clear_nir", scene.nir, 0.5, &scene.clear_nir))
+        return false;
+    mark_pixels(run, &scene);
+    objects_mark(&scene.marks);
+    return map_surroundings(run, &scene.marks, "near_cloud", MARK_CLOUD, CLOUD_REACH) &&
+           map_surroundings(run, &scene.marks, "near_shadow", MARK_SHADOW, SHADOW_REACH);
+}

@@ -1,0 +1,12 @@
+// Leaf area index. See decitile-lai(7).
+#include "common/canopy/retrieve.h"
+
+static bool tabulate(Retrieval *run)
+{
+    return trait_tabulate(run, TRAIT_LAI);
+}
+
+int main(int argc, char **argv)
+{
+    return retrieval_main(argc, argv, tabulate, trait_retrieve);
+}

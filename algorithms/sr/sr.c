@@ -1,0 +1,117 @@
+// Surface reflectance. See decitile-sr(7).
+#include <stdint.h>
+
+#include "common/atmosphere/correction.h"
+#include "common/cloud_flags.h"
+#include "common/field.h"
+#include "raster/tags.h"
+
+static const TileEncoding ENCODING = {TILE_INT16, 0.0001, 0, INT16_MIN};
+static const float LEAST_REFLECTANCE = -0.05F, MOST_REFLECTANCE = 1.6F;
+
+typedef struct {
+    int count;
+    const char *roles[ATMOSPHERE_MOST_BANDS];
+    const Tile *inputs[ATMOSPHERE_MOST_BANDS], *cloud;
+    Tile *outputs[ATMOSPHERE_MOST_BANDS];
+} Bands;
+
+typedef struct {
+    Correction *correction; // NULL if the bands are surface reflectance already
+    Condition conditions[STATE_COUNT];
+    FieldReader retrieved_aod;
+} Sky;
+
+static bool open_bands(Retrieval *run, Bands *bands)
+{
+    for (const char *role; (role = tile_job_output_name(run->job, bands->count)); bands->count++) {
+        int i = bands->count;
+        if (i == ATMOSPHERE_MOST_BANDS)
+            return fail(run->error, "more than %d reflective bands; cut fewer, with -b",
+                        ATMOSPHERE_MOST_BANDS);
+        bands->roles[i] = role;
+        if (!(bands->inputs[i] = retrieval_need_reflectance(run, role)) ||
+            !(bands->outputs[i] = retrieval_output(run, role, ENCODING, "sr", "1")) ||
+            !tile_set_tag(bands->outputs[i], TAG_ROLE, role, run->error))
+            return false;
+    }
+    return retrieval_want(run, "cloud", &bands->cloud);
+}
+
+static bool open_sky(Retrieval *run, const Bands *bands, Sky *sky)
+{
+    CorrectionSetup setup = {bands->inputs[0], TILE_SIZE,    TILE_SIZE,
+                             bands->count,     bands->roles, {0}};
+    for (int i = 0; i < STATE_COUNT; i++) {
+        if (!condition_read(run, &STATE_RANGES[i], &sky->conditions[i]))
+            return false;
+        setup.fixed[i] = sky->conditions[i].number;
+    }
+    bool is_given = !retrieval_is(run, "aod", "auto");
+    return (is_given || field_reader_open(&sky->retrieved_aod, run, "aod_field")) &&
+           (sky->correction = correction_new(run, &setup)) &&
+           retrieval_tag(run, TAG_RESPONSE, correction_response(sky->correction)) &&
+           retrieval_tag(run, TAG_AOD_SOURCE,
+                         is_given ? "given" : tile_tag(sky->retrieved_aod.field, TAG_AOD_SOURCE));
+}
+
+static bool correct_row(const Retrieval *run, Sky *sky, int row, float values[][LONGEST_ROW])
+{
+    float states[STATE_COUNT][LONGEST_ROW];
+    for (int i = 0; i < STATE_COUNT; i++)
+        if (sky->conditions[i].tile && !condition_row(run, &sky->conditions[i], row, states[i]))
+            return false;
+    if (sky->retrieved_aod.field)
+        field_reader_row(&sky->retrieved_aod, row, states[STATE_AOD]);
+    return correction_row(sky->correction, row, states, values, run->error);
+}
+
+static void keep_row(const Bands *bands, bool is_low, int row, float values[][LONGEST_ROW])
+{
+    float flags[TILE_SIZE] = {0};
+    if (bands->cloud)
+        tile_get_rows(bands->cloud, TILE_PHYSICAL, row, 1, flags);
+    if (is_low)
+        geometry_blank_low(bands->inputs[0], row, flags);
+    for (int band = 0; band < bands->count; band++) {
+        for (int i = 0; i < TILE_SIZE; i++) {
+            float value = values[band][i];
+            bool is_kept = !has_flags(flags[i], FLAGS_HIDDEN) & (value >= LEAST_REFLECTANCE) &
+                           (value <= MOST_REFLECTANCE);
+            values[band][i] = is_kept ? value : NAN;
+        }
+        tile_put_rows(bands->outputs[band], row, 1, values[band]);
+    }
+}
+
+static bool make_rows(const Retrieval *run, const Bands *bands, Sky *sky)
+{
+    bool is_low = sky->correction && correction_is_low(sky->correction);
+    for (int row = 0; row < TILE_SIZE; row++) {
+        float values[ATMOSPHERE_MOST_BANDS][LONGEST_ROW];
+        for (int band = 0; band < bands->count; band++)
+            retrieval_unsaturated_row(run, bands->inputs[band], TILE_REFLECTANCE, row,
+                                      values[band]);
+        if (sky->correction && !correct_row(run, sky, row, values))
+            return false;
+        keep_row(bands, is_low, row, values);
+    }
+    return true;
+}
+
+static bool make_cell(Retrieval *run)
+{
+    Bands bands = {0};
+    Sky sky = {0};
+    bool ok =
+        open_bands(run, &bands) &&
+        (retrieval_tag_is(bands.inputs[0], TAG_QUANTITY, "sr") || open_sky(run, &bands, &sky)) &&
+        make_rows(run, &bands, &sky);
+    correction_free(sky.correction);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    return retrieval_main(argc, argv, NULL, make_cell);
+}
