@@ -6,12 +6,13 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/report.h"
 #include "base/text.h"
 #include "base/utc.h"
 #include "scene/calibration.h"
 
 // An image's content is sampled in this many windows along its diagonal, of this side.
-enum { SAMPLE_COUNT = 5, SAMPLE_SIDE = 32, GEOTRANSFORM_TERMS = 6 };
+enum { SAMPLE_COUNT = 5, SAMPLE_SIDE = 32 };
 
 bool scene_init(Scene *scene, TileError *error)
 {
@@ -87,14 +88,26 @@ static char *storable(const char *text)
     return CPLIsUTF8(text, -1) ? CPLStrdup(text) : CPLForceToASCII(text, -1, '?');
 }
 
-bool scene_keep_text(Scene *scene, const char *name, const char *text, TileError *error)
+bool scene_keep_object(Scene *scene, const char *name, json_t *value, TileError *error)
 {
     char *key = storable(path_base(name));
-    char *value = storable(text);
-    bool ok = tags_set(scene->metadata, key, value);
+    bool ok = json_object_set(scene->metadata, key, value) == 0;
     CPLFree(key);
-    CPLFree(value);
     return ok || fail_memory(error);
+}
+
+bool scene_read_xml(Scene *scene, const Member *file, CPLXMLNode **tree, TileError *error)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    bool ok = member_read(file, &bytes, &size, error) && xml_parse(bytes, file->label, tree, error);
+    char *text = ok ? storable(bytes) : NULL;
+    json_t *value = json_string(text);
+    ok = ok && scene_keep_object(scene, file->name, value, error);
+    json_decref(value);
+    CPLFree(text);
+    CPLFree(bytes);
+    return ok;
 }
 
 bool scene_add_image(Scene *scene, Level level, SceneImage **image, TileError *error)
@@ -126,19 +139,20 @@ static bool sample_pixels(GDALDatasetH dataset, Fingerprint *content)
 
 bool image_add_part(SceneImage *image, const Member *file, GDALDatasetH *dataset, TileError *error)
 {
-    image->parts[image->part_count++] =
-        (ImagePart){.path = CPLStrdup(file->path), .label = CPLStrdup(file->label)};
+    ImagePart *part = &image->parts[image->part_count++];
+    *part = (ImagePart){.path = CPLStrdup(file->path), .label = CPLStrdup(file->label)};
     if (!gdal_open_raster(file->path, file->label, dataset, error))
         return false;
     if (GDALGetRasterCount(*dataset) == 0)
         return fail(error, "%s: holds no raster band", file->label);
-    double grid[GEOTRANSFORM_TERMS] = {0};
+    part->width = GDALGetRasterXSize(*dataset);
+    part->height = GDALGetRasterYSize(*dataset);
+    double *grid = part->geotransform;
     GDALGetGeoTransform(*dataset, grid);
     // As text, rounded: drivers compute the terms, and differ in their last bits.
     fingerprint_add_text(&image->content,
-                         CPLSPrintf("%d %d %.10g %.10g %.10g %.10g", GDALGetRasterXSize(*dataset),
-                                    GDALGetRasterYSize(*dataset), grid[0], grid[1], grid[3],
-                                    grid[5]));
+                         CPLSPrintf("%d %d %.10g %.10g %.10g %.10g", part->width, part->height,
+                                    grid[0], grid[1], grid[3], grid[5]));
     // Other formats decode far more than is asked for.
     bool is_tiff = strcmp(GDALGetDriverShortName(GDALGetDatasetDriver(*dataset)), "GTiff") == 0;
     return !is_tiff || sample_pixels(*dataset, &image->content) ||
@@ -207,17 +221,26 @@ void band_set_fill(SceneBand *band, double fill)
     }
 }
 
-bool angle_field_make(AngleField *field, int columns, int rows, TileError *error)
+bool band_set_tag(SceneBand *band, const char *name, const char *value, TileError *error)
 {
-    free(field->nodes);
-    *field = (AngleField){columns, rows, 1, 1, calloc((size_t)columns * rows, sizeof(Direction))};
-    return field->nodes || fail_memory(error);
+    return tags_set(band->tags, name, value) || fail_memory(error);
 }
 
-bool angle_field_set_constant(AngleField *field, Angles angles, TileError *error)
+void absences_add(Absences *absent, const char *band)
 {
-    if (!angle_field_make(field, 1, 1, error))
-        return false;
-    field->nodes[0] = direction_of(angles);
+    size_t length = strlen(absent->names);
+    text_format(absent->names + length, sizeof absent->names - length, "%s%s", length ? ", " : "",
+                band);
+}
+
+bool absences_report(const Absences *absent, const Scene *scene, const char *label,
+                     TileError *error)
+{
+    if (scene->image_count == 0)
+        return fail(error, "%s: none of its images is there; fetch them, and keep their names",
+                    label);
+    if (absent->names[0])
+        report_warning("%s: these bands are missing, and the others are cut: %s", label,
+                       absent->names);
     return true;
 }

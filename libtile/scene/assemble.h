@@ -3,9 +3,13 @@
 #ifndef SCENE_ASSEMBLE_H
 #define SCENE_ASSEMBLE_H
 
+#include "scene/angle_field.h"
 #include "scene/family.h"
 #include "scene/gdal_support.h"
 #include "scene/sensor.h"
+#include "scene/xml.h"
+
+enum { ABSENCES_SIZE = 256 };
 
 MUST_CHECK bool scene_init(Scene *scene, TileError *error);
 void scene_free(Scene *scene);
@@ -26,8 +30,12 @@ typedef struct {
 // Sets the ID, the identity and the shared tags. Follows scene_set_sensor and scene_set_time.
 MUST_CHECK bool scene_set_provenance(Scene *scene, const Provenance *provenance, TileError *error);
 
-// Keeps a metadata file's text for the scene record.
-MUST_CHECK bool scene_keep_text(Scene *scene, const char *name, const char *text, TileError *error);
+// Keeps what a metadata file says for the scene record. `value` stays the caller's too.
+MUST_CHECK bool scene_keep_object(Scene *scene, const char *name, json_t *value, TileError *error);
+
+// Parses an XML file and keeps its text. The caller destroys *tree, come what may.
+MUST_CHECK bool scene_read_xml(Scene *scene, const Member *file, CPLXMLNode **tree,
+                               TileError *error);
 
 // The image is valid until the next is added.
 MUST_CHECK bool scene_add_image(Scene *scene, Level level, SceneImage **image, TileError *error);
@@ -57,8 +65,18 @@ MUST_CHECK bool band_describe_counts(SceneBand *band, const Scene *scene, const 
 // For data that is never at or below `fill`, whatever other nodata the band has.
 void band_set_fill(SceneBand *band, double fill);
 
-// Replaces the field with one of unset nodes.
-MUST_CHECK bool angle_field_make(AngleField *field, int columns, int rows, TileError *error);
-MUST_CHECK bool angle_field_set_constant(AngleField *field, Angles angles, TileError *error);
+MUST_CHECK bool band_set_tag(SceneBand *band, const char *name, const char *value,
+                             TileError *error);
+
+// The bands that a product lists and lacks. People often fetch only those that they need.
+typedef struct {
+    char names[ABSENCES_SIZE];
+} Absences;
+
+void absences_add(Absences *absent, const char *band);
+
+// Warns of them; fails if the scene has no band at all.
+MUST_CHECK bool absences_report(const Absences *absent, const Scene *scene, const char *label,
+                                TileError *error);
 
 #endif

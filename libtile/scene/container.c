@@ -67,6 +67,11 @@ void container_read_attributes(GDALDatasetH dataset, SceneBand *band)
         units = attribute(dataset, band->number, "units");
     if (units[0])
         tags_set(band->tags, TAG_UNITS, units);
+    // MODIS products declare some divisors as scales; no step of these quantities is above 1.
+    if (band->scale > 1 && name_matches(units, "^(reflectance|NDVI|EVI|degrees?$)", NULL)) {
+        band->offset = 0 - band->offset / band->scale;
+        band->scale = 1 / band->scale;
+    }
     // A converted file may keep the range of values that it no longer holds.
     const char *driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
     if (strcmp(driver, "netCDF") == 0 || text_starts_with(driver, "HDF") ||

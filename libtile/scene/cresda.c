@@ -37,7 +37,8 @@ static bool recognise(const Member *file, size_t *key_length)
                                    key_length);
 }
 
-bool cresda_metadata_beside(const char *image, char metadata[PATH_MAX])
+// An image means nothing without the XML and the RPC beside it.
+static bool marker_for(const char *image, char metadata[PATH_MAX])
 {
     static const char *const ENDINGS[] = {"\\.tiff?$", PART "\\.tiff?$"};
     static const char *const EXTENSIONS[] = {"xml", "XML"};
@@ -229,4 +230,5 @@ static bool read_product(Reading *reading, const Product *product, Scene *scene,
                                   : fail_no_metadata(product->marker, error));
 }
 
-const Family CRESDA_FAMILY = {recognise, read_product, .reads_in_place = true};
+const Family CRESDA_FAMILY = {
+    .recognise = recognise, .marker_for = marker_for, .read = read_product, .reads_in_place = true};

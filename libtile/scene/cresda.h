@@ -13,9 +13,6 @@ typedef struct {
     bool is_old_layout;
 } CresdaXml;
 
-// Finds the XML file that would describe a TIFF.
-bool cresda_metadata_beside(const char *image, char metadata[PATH_MAX]);
-
 // Also keeps its text in the scene. The caller destroys xml->tree, come what may.
 MUST_CHECK bool cresda_read_xml(const Member *file, Scene *scene, CresdaXml *xml, TileError *error);
 

@@ -21,12 +21,7 @@ bool cresda_read_xml(const Member *file, Scene *scene, CresdaXml *xml, TileError
     *xml = (CresdaXml){.file = file};
     text_format(xml->stem, PATH_MAX, "%.*s", (int)(strlen(file->name) - strlen(".xml")),
                 file->name);
-    char *text = NULL;
-    size_t size = 0;
-    bool ok = member_read(file, &text, &size, error) &&
-              xml_parse(text, file->label, &xml->tree, error) &&
-              scene_keep_text(scene, file->name, text, error);
-    CPLFree(text);
+    bool ok = scene_read_xml(scene, file, &xml->tree, error);
     xml->is_old_layout = xml_find(xml->tree, "sceneDate") != NULL;
     return ok;
 }

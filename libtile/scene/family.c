@@ -9,9 +9,10 @@
 #include "base/text.h"
 #include "scene/unpack.h"
 
-static const Family *const PROVIDERS[] = {&CRESDA_FAMILY};
+static const Family *const PROVIDERS[] = {&LANDSAT_FAMILY, &SENTINEL2_SAFE_FAMILY,
+                                          &SENTINEL2_STAC_FAMILY, &MODIS_FAMILY, &CRESDA_FAMILY};
 
-const Family *family_of(const Member *file, size_t *key_length)
+static const Family *family_of(const Member *file, size_t *key_length)
 {
     for (size_t i = 0; i < COUNT_OF(PROVIDERS); i++)
         if (PROVIDERS[i]->recognise(file, key_length))
@@ -19,13 +20,30 @@ const Family *family_of(const Member *file, size_t *key_length)
     return NULL;
 }
 
-// The key "scene1" is not that of scene10.tif.
-bool product_owns(const Product *product, const Member *file)
+static bool is_image(const char *name)
 {
-    size_t length = strlen(product->key);
-    return text_starts_with(file->name, product->key) &&
-           (length == 0 || product->key[length - 1] == '/' ||
-            !isalnum((unsigned char)file->name[length]));
+    return text_ends_with_any_case(name, ".tif") || text_ends_with_any_case(name, ".tiff");
+}
+
+const Family *family_of_named(const char *path, char marker[PATH_MAX], size_t *key_length)
+{
+    bool has_marker = false;
+    for (size_t i = 0; !has_marker && i < COUNT_OF(PROVIDERS); i++)
+        has_marker = PROVIDERS[i]->marker_for && PROVIDERS[i]->marker_for(path, marker);
+    if (!has_marker && (is_image(path) || !text_format(marker, PATH_MAX, "%s", path)))
+        return NULL;
+    return family_of(&(Member){(char *)path_base(marker), marker, marker}, key_length);
+}
+
+// A product whose key is a folder's name takes all that no other product there claims.
+typedef enum { UNOWNED, OWNED_WITH_FOLDER, OWNED_BY_NAME } Ownership;
+
+// The key "scene1" is not that of scene10.tif.
+static Ownership ownership_of(const Product *product, const Member *file)
+{
+    if (!path_base(product->key)[0])
+        return OWNED_WITH_FOLDER;
+    return isalnum((unsigned char)file->name[strlen(product->key)]) ? UNOWNED : OWNED_BY_NAME;
 }
 
 static bool add_product(Products *products, const Listing *listing, const Family *family,
@@ -40,20 +58,26 @@ static bool add_product(Products *products, const Listing *listing, const Family
     return true;
 }
 
-static bool find_providers(const Listing *listing, Products *products, bool *owned,
+static bool find_providers(const Listing *listing, Products *products, Ownership *owned,
                            TileError *error)
 {
     for (size_t i = 0; i < listing->count; i++) {
-        size_t key_length = 0;
-        const Family *family = owned[i] ? NULL : family_of(&listing->members[i], &key_length);
-        if (!family)
+        const Member *marker = &listing->members[i];
+        bool is_covered = owned[i] == OWNED_WITH_FOLDER;
+        if (owned[i] == OWNED_BY_NAME || (is_covered && is_image(marker->name)))
             continue;
-        if (!add_product(products, listing, family, &listing->members[i], key_length, error))
+        size_t key_length = 0;
+        const Family *family = family_of(marker, &key_length);
+        if (!family || (is_covered && marker->name + key_length == path_base(marker->name)))
+            continue;
+        if (!add_product(products, listing, family, marker, key_length, error))
             return false;
         const Product *product = &products->items[products->count - 1];
         for (size_t j = 0; j < product->files.count; j++) {
             const Member *file = &product->files.members[j];
-            owned[file - listing->members] |= product_owns(product, file);
+            Ownership *ownership = &owned[file - listing->members];
+            if (ownership_of(product, file) > *ownership)
+                *ownership = ownership_of(product, file);
         }
     }
     return true;
@@ -66,14 +90,14 @@ static int by_marker(const void *first, const void *second)
 
 bool products_find(const Listing *listing, Products *products, TileError *error)
 {
-    bool *owned = calloc(listing->count + 1, sizeof *owned);
+    Ownership *owned = calloc(listing->count + 1, sizeof *owned);
     bool ok = owned ? find_providers(listing, products, owned, error) : fail_memory(error);
     for (size_t i = 0; ok && i < listing->count; i++) {
         const Member *file = &listing->members[i];
         size_t key_length = strlen(file->name);
         if (unpack_knows(file->name))
             ok = add_product(products, listing, NULL, file, key_length, error);
-        else if (!owned[i] && PLAIN_FAMILY.recognise(file, &key_length))
+        else if (owned[i] == UNOWNED && PLAIN_FAMILY.recognise(file, &key_length))
             ok = add_product(products, listing, &PLAIN_FAMILY, file, key_length, error);
     }
     free(owned);
@@ -88,6 +112,15 @@ void products_free(Products *products)
         free(products->items[i].key);
     free(products->items);
     *products = (Products){0};
+}
+
+int products_depth(const Products *products)
+{
+    int depth = 0;
+    for (size_t i = 0; i < products->count; i++)
+        if (products->items[i].family && products->items[i].family->depth > depth)
+            depth = products->items[i].family->depth;
+    return depth;
 }
 
 void reading_problem(Reading *reading, const TileError *problem)

@@ -1,4 +1,4 @@
-// The readers of providers' products. Each makes one scene of one product.
+// The readers of providers' products.
 #ifndef SCENE_FAMILY_H
 #define SCENE_FAMILY_H
 
@@ -22,15 +22,22 @@ typedef struct {
     TileError last_problem; // not yet reported: it is the package's error if nothing can be used
 } Reading;
 
+typedef bool FamilyReader(Reading *reading, const Product *product, Scene *scene, TileError *error);
+
 struct Family {
     // Whether `file` marks a product; if so, how much of its name is the key.
     bool (*recognise)(const Member *file, size_t *key_length);
-    bool (*read)(Reading *reading, const Product *product, Scene *scene, TileError *error);
-    bool reads_in_place; // from a tar file
-    int depth;           // of the folders below its marker that it uses
+    // Optional: whether a file that the user names stands for a product, and its marker's path.
+    bool (*marker_for)(const char *path, char marker[PATH_MAX]);
+    // A scene that is left without images is dropped.
+    FamilyReader *read;
+    FamilyReader *read_second; // optional, for products that may hold two scenes
+    bool reads_in_place;       // from a tar file
+    int depth;                 // of the folders below its marker that it uses
 };
 
-extern const Family CRESDA_FAMILY, PLAIN_FAMILY;
+extern const Family CRESDA_FAMILY, LANDSAT_FAMILY, SENTINEL2_SAFE_FAMILY, SENTINEL2_STAC_FAMILY,
+    MODIS_FAMILY, PLAIN_FAMILY;
 
 // Products in the order of their markers. A packed package is one without a family.
 typedef struct {
@@ -38,14 +45,16 @@ typedef struct {
     size_t count;
 } Products;
 
-// NULL if the file marks no provider's product.
-const Family *family_of(const Member *file, size_t *key_length);
+// The family of the product that a file stands for when the user names it, with the path of the
+// product's marker. NULL for a plain raster, which is what one band of a product is.
+const Family *family_of_named(const char *path, char marker[PATH_MAX], size_t *key_length);
 
 // Finds the providers' products in a listing, and the rasters and packages that belong to none.
 MUST_CHECK bool products_find(const Listing *listing, Products *products, TileError *error);
 void products_free(Products *products);
 
-bool product_owns(const Product *product, const Member *file);
+// How many levels of folders below their markers the products use.
+int products_depth(const Products *products);
 
 // Notes that something was left out.
 void reading_problem(Reading *reading, const TileError *problem);

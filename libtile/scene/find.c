@@ -73,13 +73,14 @@ static void visit_contents(Search *search, const Listing *listing, const Product
                            int depth)
 {
     size_t next = 0;
+    bool are_folders_used = products_depth(products) > 0;
     for (size_t i = 0; i < listing->count; i++) {
         const Member *member = &listing->members[i];
         if (next < products->count && products->items[next].marker == member) {
             const Product *product = &products->items[next++];
             if (are_settled(search, &product->files))
                 search->visit(search->context, product->marker->path);
-        } else if (member_is_folder(member)) {
+        } else if (member_is_folder(member) && !are_folders_used) {
             walk(search, member->path, depth + 1);
         }
     }
@@ -97,17 +98,20 @@ static void walk(Search *search, const char *folder, int depth)
                     LISTING_DEEPEST)) &&
               listing_read_folder(folder, "", 0, &listing, &error) &&
               products_find(&listing, &products, &error);
-    search->found += products.count + !ok;
     const Family *only = ok && products.count == 1 ? products.items[0].family : NULL;
+    // Its images are no plain rasters, even if its metadata has not arrived.
+    if (ok && products.count == 0 && name_matches(folder, "S2[^/]*\\.SAFE/?$", NULL))
+        only = &SENTINEL2_SAFE_FAMILY;
+    search->found += products.count > 0 || only || !ok;
     if (!ok) {
         report_error(&error);
-    } else if (!only || only == &PLAIN_FAMILY) {
-        visit_contents(search, &listing, &products, depth);
-    } else {
+    } else if (only && only != &PLAIN_FAMILY) {
         if (is_folder_settled(search, folder, only->depth))
             search->visit(search->context, folder);
         if (only->depth == 0)
             visit_contents(search, &listing, &(Products){0}, depth);
+    } else {
+        visit_contents(search, &listing, &products, depth);
     }
     products_free(&products);
     listing_free(&listing);

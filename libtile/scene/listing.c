@@ -119,6 +119,19 @@ const Member *listing_find(const Listing *listing, const char *format, ...)
     return NULL;
 }
 
+const Member *listing_match(const Listing *listing, const char *pattern)
+{
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+        return NULL;
+    const Member *found = NULL;
+    for (size_t i = 0; !found && i < listing->count; i++)
+        if (regexec(&expression, listing->members[i].name, 0, NULL, 0) == 0)
+            found = &listing->members[i];
+    regfree(&expression);
+    return found;
+}
+
 bool name_is_hidden(const char *name)
 {
     return name[0] == '.' || strstr(name, "/.") || text_starts_with(name, "__MACOSX");

@@ -34,6 +34,9 @@ Listing listing_starting(const Listing *listing, const char *start);
 // The member of this name, in any letter case, or NULL.
 const Member *listing_find(const Listing *listing, const char *format, ...) PRINTF_LIKE(2);
 
+// The first member whose name matches, as for name_matches, or NULL.
+const Member *listing_match(const Listing *listing, const char *pattern);
+
 // Hidden files, and what macOS adds to a zip.
 bool name_is_hidden(const char *name);
 

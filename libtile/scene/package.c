@@ -9,7 +9,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "scene/assemble.h"
-#include "scene/cresda.h"
+
 #include "scene/unpack.h"
 
 // A gzip file ends with the checksum of its content, and a zip file with those of its members.
@@ -56,22 +56,32 @@ static void warn_of_provisional_gains(const Scene *scene, const char *label)
     }
 }
 
-static bool read_product(Reading *reading, const Product *product, Package *package,
-                         TileError *error)
+static bool read_scene(Reading *reading, const Product *product, FamilyReader *read,
+                       Package *package, TileError *error)
 {
-    if (!product->family)
-        return fail(error, "%s: is a package within a package; unpack the outer one",
-                    product->marker->label);
     Scene *scene = ARRAY_APPEND(package->scenes, package->scene_count);
     if (!scene)
         return fail_memory(error);
-    bool ok = scene_init(scene, error) && product->family->read(reading, product, scene, error) &&
-              apply_overrides(scene, product, &reading->options->overrides, error);
+    bool ok = scene_init(scene, error) && read(reading, product, scene, error) &&
+              (scene->image_count == 0 ||
+               apply_overrides(scene, product, &reading->options->overrides, error));
     if (ok && scene->image_count > 0)
         warn_of_provisional_gains(scene, product->marker->label);
     else
         scene_free(&package->scenes[--package->scene_count]);
     return ok;
+}
+
+static bool read_product(Reading *reading, const Product *product, Package *package,
+                         TileError *error)
+{
+    const Family *family = product->family;
+    if (!family)
+        return fail(error, "%s: is a package within a package; unpack the outer one",
+                    product->marker->label);
+    return read_scene(reading, product, family->read, package, error) &&
+           (!family->read_second ||
+            read_scene(reading, product, family->read_second, package, error));
 }
 
 static void read_products(Reading *reading, const Products *products, Package *package)
@@ -109,12 +119,12 @@ static bool list_folder(const char *path, Listing *listing, Products *products, 
     if (!listing_read_folder(path, "", 0, listing, error) ||
         !products_find(listing, products, error))
         return false;
-    const Family *family = products->count == 1 ? products->items[0].family : NULL;
-    if (!family || family->depth == 0)
+    int depth = products_depth(products);
+    if (depth == 0)
         return true;
     products_free(products);
     listing_free(listing);
-    return listing_read_folder(path, "", family->depth, listing, error) &&
+    return listing_read_folder(path, "", depth, listing, error) &&
            products_find(listing, products, error);
 }
 
@@ -130,20 +140,15 @@ static bool add_only_product(const Family *family, const Listing *listing, const
            (product->marker || fail(error, "%s: is hidden or has just gone; rename it", name));
 }
 
-// A product's metadata file stands for the product. An image alone is a plain raster, unless it
-// is CRESDA's, which means nothing without the XML and RPC beside it.
 static bool list_file(const char *path, Listing *listing, Products *products, TileError *error)
 {
     char marker[PATH_MAX];
-    bool is_image = name_matches(path, "\\.tiff?$", NULL);
-    bool has_metadata = is_image ? cresda_metadata_beside(path, marker)
-                                 : text_format(marker, sizeof marker, "%s", path);
-    char *name = has_metadata ? marker + (path_base(marker) - marker) : NULL;
     size_t key_length = 0;
-    const Family *family = name ? family_of(&(Member){name, marker, marker}, &key_length) : NULL;
+    const Family *family = family_of_named(path, marker, &key_length);
     if (!family)
         return listing_add(listing, path_base(path), path, path, error) &&
                add_only_product(&PLAIN_FAMILY, listing, path_base(path), 0, products, error);
+    const char *name = path_base(marker);
     char folder[PATH_MAX];
     char key[PATH_MAX];
     text_format(folder, sizeof folder, "%.*s", (int)(name - marker), marker);

@@ -15,7 +15,7 @@
     "\\.(tiff?|jp2|vrt|img|nc4?|hdf|h4|h5|he5|hdf5|hgt|bil|bsq|bip|asc|grb2?|grib2?|ntf|pix|rst|"  \
     "dt[012]|zarr/?)$"
 
-enum { HASH_DIGITS = 8, MOST_BANDS = 4096, GEOTRANSFORM_TERMS = 6 };
+enum { HASH_DIGITS = 8, MOST_BANDS = 4096 };
 
 static bool has_sidecar(const char *path, const char *const *extensions, size_t count)
 {
@@ -43,7 +43,7 @@ static bool recognise(const Member *file, size_t *key_length)
 // CF files name their axes' units and often no CRS, which then means longitude and latitude.
 static bool is_bare_longitude_latitude(GDALDatasetH dataset)
 {
-    double grid[GEOTRANSFORM_TERMS];
+    double grid[IMAGE_GRID_TERMS];
     bool has_east = false;
     bool has_north = false;
     for (char **item = GDALGetMetadata(dataset, NULL); item && *item; item++) {
@@ -90,7 +90,6 @@ static const char *colour_role(GDALRasterBandH band)
     }
 }
 
-// `variable` is empty unless the raster is one of a container's.
 static bool add_band(const Reading *reading, GDALDatasetH dataset, int number, const char *variable,
                      Scene *scene, TileError *error)
 {
@@ -111,8 +110,8 @@ static bool add_band(const Reading *reading, GDALDatasetH dataset, int number, c
     return true;
 }
 
-static bool add_raster(const Reading *reading, const Member *file, const char *variable,
-                       Scene *scene, TileError *error)
+bool plain_add_raster(const Reading *reading, const Member *file, const char *variable,
+                      Scene *scene, TileError *error)
 {
     SceneImage *image = NULL;
     GDALDatasetH dataset = NULL;
@@ -138,7 +137,7 @@ static bool is_placed(const Member *variable)
     GDALDatasetH dataset = GDALOpen(variable->path, GA_ReadOnly);
     if (!dataset)
         return true;
-    double grid[GEOTRANSFORM_TERMS];
+    double grid[IMAGE_GRID_TERMS];
     bool placed = GDALGetGeoTransform(dataset, grid) == CE_None || GDALGetGCPCount(dataset) > 0 ||
                   GDALGetMetadata(dataset, "RPC");
     GDALClose(dataset);
@@ -154,7 +153,8 @@ static bool add_variables(const Reading *reading, const Member *file, GDALDatase
         char name[BAND_SIZE - NUMBER_TEXT_SIZE];
         name_keep_field(variables.members[i].name, name, sizeof name);
         if (is_placed(&variables.members[i]))
-            ok = add_raster(reading, &variables.members[i], name[0] ? name : "band", scene, error);
+            ok = plain_add_raster(reading, &variables.members[i], name[0] ? name : "band", scene,
+                                  error);
     }
     listing_free(&variables);
     return ok && (scene->image_count > 0 ||
@@ -204,7 +204,7 @@ static bool read_raster(Reading *reading, const Product *product, Scene *scene, 
     if (!gdal_open_raster(file->path, file->label, &dataset, error))
         return false;
     bool ok =
-        (GDALGetRasterCount(dataset) > 0 ? add_raster(reading, file, "", scene, error)
+        (GDALGetRasterCount(dataset) > 0 ? plain_add_raster(reading, file, "", scene, error)
                                          : add_variables(reading, file, dataset, scene, error)) &&
         name_scene(reading, file, dataset, scene, error) &&
         plain_describe(&reading->options->overrides, file->label, scene, error);
@@ -212,4 +212,4 @@ static bool read_raster(Reading *reading, const Product *product, Scene *scene, 
     return ok;
 }
 
-const Family PLAIN_FAMILY = {recognise, read_raster, .reads_in_place = false};
+const Family PLAIN_FAMILY = {.recognise = recognise, .read = read_raster};

@@ -8,7 +8,7 @@
 #include "scene/digest.h"
 #include "scene/plain.h"
 
-enum { DEEPEST_VRT = 8, GEOTRANSFORM_TERMS = 6 };
+enum { DEEPEST_VRT = 8 };
 
 typedef struct {
     const PackageOptions *options;
@@ -26,9 +26,9 @@ static bool is_vrt(GDALDriverH driver)
 // Viewers write statistics into .aux.xml, so what it says is hashed in place of its bytes.
 static void add_placement(Fingerprint *hash, GDALDatasetH dataset)
 {
-    double grid[GEOTRANSFORM_TERMS] = {0};
+    double grid[IMAGE_GRID_TERMS] = {0};
     GDALGetGeoTransform(dataset, grid);
-    for (int i = 0; i < GEOTRANSFORM_TERMS; i++)
+    for (int i = 0; i < IMAGE_GRID_TERMS; i++)
         fingerprint_add_text(hash, CPLSPrintf("%.12g", grid[i]));
     OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
     char *definition = NULL;

@@ -8,7 +8,7 @@
 #include "raster/angles.h"
 #include "raster/sample.h"
 
-enum { IMAGE_MOST_PARTS = 3 };
+enum { IMAGE_MOST_PARTS = 3, IMAGE_GRID_TERMS = 6 };
 
 // Directions at nodes over the image's first part. Node (0, 0) is at its top left corner, and the
 // steps are in its pixels. One node is a constant. Every node is known: gaps are filled in.
@@ -37,6 +37,8 @@ typedef struct {
     char *label; // for messages: the name that the user knows, such as PACKAGE.tar.gz:MEMBER
     char **rpc;  // NULL, or GDAL's RPC metadata, to use in place of what GDAL finds
     char *crs;   // NULL, or the CRS of a file that has a geotransform but names no CRS
+    int width, height;
+    double geotransform[IMAGE_GRID_TERMS]; // as GDAL gives it
 } ImagePart;
 
 // Bands that share a grid. Alpha and mask bands are not listed: the cutter finds them itself.

@@ -19,6 +19,15 @@ bool xml_parse(const char *text, const char *label, CPLXMLNode **tree, TileError
     return true;
 }
 
+bool xml_read(const Member *file, CPLXMLNode **tree, TileError *error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    bool ok = member_read(file, &text, &size, error) && xml_parse(text, file->label, tree, error);
+    CPLFree(text);
+    return ok;
+}
+
 const CPLXMLNode *xml_find(const CPLXMLNode *tree, const char *name)
 {
     // The equals sign makes GDAL look at the root and its siblings too.

@@ -1,0 +1,67 @@
+#include "scene/angle_field.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+
+bool angle_field_make(AngleField *field, int columns, int rows, TileError *error)
+{
+    free(field->nodes);
+    *field = (AngleField){columns, rows, 1, 1, calloc((size_t)columns * rows, sizeof(Direction))};
+    return field->nodes || fail_memory(error);
+}
+
+bool angle_field_set_constant(AngleField *field, Angles angles, TileError *error)
+{
+    if (!angle_field_make(field, 1, 1, error))
+        return false;
+    field->nodes[0] = direction_of(angles);
+    return true;
+}
+
+static double length_of(Direction node)
+{
+    return sqrt(node.east * node.east + node.north * node.north + node.up * node.up);
+}
+
+// Looks only at the first `count` of `known`. There is at least one.
+static int nearest_known(const int *known, int count, int columns, int node)
+{
+    int nearest = known[0];
+    int least = INT_MAX;
+    for (int i = 0; i < count; i++) {
+        int across = known[i] % columns - node % columns;
+        int down = known[i] / columns - node / columns;
+        if (across * across + down * down < least) {
+            least = across * across + down * down;
+            nearest = known[i];
+        }
+    }
+    return nearest;
+}
+
+bool angle_field_fill_gaps(AngleField *field)
+{
+    int count = field->columns * field->rows;
+    int *known = calloc((size_t)count + 1, sizeof *known);
+    int known_count = 0;
+    for (int i = 0; known && i < count; i++) {
+        Direction *node = &field->nodes[i];
+        double length = length_of(*node);
+        if (length > 0) {
+            *node = (Direction){node->east / length, node->north / length, node->up / length};
+            known[known_count++] = i;
+        }
+    }
+    for (int i = 0; known_count > 0 && i < count; i++)
+        if (!(length_of(field->nodes[i]) > 0))
+            field->nodes[i] = field->nodes[nearest_known(known, known_count, field->columns, i)];
+    free(known);
+    return known_count > 0;
+}
+
+void angle_field_free(AngleField *field)
+{
+    free(field->nodes);
+    *field = (AngleField){0};
+}
