@@ -21,6 +21,7 @@ Fingerprint describe_pixels(const Plan *plan, const CutBand *band, Level level)
                 RESAMPLING_NAMES[cut_plan_resampling(plan, band, level)], band->placed->placement);
     Fingerprint print = {0};
     fingerprint_add_text(&print, text);
+    fingerprint_add_text(&print, fingerprint_text(band->placed->image->content, identity));
     if (from->has_nodata && !isnan(from->nodata)) {
         text_format(text, sizeof text, "nodata %.21Lg", from->nodata);
         fingerprint_add_text(&print, text);
