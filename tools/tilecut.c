@@ -10,6 +10,7 @@
 #include "base/utc.h"
 #include "cut/cut.h"
 #include "scene/recalibrate.h"
+#include "scene/sensor.h"
 
 enum { LONGEST_LEVEL_TEXT = 32, MOST_HEIGHT_METRES = 20000 };
 static const double MOST_SETTLE_SECONDS = 1e9;
@@ -57,8 +58,11 @@ static void check_field(const char *option, const char *text, size_t size)
 static void parse_overrides(const Texts *texts, SceneOverrides *given)
 {
     static const char *const QUANTITIES[] = {"counts", "toa", "sr"};
-    check_field("--satellite", given->satellite, SHORT_FIELD_SIZE);
-    check_field("--sensor", given->sensor, SHORT_FIELD_SIZE);
+    // A known sensor gives its own name, however it is spelt.
+    if (!given->satellite || !given->sensor || !sensor_exists(given->satellite, given->sensor)) {
+        check_field("--satellite", given->satellite, SHORT_FIELD_SIZE);
+        check_field("--sensor", given->sensor, SHORT_FIELD_SIZE);
+    }
     check_field("--id", given->id, ID_SIZE);
     int64_t time = 0;
     if (given->date && !utc_parse(given->date, &time))

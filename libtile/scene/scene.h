@@ -67,7 +67,7 @@ typedef struct {
 
 // What the user says of a scene. Texts are NULL if not given.
 typedef struct {
-    const char *satellite, *sensor, *id; // valid name fields
+    const char *satellite, *sensor, *id; // valid name fields, or a known sensor's aliases
     const char *date;                    // a day, or a day and time, that utc_parse takes
     const char *quantity;                // counts, toa or sr
     const char *band_names;              // comma-separated, in the order of the file's bands

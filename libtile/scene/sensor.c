@@ -181,6 +181,15 @@ bool sensor_require(const char *satellite, const char *name, const char *label, 
                  label, name, satellite, wanted.satellite, wanted.name));
 }
 
+bool sensor_exists(const char *satellite, const char *name)
+{
+    Sensor sensor;
+    TileError unwanted;
+    bool exists = sensor_find(satellite, name, &sensor, &unwanted) && sensor_is_known(&sensor);
+    sensor_free(&sensor);
+    return exists;
+}
+
 void sensor_free(Sensor *sensor)
 {
     free(sensor->bands);

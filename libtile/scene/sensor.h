@@ -47,6 +47,8 @@ MUST_CHECK bool sensor_find(const char *satellite, const char *name, Sensor *sen
 MUST_CHECK bool sensor_require(const char *satellite, const char *name, const char *label,
                                Sensor *sensor, TileError *error);
 
+bool sensor_exists(const char *satellite, const char *name);
+
 // Lays one file over what `sensor` holds.
 MUST_CHECK bool sensor_read_file(const char *path, Sensor *sensor, TileError *error);
 
