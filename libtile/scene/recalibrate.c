@@ -6,34 +6,46 @@
 #include "raster/stamp.h"
 #include "scene/calibration.h"
 
-static bool update_tags(const Sensor *sensor, const SensorBand *band, Raster *raster, bool *changed,
-                        TileError *error)
+// One tile and its overview.
+typedef struct {
+    const WorkArea *work;
+    const TileName *name;
+    Sensor sensor; // looked up only for counts
+} Recalibration;
+
+static bool update_tags(Recalibration *job, Tags *tags, bool *changed, TileError *error)
 {
+    const SceneName *scene = &job->name->scene;
     *changed = false;
-    if (!tags_equal(raster->tags, TAG_QUANTITY, "counts"))
+    if (!tags_equal(tags, TAG_QUANTITY, "counts"))
         return true;
-    Tags *before = json_copy(raster->tags);
+    if (!sensor_is_known(&job->sensor) &&
+        !sensor_find(scene->satellite, scene->sensor, &job->sensor, error))
+        return false;
+    const SensorBand *band = sensor_band(&job->sensor, job->name->band);
+    if (!band)
+        return true;
+    Tags *before = json_copy(tags);
     if (!before)
         return fail_memory(error);
-    bool ok = calibration_apply(sensor, band, tags_get(before, TAG_ACQUIRED), raster->tags, error);
-    *changed = !json_equal(before, raster->tags);
+    bool ok = calibration_apply(&job->sensor, band, tags_get(before, TAG_ACQUIRED), tags, error);
+    *changed = !json_equal(before, tags);
     json_decref(before);
     return ok;
 }
 
-static bool update_file(const Sensor *sensor, const SensorBand *band, const WorkArea *work,
-                        const char *path, TileError *error)
+static bool update_file(Recalibration *job, const char *path, TileError *error)
 {
     Raster raster = {0};
     bool changed = false;
-    bool ok = raster_read_header(path, &raster, error) &&
-              (!band || update_tags(sensor, band, &raster, &changed, error));
+    bool ok =
+        raster_read_header(path, &raster, error) && update_tags(job, raster.tags, &changed, error);
     raster_free(&raster);
     if (!ok || !changed)
         return ok;
     char staged[PATH_MAX];
-    ok = path_format(staged, error, "%s/%s", work->folder, path_base(path)) &&
-         raster_read(path, &raster, error) && update_tags(sensor, band, &raster, &changed, error) &&
+    ok = path_format(staged, error, "%s/%s", job->work->folder, path_base(path)) &&
+         raster_read(path, &raster, error) && update_tags(job, raster.tags, &changed, error) &&
          stamp_calibration(&raster, error) && raster_write(staged, &raster, error) &&
          file_publish(staged, path, error);
     raster_free(&raster);
@@ -56,14 +68,11 @@ bool recalibrate_tile(const Archive *archive, const WorkArea *work, const TileAd
     char scene[SCENE_TEXT_SIZE];
     char key[sizeof "cut " + SCENE_TEXT_SIZE];
     text_format(key, sizeof key, "cut %s", scene_name_format(&name->scene, scene));
-    Sensor sensor = {0};
+    Recalibration job = {.work = work, .name = name};
     ArchiveLock lock = {0};
-    bool ok = sensor_find(name->scene.satellite, name->scene.sensor, &sensor, error) &&
-              archive_lock(archive, key, &lock, error);
-    const SensorBand *band = sensor_band(&sensor, name->band);
-    ok = ok && update_file(&sensor, band, work, path, error) &&
-         (!file_exists(overview) || update_file(&sensor, band, work, overview, error));
+    bool ok = archive_lock(archive, key, &lock, error) && update_file(&job, path, error) &&
+              (!file_exists(overview) || update_file(&job, overview, error));
     archive_unlock(&lock);
-    sensor_free(&sensor);
+    sensor_free(&job.sensor);
     return ok;
 }
