@@ -1,0 +1,16 @@
+# Shared by the tests of tilegrid, tilemosaic and tilesample.
+
+# Runs the Python on stdin, with all of gdal_tiles at hand.
+py() {
+    python3 -c 'import sys; from gdal_tiles import *; exec(sys.stdin.read())'
+}
+
+tiles() {
+    find "${1:-archive}" -name '*.tif' | sort
+}
+
+# geojson FILE TYPE COORDINATES [CRS]
+geojson() {
+    local crs=${4:+"\"crs\":{\"type\":\"name\",\"properties\":{\"name\":\"$4\"}},"}
+    echo "{\"type\":\"$2\",$crs\"coordinates\":$3}" >"$1"
+}

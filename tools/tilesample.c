@@ -1,0 +1,129 @@
+// tilesample: time series of tiles at points and over polygons.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/report.h"
+#include "base/text.h"
+#include "deliver/series.h"
+
+enum { MOST_DAYS = 100000 };
+
+static const char *const CALIBRATIONS[CALIBRATE_COUNT] = {"none", "radiance", "toa"};
+
+static const char *point_text, *points_path, *region_path;
+static const char *window_text = "1", *days_text, *calibration_text = "none", *jobs_text;
+static SiteFormat format;
+static bool nearest_only, adds_mark;
+
+static const CliOption OPTIONS[] = {
+    {"point", 0, "LON,LAT", "sample one point", .text = &point_text},
+    {"points", 0, "FILE", "sample a CSV table of plots, or a vector file of points",
+     .text = &points_path},
+    {"region", 0, "FILE", "give statistics for each feature of a vector file",
+     .text = &region_path},
+    {"window", 0, "N", "give statistics of N x N pixels around each point", .text = &window_text},
+    {"days", 0, "N", "keep only scenes within N days of each plot's date", .text = &days_text},
+    {"nearest", 0, NULL, "with --days, keep only the nearest valid scene", .flag = &nearest_only},
+    {"calibrate", 0, "QUANTITY", "turn counts into radiance or toa", .text = &calibration_text},
+    {"encoding", 0, "NAME", "of the table, such as GBK (default: UTF-8)", .text = &format.encoding},
+    {"lon-column", 0, "NAME", "the heading of the longitudes",
+     .text = &format.columns[FIELD_LONGITUDE]},
+    {"lat-column", 0, "NAME", "the heading of the latitudes",
+     .text = &format.columns[FIELD_LATITUDE]},
+    {"date-column", 0, "NAME", "the heading of the dates", .text = &format.columns[FIELD_DATE]},
+    {"date-format", 0, "FORMAT", "how the dates are written, such as %d/%m/%Y",
+     .text = &format.date_format},
+    {"bom", 0, NULL, "begin with the mark by which Excel knows UTF-8", .flag = &adds_mark},
+    {"jobs", 'j', "N", "use N threads (default: one for each CPU)", .text = &jobs_text},
+    {0},
+};
+
+static const CliCommand COMMAND = {
+    .usage = "--point LON,LAT|--points FILE|--region FILE [OPTION...] [TILE...]",
+    .summary = "Print the tiles' values as CSV, with a row for each place, scene and band.\n"
+               "Scales and offsets are applied; counts stay counts without --calibrate.",
+    .options = OPTIONS,
+};
+
+static SurveyRequest parse_request(void)
+{
+    long window = 1;
+    long days = ANY_DAYS;
+    if (!!point_text + !!points_path + !!region_path != 1)
+        cli_usage_error("give one of --point, --points and --region");
+    if (!text_to_long(window_text, 1, LARGEST_WINDOW, &window) || window % 2 == 0)
+        cli_usage_error("--window %s: expected an odd number from 1 to %d", window_text,
+                        LARGEST_WINDOW);
+    if (window > 1 && region_path)
+        cli_usage_error("--window is for points, not for --region");
+    if (days_text && !text_to_long(days_text, 0, MOST_DAYS, &days))
+        cli_usage_error("--days %s: expected a whole number from 0 to %d", days_text, MOST_DAYS);
+    if (days_text && point_text)
+        cli_usage_error("--days needs the dates in a file of --points or a --region");
+    if (!days_text && (nearest_only || format.columns[FIELD_DATE] || format.date_format))
+        cli_usage_error("--nearest, --date-column and --date-format need --days");
+    format.needs_dates = days_text != NULL;
+    return (SurveyRequest){
+        (int)window, (int)days,
+        cli_choice("--calibrate", calibration_text, CALIBRATIONS, CALIBRATE_COUNT),
+        cli_jobs(jobs_text)};
+}
+
+static bool read_sites(CliWords operands, Sites *sites, TileError *error)
+{
+    Point point;
+    if (point_text && !point_parse(point_text, &point, error))
+        cli_usage_error("%s", error->message);
+    if (point_text)
+        return sites_of_point(point, sites, error);
+    if (points_path && strcmp(points_path, "-") == 0 && operands.count == 0)
+        cli_usage_error("with the table on standard input, give the tiles as arguments");
+    // GDAL takes this for a shapefile that does not state its own.
+    if (format.encoding)
+        setenv("SHAPE_ENCODING", format.encoding, true);
+    return points_path ? sites_read_points(points_path, &format, sites, error)
+                       : sites_read_features(region_path, &format, sites, error);
+}
+
+static void print_survey(const SurveyRequest *request, const Sites *sites, const Survey *survey)
+{
+    SeriesLayout layout = {
+        .has_statistics = region_path || request->window > 1,
+        .has_days = format.needs_dates,
+        .nearest_only = nearest_only,
+        .keeps_unmatched = !point_text,
+    };
+    if (adds_mark)
+        fputs("\ufeff", stdout);
+    size_t unmatched = series_print(stdout, layout, sites, survey);
+    fflush(stdout);
+    if (unmatched > 0 && point_text)
+        report_warning("point %s: none of the tiles holds it", point_text);
+    else if (unmatched > 0)
+        report_warning("%s: %zu of %zu places match no pixel of the tiles%s",
+                       points_path ? points_path : region_path, unmatched, sites->count,
+                       layout.has_days ? " near their date" : "");
+}
+
+int main(int argc, char **argv)
+{
+    CliWords operands = cli_parse(&COMMAND, argc, argv);
+    SurveyRequest request = parse_request();
+    Inputs inputs;
+    inputs_open(&inputs, operands, "tiles");
+    Sites sites = {0};
+    TileList list = {0};
+    Survey survey = {0};
+    TileError error;
+    bool ok = read_sites(operands, &sites, &error);
+    if (ok)
+        tile_list_read(&list, &inputs);
+    if (ok && survey_run(&request, &sites, &list, &survey, &error))
+        print_survey(&request, &sites, &survey);
+    else
+        report_error(&error);
+    survey_free(&survey);
+    tile_list_free(&list);
+    sites_free(&sites);
+    return report_finish();
+}
