@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pages.h"
 #include "cut/describe.h"
 
 enum {
@@ -100,7 +101,7 @@ static bool prepare_canvas(const Pass *pass, Canvas *canvas, TileError *error)
         const SceneBand *band = &band_of(pass, i)->band;
         Plane *plane = &canvas->planes[i];
         *plane = (Plane){band->has_nodata, band->nodata,
-                         malloc(CANVAS_PIXELS * SAMPLE_TRAITS[band_of(pass, i)->type].size),
+                         pages_allocate(CANVAS_PIXELS * SAMPLE_TRAITS[band_of(pass, i)->type].size),
                          band->has_nodata ? NULL : malloc(CANVAS_PIXELS)};
         if (!plane->pixels || !(plane->mask || band->has_nodata))
             return fail_memory(error);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/cpu.h"
+
 static const double GRID_TOLERANCE_PIXELS = 0.01;
 
 const char *const COMPRESSION_NAMES[COMPRESS_COUNT] = {"deflate", "zstd", "none"};
@@ -60,7 +62,7 @@ bool raster_is_on_cell(const Raster *raster, Cell cell)
 #define IS_VALUE(sample) (((sample) == (sample)) & !(has_nodata & ((sample) == nodata)))
 
 #define DEFINE_LOOPS(TYPE, Sample)                                                                 \
-    static size_t count_##Sample(const Raster *raster)                                             \
+    VECTOR_CLONES static size_t count_##Sample(const Raster *raster)                               \
     {                                                                                              \
         const Sample *pixels = raster->pixels;                                                     \
         const uint8_t *mask = raster->mask;                                                        \
@@ -75,7 +77,8 @@ bool raster_is_on_cell(const Raster *raster, Cell cell)
         }                                                                                          \
         return valid;                                                                              \
     }                                                                                              \
-    static void convert_##Sample(const Raster *raster, size_t first, size_t count, float *values)  \
+    VECTOR_CLONES static void convert_##Sample(const Raster *raster, size_t first, size_t count,   \
+                                               float *values)                                      \
     {                                                                                              \
         const Sample *pixels = (const Sample *)raster->pixels + first;                             \
         const bool has_nodata = raster->has_nodata;                                                \

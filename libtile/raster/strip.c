@@ -5,6 +5,9 @@
 #include <tiff.h>
 #include <zstd.h>
 
+#include "base/cpu.h"
+#include "raster/huffman.h"
+
 enum { FASTEST_LEVEL = 1, OUTPUT_SLACK = 4096 };
 
 struct StripEncoder {
@@ -12,6 +15,7 @@ struct StripEncoder {
     size_t row_bytes, output_capacity;
     uint8_t *differences, *output;
     ZSTD_CCtx *zstd;
+    Huffman *huffman; // may be NULL
     struct isal_zstream deflate;
     uint8_t deflate_memory[ISAL_DEF_LVL1_DEFAULT];
 };
@@ -26,6 +30,9 @@ StripEncoder *strip_encoder_new(const Raster *raster)
     encoder->output_capacity = 2 * STRIP_ROWS * encoder->row_bytes + OUTPUT_SLACK;
     encoder->differences = malloc(STRIP_ROWS * encoder->row_bytes);
     encoder->output = malloc(encoder->output_capacity);
+    bool may_be_noisy = raster->compression == COMPRESS_DEFLATE && !raster->palette &&
+                        SAMPLE_TRAITS[raster->type].size == 2;
+    encoder->huffman = may_be_noisy ? huffman_for(raster) : NULL;
     bool needs_zstd = raster->compression == COMPRESS_ZSTD;
     encoder->zstd = needs_zstd ? ZSTD_createCCtx() : NULL;
     if (encoder->differences && encoder->output && (encoder->zstd || !needs_zstd))
@@ -39,6 +46,7 @@ void strip_encoder_free(StripEncoder *encoder)
     if (!encoder)
         return;
     ZSTD_freeCCtx(encoder->zstd);
+    free(encoder->huffman);
     free(encoder->differences);
     free(encoder->output);
     free(encoder);
@@ -59,7 +67,8 @@ int strip_predictor(const Raster *raster)
             ((Word *)out)[i] = (Word)(from[i] - from[i - 1]);                                      \
     } while (0)
 
-static void subtract_left(const void *restrict row, size_t width, size_t size, void *restrict out)
+VECTOR_CLONES static void subtract_left(const void *restrict row, size_t width, size_t size,
+                                        void *restrict out)
 {
     if (size == 1)
         SUBTRACT_LEFT(uint8_t);
@@ -134,7 +143,12 @@ const void *strip_encode(StripEncoder *encoder, int first_row, size_t *size)
         predict(encoder, (uint8_t *)raster->pixels + (size_t)first_row * encoder->row_bytes, *size);
     if (raster->compression == COMPRESS_NONE)
         return input;
-    *size = raster->compression == COMPRESS_ZSTD ? compress_with_zstd(encoder, input, *size)
-                                                 : deflate_with_matches(encoder, input, *size);
+    if (encoder->huffman)
+        *size =
+            huffman_encode(encoder->huffman, (const uint16_t *)input, *size / 2, encoder->output);
+    else if (raster->compression == COMPRESS_ZSTD)
+        *size = compress_with_zstd(encoder, input, *size);
+    else
+        *size = deflate_with_matches(encoder, input, *size);
     return *size ? encoder->output : NULL;
 }

@@ -16,6 +16,7 @@ bool kernel_bilinear_avx2(const Run *run, SampleType type, int band_count, const
 
 #include <immintrin.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define INLINE AVX2_CODE __attribute__((always_inline)) static inline
@@ -37,6 +38,7 @@ typedef struct {
     __m256i nodata_pairs, has_nodata;
     __m256 nodata; // NaN if there is none
     const uint8_t *source, *source_mask;
+    ptrdiff_t ahead; // bytes from a pixel's source to that of the pixel below it
     uint8_t *pixels, *mask;
 } Band;
 
@@ -168,12 +170,23 @@ INLINE LaneResult blend_floats(const Band *band, const int32_t *index, size_t st
     return LANES_DONE;
 }
 
+// A tilted row crosses many rows of the window, which the processor cannot foresee.
+INLINE void prefetch(const uint8_t *upper, const int32_t *index, size_t stride, size_t width,
+                     int lanes_apart)
+{
+    for (int lane = 0; lane < LANES; lane += lanes_apart) {
+        __builtin_prefetch(upper + (size_t)index[lane] * stride);
+        __builtin_prefetch(upper + ((size_t)index[lane] + width) * stride);
+    }
+}
+
 INLINE LaneResult blend_band(const Band *band, SampleType type, const Window *window,
                              const int32_t *index, const Taps *taps, size_t at)
 {
     size_t size = type == SAMPLE_UINT8 ? 1 : type == SAMPLE_FLOAT32 ? 4 : 2;
     size_t stride = size * (size_t)window->step;
     size_t width = (size_t)window->rect.width;
+    prefetch(band->source + band->ahead, index, stride, width, LANES / 2);
     if (band->source_mask) {
         __m256i zero = _mm256_setzero_si256();
         int upper = _mm256_movemask_epi8(
@@ -241,6 +254,8 @@ INLINE unsigned blend_lanes(const Run *run, SampleType type, bool is_interleaved
     }
     __m256i upper[INTERLEAVED_BANDS];
     __m256i lower[INTERLEAVED_BANDS];
+    prefetch(bands[0].source + bands[0].ahead, index, INTERLEAVED_BANDS * sizeof(uint16_t),
+             (size_t)rect.width, 3);
     load_interleaved(bands[0].source, index, upper);
     load_interleaved(bands[0].source + (size_t)rect.width * INTERLEAVED_BANDS * sizeof(uint16_t),
                      index, lower);
@@ -249,6 +264,21 @@ INLINE unsigned blend_lanes(const Run *run, SampleType type, bool is_interleaved
         mixed |= (unsigned)blend_integers(&bands[i], type, (Pairs){upper[i], lower[i]}, &taps, at)
                  << i;
     return mixed;
+}
+
+// In pixels of the window; 0 if the run is the block's last, or its middle is not in the window.
+static ptrdiff_t step_to_next_row(const Run *run)
+{
+    const Positions *positions = run->positions;
+    size_t middle = run->first + run->count / 2;
+    if (middle / BLOCK_WIDTH + 1 >= (size_t)positions->block.height)
+        return 0;
+    ptrdiff_t across =
+        (ptrdiff_t)positions->x.whole[middle + BLOCK_WIDTH] - positions->x.whole[middle];
+    ptrdiff_t down =
+        (ptrdiff_t)positions->y.whole[middle + BLOCK_WIDTH] - positions->y.whole[middle];
+    bool is_near = labs(across) < run->window->rect.width && labs(down) < run->window->rect.height;
+    return is_near ? down * run->window->rect.width + across : 0;
 }
 
 INLINE Band band_of(const Run *run, SampleType type, int index, const Plane *plane)
@@ -260,6 +290,7 @@ INLINE Band band_of(const Run *run, SampleType type, int index, const Plane *pla
         .has_nodata = _mm256_set1_epi32(is_integer_fill ? -1 : 0),
         .nodata = _mm256_set1_ps(nodata),
         .source = run->window->bands[index],
+        .ahead = step_to_next_row(run) * run->window->step * (ptrdiff_t)SAMPLE_TRAITS[type].size,
         .source_mask = run->window->masks[index],
         .pixels = (uint8_t *)plane->pixels + run->target * SAMPLE_TRAITS[type].size,
         .mask = plane->mask ? plane->mask + run->target : NULL,

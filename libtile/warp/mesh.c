@@ -1,7 +1,6 @@
 #include "warp/mesh.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/cpu.h"
 
@@ -12,6 +11,9 @@ enum { MOST_EXACT_PIXELS = 36 };
 
 // A rectangle this small with no node on the Earth has no pixel on it.
 enum { LARGEST_BLANK_SIDE = 32 };
+
+// Within a rectangle, positions are 16.16 numbers, this many pixels either side of its middle.
+enum { FIXED_POINT_REACH = 1 << 14 };
 
 // Real images change by thousands of counts a pixel, and should match an exact warp within one.
 static const double TOLERANCE_PIXELS = 0.0003;
@@ -37,6 +39,10 @@ typedef struct {
     double middle_height, half_relief;
     Surface x, y;
 } Fit;
+
+typedef struct {
+    double least, most;
+} Range;
 
 typedef enum { FIT_GOOD, FIT_POOR, FIT_BLANK } Verdict;
 
@@ -124,17 +130,27 @@ static void place_point(const Fit *fit, int index, double *u, double *v, double 
     }
 }
 
-// Whether the values, however they bend between the nodes, stay off a source of this size.
-static bool lies_outside(const double *values, int count, double size, double error)
+// Holds the values, however they bend between the nodes.
+static Range range_of(const double *values, int count, double error)
 {
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (int i = 0; i < count; i++) {
-        least = fmin(least, values[i]);
-        most = fmax(most, values[i]);
-    }
-    double margin = (most - least) / 2 + 4 * error;
-    return most + margin < 0 || least - margin > size;
+    Range range = {values[0], values[0]};
+    for (int i = 1; i < count; i++)
+        range = (Range){values[i] < range.least ? values[i] : range.least,
+                        values[i] > range.most ? values[i] : range.most};
+    double margin = (range.most - range.least) / 2 + 4 * error;
+    return (Range){range.least - margin, range.most + margin};
+}
+
+static Verdict judge(const Mapping *mapping, Range x, Range y, double error)
+{
+    if (x.most < 0 || x.least > mapping->geometry->width || y.most < 0 ||
+        y.least > mapping->geometry->height)
+        return FIT_BLANK;
+    double tolerance = mapping->heights ? TOLERANCE_ON_TERRAIN : TOLERANCE_PIXELS;
+    bool is_in_reach =
+        fmax(x.most - x.least, y.most - y.least) < FIXED_POINT_REACH * mapping->shrink;
+    return is_in_reach && error <= tolerance * mapping->shrink * mapping->shrink ? FIT_GOOD
+                                                                                 : FIT_POOR;
 }
 
 static Verdict fit_rect(const Mapping *mapping, Fit *fit)
@@ -167,26 +183,23 @@ static Verdict fit_rect(const Mapping *mapping, Fit *fit)
     for (int i = count - PROBES; i < count; i++)
         error = fmax(error, hypot(surface_at(&fit->x, u[i], v[i], rise[i]) - x[i],
                                   surface_at(&fit->y, u[i], v[i], rise[i]) - y[i]));
-    if (lies_outside(x, count, mapping->geometry->width, error) ||
-        lies_outside(y, count, mapping->geometry->height, error))
-        return FIT_BLANK;
-    double tolerance = mapping->heights ? TOLERANCE_ON_TERRAIN : TOLERANCE_PIXELS;
-    return error <= tolerance * mapping->shrink * mapping->shrink ? FIT_GOOD : FIT_POOR;
+    return judge(mapping, range_of(x, count, error), range_of(y, count, error), error);
 }
 
-// Adding this leaves a number's sixteen-bit fraction, rounded, in the low bits of the double.
-static const double FIXED_POINT_BIAS = 0x1.8p36;
-
-static inline void store_position(double pixel, int32_t *whole, uint16_t *fraction)
+// `scaled` is FRACTION_ONE times the distance past `origin`, with a half added for rounding.
+static inline void store_position(int32_t origin, double scaled, int32_t *whole, uint16_t *fraction)
 {
-    double centred = pixel - 0.5;
-    centred = centred > NOWHERE ? centred : NOWHERE; // NaN too
-    centred = centred < -NOWHERE ? centred : -NOWHERE;
-    double biased = centred + FIXED_POINT_BIAS;
-    uint64_t bits = 0;
-    memcpy(&bits, &biased, sizeof bits);
-    *whole = (int32_t)(uint32_t)(bits >> 16);
-    *fraction = (uint16_t)bits;
+    int32_t fixed = (int32_t)scaled;
+    *whole = origin + (fixed >> 16);
+    *fraction = (uint16_t)fixed;
+}
+
+static void store_exact_position(double pixel, AxisPositions *axis, size_t at)
+{
+    double centred = fabs(pixel) < -(double)NOWHERE ? pixel - 0.5 : NOWHERE; // NaN too
+    double origin = floor(centred);
+    store_position((int32_t)origin, (centred - origin) * FRACTION_ONE + 0.5, &axis->whole[at],
+                   &axis->fraction[at]);
 }
 
 static size_t index_of(const Positions *positions, int column, int row)
@@ -201,46 +214,50 @@ static double step_across(int count)
     return count > 1 ? 2.0 / (count - 1) : 0;
 }
 
-VECTOR_CLONES static void interpolate_row(const Fit *fit, const Surface *surface, double v,
-                                          const float *restrict heights, double scale,
-                                          int32_t *restrict whole, uint16_t *restrict fraction)
-{
-    const int width = fit->rect.width;
-    const double step = step_across(width);
-    const Parabola flat = surface_row(surface, 0, v);
-    if (!heights) {
-        for (int i = 0; i < width; i++)
-            store_position(parabola_at(flat, i * step - 1) * scale, &whole[i], &fraction[i]);
-        return;
-    }
-    const Parabola slope = surface_row(surface, 1, v);
-    const Parabola bend = surface_row(surface, 2, v);
-    const double middle = fit->middle_height;
-    const double per_metre = 1 / fit->half_relief;
-    for (int i = 0; i < width; i++) {
-        double u = i * step - 1;
-        Parabola of_rise = {{parabola_at(flat, u), parabola_at(slope, u), parabola_at(bend, u)}};
-        double pixel = parabola_at(of_rise, (heights[i] - middle) * per_metre);
-        store_position(pixel * scale, &whole[i], &fraction[i]);
-    }
-}
-
 static const float *heights_at(const Mapping *mapping, int column, int row)
 {
     return mapping->heights ? mapping->heights + (size_t)row * mapping->grid->width + column : NULL;
 }
 
-static void interpolate(const Mapping *mapping, const Fit *fit, Positions *positions)
+// The same parabola, times `scale`, of the column in place of u.
+static inline Parabola by_column(Parabola of_u, double step, double scale)
 {
-    Rect rect = fit->rect;
-    for (int i = 0; i < rect.height; i++) {
-        double v = i * step_across(rect.height) - 1;
-        size_t at = index_of(positions, rect.left, rect.top + i);
-        const float *heights = heights_at(mapping, rect.left, rect.top + i);
-        interpolate_row(fit, &fit->x, v, heights, 1 / mapping->shrink, positions->x.whole + at,
-                        positions->x.fraction + at);
-        interpolate_row(fit, &fit->y, v, heights, 1 / mapping->shrink, positions->y.whole + at,
-                        positions->y.fraction + at);
+    return (Parabola){{parabola_at(of_u, -1) * scale, (of_u.c[1] - 2 * of_u.c[2]) * step * scale,
+                       of_u.c[2] * step * step * scale}};
+}
+
+VECTOR_CLONES static void interpolate(const Mapping *mapping, const Fit *fit,
+                                      const Surface *surface, const Positions *positions,
+                                      AxisPositions *axis)
+{
+    const Rect rect = fit->rect;
+    const double step = step_across(rect.width);
+    const double scale = FRACTION_ONE / mapping->shrink;
+    const int32_t origin =
+        (int32_t)(surface->of_v[0][0].c[0] / mapping->shrink) - FIXED_POINT_REACH;
+    const double middle = fit->middle_height;
+    for (int row = 0; row < rect.height; row++) {
+        double v = row * step_across(rect.height) - 1;
+        size_t at = index_of(positions, rect.left, rect.top + row);
+        int32_t *restrict whole = axis->whole + at;
+        uint16_t *restrict fraction = axis->fraction + at;
+        const float *restrict heights = heights_at(mapping, rect.left, rect.top + row);
+        Parabola flat = by_column(surface_row(surface, 0, v), step, scale);
+        flat.c[0] += 0.5 - (origin + 0.5) * FRACTION_ONE;
+        if (!heights) {
+            for (int i = 0; i < rect.width; i++)
+                store_position(origin, parabola_at(flat, i), &whole[i], &fraction[i]);
+            continue;
+        }
+        Parabola slope = by_column(surface_row(surface, 1, v), step, scale / fit->half_relief);
+        Parabola bend = by_column(surface_row(surface, 2, v), step,
+                                  scale / fit->half_relief / fit->half_relief);
+        for (int i = 0; i < rect.width; i++) {
+            Parabola of_rise = {
+                {parabola_at(flat, i), parabola_at(slope, i), parabola_at(bend, i)}};
+            store_position(origin, parabola_at(of_rise, heights[i] - middle), &whole[i],
+                           &fraction[i]);
+        }
     }
 }
 
@@ -259,8 +276,8 @@ static void transform_exactly(const Mapping *mapping, Rect rect, Positions *posi
     geometry_to_pixels(mapping->geometry, count, x, y, heights);
     for (int i = 0; i < count; i++) {
         size_t at = index_of(positions, rect.left + i % rect.width, rect.top + i / rect.width);
-        store_position(x[i] / mapping->shrink, &positions->x.whole[at], &positions->x.fraction[at]);
-        store_position(y[i] / mapping->shrink, &positions->y.whole[at], &positions->y.fraction[at]);
+        store_exact_position(x[i] / mapping->shrink, &positions->x, at);
+        store_exact_position(y[i] / mapping->shrink, &positions->y, at);
     }
 }
 
@@ -287,10 +304,12 @@ static bool map_rect(const Mapping *mapping, Rect rect, Positions *positions)
         bool first = map_rect(mapping, halves[0], positions);
         return map_rect(mapping, halves[1], positions) || first;
     }
-    if (verdict == FIT_GOOD)
-        interpolate(mapping, &fit, positions);
-    else
+    if (verdict == FIT_GOOD) {
+        interpolate(mapping, &fit, &fit.x, positions, &positions->x);
+        interpolate(mapping, &fit, &fit.y, positions, &positions->y);
+    } else {
         leave_blank(rect, positions);
+    }
     return verdict == FIT_GOOD;
 }
 

@@ -2,8 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/cpu.h"
+#include "base/pages.h"
 #include "warp/extents.h"
 
 enum { WINDOW_BYTES = 12 << 20, WINDOW_ROWS = 1 << 14 };
@@ -39,9 +41,11 @@ typedef struct {
 
 Sampler *sampler_new(void)
 {
-    Sampler *sampler = calloc(1, sizeof *sampler);
-    if (sampler)
-        sampler->has_avx2 = cpu_has_avx2();
+    Sampler *sampler = pages_allocate(sizeof *sampler);
+    if (!sampler)
+        return NULL;
+    memset(sampler->tallies, 0, sizeof sampler->tallies);
+    sampler->has_avx2 = cpu_has_avx2();
     return sampler;
 }
 
