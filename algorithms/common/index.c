@@ -1,0 +1,112 @@
+#include "common/index.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/pixelwise.h"
+#include "plugin/block.h"
+
+// Far above any reflectance, and far below reflectances that lack their scale.
+static const double IMPLAUSIBLE_REFLECTANCE = 10;
+
+static void index_row(const void *context, const float *const *rows, float *results)
+{
+    const Index index = *(const Index *)context;
+    const float *a = rows[0];
+    const float *b = rows[1];
+    const float *c = index.c ? rows[2] : b;
+    for (int i = 0; i < TILE_SIZE; i++) {
+        float divisor = a[i] + index.b_weight * b[i] + index.c_weight * c[i] + index.constant;
+        float value = index.gain * (a[i] - b[i]) / divisor;
+        value = value > 1 ? 1 : value;
+        value = value < -1 ? -1 : value;
+        results[i] = divisor > 0 ? value : NAN;
+    }
+}
+
+static Piece *piece_of(const Operand *operand)
+{
+    return &operand->tile->pieces[BLOCK_CENTRE];
+}
+
+// The sun's height cancels in a pure ratio, so that needs neither the angles nor the work.
+static bool can_calibrate(const Index *index, const Operand *operand)
+{
+    const Piece *piece = piece_of(operand);
+    return !piece->stores_reflectance && isfinite(piece->reflectance.gain) &&
+           (piece->has_sun || index->constant == 0);
+}
+
+static void calibrate(const Index *index, Operand *operand)
+{
+    Piece *piece = piece_of(operand);
+    if (index->constant != 0) {
+        operand->measure = TILE_REFLECTANCE;
+    } else {
+        piece->raster.scale = piece->reflectance.gain;
+        piece->raster.offset = piece->reflectance.offset;
+    }
+}
+
+static bool looks_like_reflectance(const Tile *tile)
+{
+    long balance = 0;
+    for (int row = 0; row < TILE_SIZE; row++) {
+        float values[TILE_SIZE];
+        tile_get_rows(tile, TILE_PHYSICAL, row, 1, values);
+        for (int i = 0; i < TILE_SIZE; i++)
+            balance +=
+                (values[i] <= IMPLAUSIBLE_REFLECTANCE) - (values[i] > IMPLAUSIBLE_REFLECTANCE);
+    }
+    return balance >= 0;
+}
+
+static const char *stored_quantity(const Operand *operand)
+{
+    const char *quantity = tile_tag(operand->tile, TAG_QUANTITY);
+    return quantity ? quantity : "values";
+}
+
+// Sets the operands to the best quantity that they all have, and returns its name.
+static const char *choose_quantity(const Index *index, Pixelwise *work, TileError *error)
+{
+    bool all_calibrated = true;
+    for (size_t i = 0; i < work->operand_count; i++)
+        all_calibrated &= can_calibrate(index, &work->operands[i]);
+    for (size_t i = 0; all_calibrated && i < work->operand_count; i++)
+        calibrate(index, &work->operands[i]);
+    if (all_calibrated)
+        return "toa";
+    const char *quantity = stored_quantity(&work->operands[0]);
+    for (size_t i = 1; i < work->operand_count; i++) {
+        if (strcmp(quantity, stored_quantity(&work->operands[i])) != 0) {
+            error_set(error, "one band holds %s and another %s; cut them again alike", quantity,
+                      stored_quantity(&work->operands[i]));
+            return NULL;
+        }
+    }
+    if (index->constant == 0 || looks_like_reflectance(work->operands[0].tile))
+        return quantity;
+    error_set(error,
+              "%s needs reflectance from 0 to 1, which these bands do not hold; give the source a "
+              "scale, or tilecut --satellite, --sensor and --sun",
+              index->name);
+    return NULL;
+}
+
+static bool make_index(Pixelwise *work, const void *context, TileError *error)
+{
+    const Index *index = context;
+    if (!pixelwise_add(work, index->a, error) || !pixelwise_add(work, index->b, error) ||
+        (index->c && !pixelwise_add(work, index->c, error)))
+        return false;
+    const char *quantity = choose_quantity(index, work, error);
+    return quantity && pixelwise_compute(work, TEN_THOUSANDTHS, index_row, index, error) &&
+           tile_set_tag(work->output, TAG_INPUT_QUANTITY, quantity, error) &&
+           pixelwise_write(work, index->name, error);
+}
+
+int index_main(const Index *index)
+{
+    return pixelwise_main(make_index, index);
+}

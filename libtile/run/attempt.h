@@ -1,0 +1,23 @@
+// Makes one job in a process of its own: lock, run, publish. However this process dies, that one
+// ends the job's programs and removes its folder.
+#ifndef RUN_ATTEMPT_H
+#define RUN_ATTEMPT_H
+
+#include <sys/types.h>
+
+#include "run/execute.h"
+
+typedef struct {
+    Job *job;
+    pid_t process;
+    int verdict; // becomes readable when the attempt ends
+} Attempt;
+
+// Unless `is_forced`, a job that another run makes meanwhile is not made again.
+MUST_CHECK bool attempt_start(Attempt *attempt, Job *job, const ExecuteOptions *options,
+                              bool is_forced, TileError *error);
+
+// Waits for the end, and on success sets the paths of the job's outputs.
+MUST_CHECK bool attempt_finish(Attempt *attempt, TileError *error);
+
+#endif

@@ -1,0 +1,18 @@
+// From an algorithm and parameters as a user gives them to a recipe.
+#ifndef RUN_CHOICE_H
+#define RUN_CHOICE_H
+
+#include "run/recipe.h"
+
+// NAME or NAME@VERSION.
+const Algorithm *choose_algorithm(const Library *library, const char *text, TileError *error);
+
+// Each assignment is KEY=VALUE or ALGORITHM.KEY=VALUE. A bare key is the algorithm's own, or else
+// that of the one dependency that has it. Required parameters may still be missing.
+const Recipe *choose_recipe(Cookbook *cookbook, const Algorithm *algorithm,
+                            const char *const *assignments, size_t count, TileError *error);
+
+// Fails if a required parameter was not given.
+MUST_CHECK bool choice_is_whole(const Recipe *recipe, TileError *error);
+
+#endif

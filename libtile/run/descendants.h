@@ -1,0 +1,13 @@
+// All the processes below this one, even those that left their process group or lost their parent.
+#ifndef RUN_DESCENDANTS_H
+#define RUN_DESCENDANTS_H
+
+// Makes this process the parent of every orphan below it. Call before starting any.
+void descendants_adopt(void);
+
+double descendants_resident_bytes(void);
+
+// Kills them, and waits until they are gone.
+void descendants_end(void);
+
+#endif

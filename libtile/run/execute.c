@@ -1,0 +1,79 @@
+#include "run/execute.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "plugin/job_file.h"
+#include "run/collect.h"
+#include "run/command.h"
+#include "run/hand_over.h"
+#include "run/process.h"
+
+static const Limits DEFAULT_LIMITS = {.seconds = 3600, .bytes = 0x1p32};
+
+static double first_set(double a, double b, double c)
+{
+    return a > 0 ? a : b > 0 ? b : c;
+}
+
+static Limits limits_for(const Job *job, Limits given)
+{
+    Limits own = job->recipe->manifest->stages[job_stage(job)].limits;
+    return (Limits){first_set(given.seconds, own.seconds, DEFAULT_LIMITS.seconds),
+                    first_set(given.bytes, own.bytes, DEFAULT_LIMITS.bytes)};
+}
+
+static bool write_description(const json_t *description, const char *path, TileError *error)
+{
+    char *text = json_dumps(description, JSON_COMPACT);
+    bool ok = text ? file_write(path, text, strlen(text), error) : fail_memory(error);
+    free(text);
+    return ok;
+}
+
+// Idle OpenMP threads must not spin, since other jobs share the CPUs.
+static Tags *environment_for(const char *job_file, const char *home, int threads)
+{
+    char count[NUMBER_TEXT_SIZE];
+    return json_pack("{ss ss ss ss ss ss}", JOB_FILE_VARIABLE, job_file, "TMPDIR", home, "PWD",
+                     home, "OMP_NUM_THREADS", text_of_double(threads, count), "OMP_WAIT_POLICY",
+                     "passive", "PYTHONDONTWRITEBYTECODE", "1");
+}
+
+static bool run_program(const Job *job, const json_t *words, const char *folder,
+                        const char *job_file, const ExecuteOptions *options, Tail *tail,
+                        TileError *error)
+{
+    char home[PATH_MAX];
+    if (!path_format(home, error, "%s/tmp", folder))
+        return false;
+    if (mkdir(home, 0777) != 0)
+        return fail_errno(error, "%s", home);
+    Tags *environment = environment_for(job_file, home, options->threads);
+    Process process = {words, home, environment, limits_for(job, options->limits),
+                       options->shows_output};
+    bool ok = environment ? process_run(&process, tail, error) : fail_memory(error);
+    json_decref(environment);
+    return ok;
+}
+
+bool job_execute(Job *job, const char *folder, const ExecuteOptions *options, TileError *error)
+{
+    char job_file[PATH_MAX];
+    json_t *words = NULL;
+    Tail tail = {0};
+    json_t *description = job_hand_over(job, folder, error);
+    bool ok = description && path_format(job_file, error, "%s/job.json", folder) &&
+              write_description(description, job_file, error) &&
+              job_join_margins(job, folder, description, error) &&
+              (words = command_fill(job->recipe->algorithm, job_stage(job), description, error)) &&
+              run_program(job, words, folder, job_file, options, &tail, error) &&
+              job_collect(job, folder, description, error);
+    if (!ok)
+        tail_explain(&tail, error);
+    json_decref(words);
+    json_decref(description);
+    return ok;
+}

@@ -1,0 +1,18 @@
+// Runs one job in a folder of its own, and leaves checked outputs there for store_publish.
+#ifndef RUN_EXECUTE_H
+#define RUN_EXECUTE_H
+
+#include "run/job.h"
+
+typedef struct {
+    int threads;
+    Limits limits; // those that are set override the manifest's
+    bool shows_output;
+} ExecuteOptions;
+
+// The outputs of the jobs that it needs must have their paths. The caller must be fit for
+// process_run.
+MUST_CHECK bool job_execute(Job *job, const char *folder, const ExecuteOptions *options,
+                            TileError *error);
+
+#endif

@@ -1,0 +1,217 @@
+#include "run/library.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/install.h"
+#include "base/text.h"
+#include "grid/archive.h"
+#include "run/reference.h"
+
+#define PATH_VARIABLE "TILE_ALGORITHM_PATH"
+
+enum { SEARCH_DEPTH = 2, HASHED_BLOCK_BYTES = 1 << 16, MOST_PLUG_IN_FILES = 20000 };
+
+static bool add_algorithm(Library *library, const char *folder, const char *manifest,
+                          bool is_built_in, TileError *error)
+{
+    Algorithm *algorithm = ARRAY_APPEND(library->items, library->count);
+    if (!algorithm)
+        return fail_memory(error);
+    algorithm->is_built_in = is_built_in;
+    algorithm->folder = realpath(folder, NULL);
+    if (!algorithm->folder)
+        return fail_errno(error, "%s", folder);
+    TileError fault;
+    if (manifest_read(manifest, &algorithm->manifest, &fault))
+        return true;
+    algorithm->fault = strdup(fault.message);
+    return algorithm->fault || fail_memory(error);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+// As with PATH, a folder that is missing or closed is passed over.
+static bool search(Library *library, const char *folder, int depth, bool is_built_in,
+                   TileError *error)
+{
+    char path[PATH_MAX];
+    if (!path_format(path, error, "%s/" MANIFEST_FILE, folder))
+        return false;
+    bool ok = !file_exists(path) || add_algorithm(library, folder, path, is_built_in, error);
+    struct dirent **entries = NULL;
+    int count = depth > 0 ? scandir(folder, &entries, is_visible, alphasort) : 0;
+    for (int i = 0; i < count; i++) {
+        if (ok && entries[i]->d_type != DT_REG)
+            ok = path_format(path, error, "%s/%s", folder, entries[i]->d_name) &&
+                 search(library, path, depth - 1, is_built_in, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+bool library_load(Library *library, TileError *error)
+{
+    *library = (Library){0};
+    char folder[PATH_MAX];
+    const char *rest = getenv(PATH_VARIABLE);
+    while (rest && *(rest += strspn(rest, ":"))) {
+        int length = (int)strcspn(rest, ":");
+        if (!path_format(folder, error, "%.*s", length, rest) ||
+            !search(library, folder, SEARCH_DEPTH, false, error))
+            return false;
+        rest += length;
+    }
+    return install_path("lib/decitile/algorithms", folder, error) &&
+           search(library, folder, 1, true, error);
+}
+
+void library_free(Library *library)
+{
+    for (size_t i = 0; i < library->count; i++) {
+        manifest_free(&library->items[i].manifest);
+        free(library->items[i].folder);
+        free(library->items[i].fault);
+    }
+    free(library->items);
+    *library = (Library){0};
+}
+
+// A manifest that broke before its name goes by its folder's: NAME, NAME-2 or NAME/2.
+static bool may_be_named(const Algorithm *algorithm, const char *name)
+{
+    if (algorithm->manifest.name[0])
+        return strcmp(algorithm->manifest.name, name) == 0;
+    char folder[PATH_MAX];
+    text_format(folder, sizeof folder, "%s", algorithm->folder);
+    if (strspn(path_base(folder), WORD_DIGITS "v") == strlen(path_base(folder)))
+        path_up(folder);
+    const char *base = path_base(folder);
+    return strspn(base, WORD_CHARACTERS) == strlen(name) && text_starts_with(base, name);
+}
+
+bool library_has(const Library *library, const char *name)
+{
+    for (size_t i = 0; i < library->count; i++)
+        if (may_be_named(&library->items[i], name))
+            return true;
+    return false;
+}
+
+static void explain_absence(const Library *library, const char *name, long version,
+                            TileError *error)
+{
+    if (library_has(library, name)) {
+        error_set(error, "%s has no version %ld; see tilerun --list", name, version);
+        return;
+    }
+    for (size_t i = 0; i < library->count; i++) {
+        if (!library->items[i].manifest.name[0]) {
+            error_set(error, "there is no algorithm %s, unless it is %s", name,
+                      library->items[i].fault);
+            return;
+        }
+    }
+    error_set(error, "there is no algorithm %s; see tilerun --list, or set " PATH_VARIABLE, name);
+}
+
+const Algorithm *library_find(const Library *library, const char *name, long version,
+                              TileError *error)
+{
+    const Algorithm *best = NULL;
+    for (size_t i = 0; i < library->count; i++) {
+        const Algorithm *algorithm = &library->items[i];
+        long own = algorithm->manifest.version;
+        if (!may_be_named(algorithm, name))
+            continue;
+        if (own < 0 || own == version) {
+            best = algorithm;
+            break;
+        }
+        if (version == NEWEST_VERSION && (!best || own > best->manifest.version))
+            best = algorithm;
+    }
+    if (!best)
+        explain_absence(library, name, version, error);
+    else if (best->fault)
+        error_set(error, "%s", best->fault);
+    return best && !best->fault ? best : NULL;
+}
+
+static bool hash_file(const char *path, Fingerprint *print, TileError *error)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return fail_errno(error, "%s", path);
+    char block[HASHED_BLOCK_BYTES];
+    for (size_t got; (got = fread(block, 1, sizeof block, stream)) > 0;)
+        fingerprint_add(print, block, got);
+    bool ok = !ferror(stream) || fail_errno(error, "%s", path);
+    fclose(stream);
+    return ok;
+}
+
+static int compare_entries(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool holds(const FTSENT *folder, const char *file)
+{
+    char path[PATH_MAX];
+    return text_format(path, sizeof path, "%s/%s", folder->fts_path, file) && file_exists(path);
+}
+
+// Files that come and go by themselves, other algorithms and archives are not the plug-in's code.
+static bool is_left_out(const FTSENT *entry)
+{
+    const char *name = entry->fts_name;
+    return name[0] == '.' || text_ends_with_any_case(name, "~") ||
+           strcmp(name, "__pycache__") == 0 ||
+           (entry->fts_info == FTS_D &&
+            (holds(entry, MANIFEST_FILE) || holds(entry, ARCHIVE_MARKER)));
+}
+
+static bool hash_entry(const FTSENT *entry, size_t folder_length, Fingerprint *print,
+                       TileError *error)
+{
+    errno = entry->fts_errno;
+    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+        return fail_errno(error, "%s", entry->fts_path);
+    if (entry->fts_info != FTS_F)
+        return true;
+    fingerprint_add_text(print, entry->fts_path + folder_length);
+    return hash_file(entry->fts_path, print, error);
+}
+
+bool algorithm_fingerprint(const Algorithm *algorithm, Fingerprint *print, TileError *error)
+{
+    *print = (Fingerprint){0};
+    if (algorithm->is_built_in)
+        return true;
+    char *roots[] = {algorithm->folder, NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL, compare_entries);
+    if (!walk)
+        return fail_errno(error, "%s", algorithm->folder);
+    bool ok = true;
+    size_t count = 0;
+    for (FTSENT *entry; ok && (entry = fts_read(walk));) {
+        if (++count > MOST_PLUG_IN_FILES)
+            ok = fail(error, "%s: holds more than %d files; give the algorithm a folder of its own",
+                      algorithm->folder, MOST_PLUG_IN_FILES);
+        else if (entry->fts_level > 0 && is_left_out(entry))
+            fts_set(walk, entry, FTS_SKIP);
+        else
+            ok = hash_entry(entry, strlen(algorithm->folder), print, error);
+    }
+    fts_close(walk);
+    return ok;
+}

@@ -1,0 +1,115 @@
+// Plans one job: its grid, inputs, outputs, fingerprint and provenance.
+#include "run/plan.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "plugin/block.h"
+#include "run/provenance.h"
+
+static bool add_output(Job *job, const char *layer, TileError *error)
+{
+    for (size_t i = 0; i < job->output_count; i++)
+        if (strcmp(job->outputs[i].layer, layer) == 0)
+            return true;
+    if (!word_check_name(layer, error))
+        return false;
+    JobOutput *output = ARRAY_APPEND(job->outputs, job->output_count);
+    return output ? text_format(output->layer, WORD_SIZE, "%s", layer) : fail_memory(error);
+}
+
+static bool add_output_word(Job *job, const char *word, TileError *error)
+{
+    char layer[WORD_SIZE] = "";
+    bool is_set = !word_take_name(&word, layer);
+    if (!is_set && *word != '?')
+        return add_output(job, layer, error);
+    for (size_t i = 0; i < job->input_count; i++) {
+        const JobInput *input = &job->inputs[i];
+        if ((is_set ? input->is_from_set : strcmp(input->name, layer) == 0) &&
+            !add_output(job, input->name, error))
+            return false;
+    }
+    return true;
+}
+
+static bool plan_outputs(Planner *planner, Job *job, const json_t *bands, TileError *error)
+{
+    const Clauses *clauses = &job->recipe->manifest->stages[job_stage(job)].outputs;
+    bool ok = true;
+    for (size_t i = 0; ok && i < clauses->count; i++) {
+        if (!clause_holds(&clauses->items[i], job->recipe->parameters, bands))
+            continue;
+        json_t *words = words_split(clauses->items[i].text, LIST_SEPARATORS, error);
+        ok = words != NULL;
+        for (size_t at = 0; ok && words_at(words, at); at++)
+            ok = add_output_word(job, words_at(words, at), error);
+        json_decref(words);
+    }
+    if (!ok || job->output_count > 0)
+        return ok;
+    planner->survey.obstacle = OBSTACLE_LACK;
+    return fail(error, "the scene has none of the bands that it works on; see tilerun --describe");
+}
+
+static bool plan_grid(Job *job, const json_t *bands, TileError *error)
+{
+    job->grid = grid_of_cell(job->subject.cell);
+    if (!job->subject.is_whole_scene)
+        return true;
+    char path[PATH_MAX];
+    Raster overview;
+    if (!subject_band_path(&job->subject, json_object_iter_key(json_object_iter((json_t *)bands)),
+                           path, error) ||
+        !raster_read_header(path, &overview, error))
+        return false;
+    job->grid = grid_of_raster(&overview);
+    raster_free(&overview);
+    return true;
+}
+
+static bool plan_stack(Planner *planner, Job *job, TileError *error)
+{
+    job->grid = grid_of_cell(job->subject.cell);
+    return plan_members(planner, job, error) && plan_outputs(planner, job, NULL, error) &&
+           provenance_record(job, NULL, error);
+}
+
+static bool plan_single(Planner *planner, Job *job, TileError *error)
+{
+    const json_t *bands = survey_bands(&planner->survey, &job->subject, error);
+    if (!bands)
+        return false;
+    if (json_object_size(bands) == 0)
+        return fail(error, "%s holds no cut tile of this scene here; cut it again",
+                    job->subject.archive->root);
+    return plan_grid(job, bands, error) &&
+           plan_inputs(planner, job, &job->subject, NO_MEMBER, error) &&
+           plan_outputs(planner, job, bands, error) &&
+           provenance_record(job, survey_any_tags(bands), error);
+}
+
+Job *plan_dependency(Planner *planner, const Recipe *recipe, const Subject *subject,
+                     TileError *error)
+{
+    Job *job = job_find(&planner->jobs, recipe, subject);
+    if (job)
+        return job;
+    job = job_new(recipe, subject, error);
+    if (job && (recipe->manifest->is_stack ? plan_stack : plan_single)(planner, job, error) &&
+        job_enter(&planner->jobs, job, error))
+        return job;
+    job_release(job);
+    return NULL;
+}
+
+Job *plan_job(Planner *planner, const Recipe *recipe, const Subject *subject, TileError *error)
+{
+    survey_forget(&planner->survey);
+    planner->survey.obstacle = OBSTACLE_FAULT;
+    Job *job = plan_dependency(planner, recipe, subject, error);
+    if (!job)
+        job_blame(recipe, subject, error);
+    return job;
+}

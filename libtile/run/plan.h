@@ -1,0 +1,30 @@
+// Plans a job and all that it needs. Only headers are read, and nothing is written.
+#ifndef RUN_PLAN_H
+#define RUN_PLAN_H
+
+#include "run/job.h"
+
+// Starts as {0}.
+typedef struct {
+    Survey survey;
+    JobTable jobs;
+} Planner;
+
+// The caller releases the job. On failure, planner->survey.obstacle tells why.
+Job *plan_job(Planner *planner, const Recipe *recipe, const Subject *subject, TileError *error);
+
+// For the planner's own parts: as plan_job, but trusts what has been surveyed already.
+Job *plan_dependency(Planner *planner, const Recipe *recipe, const Subject *subject,
+                     TileError *error);
+
+// Adds the inputs that come from `subject`: the job's own, or one member of a stack.
+MUST_CHECK bool plan_inputs(Planner *planner, Job *job, const Subject *subject, int member,
+                            TileError *error);
+
+// Adds a stack's members and their inputs.
+MUST_CHECK bool plan_members(Planner *planner, Job *job, TileError *error);
+
+// Turns a scene in a cell into the stack that covers its date.
+MUST_CHECK bool plan_stack_subject(const Recipe *recipe, Subject *subject, TileError *error);
+
+#endif

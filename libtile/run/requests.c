@@ -1,0 +1,142 @@
+#include "run/requests.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/report.h"
+
+void requests_start(Requests *requests)
+{
+    TAILQ_INIT(&requests->deferred);
+}
+
+void requests_free(Requests *requests)
+{
+    while (requests->archives) {
+        OpenArchive *open = requests->archives;
+        requests->archives = open->next;
+        work_area_close(&open->scratch);
+        free(open);
+    }
+    key_set_free(&requests->seen);
+}
+
+// Opening a work area sweeps up after killed runs, even if this one finds nothing to make.
+static void sweep(const Archive *archive)
+{
+    WorkArea work;
+    TileError ignored;
+    if (work_area_open(archive, &work, &ignored))
+        work_area_close(&work);
+}
+
+static const Archive *open_archive(Requests *requests, const char *folder, TileError *error)
+{
+    char root[PATH_MAX];
+    const char *wanted = realpath(folder, root) ? root : folder;
+    for (const OpenArchive *open = requests->archives; open; open = open->next)
+        if (strcmp(open->archive.root, wanted) == 0)
+            return &open->archive;
+    OpenArchive *open = calloc(1, sizeof *open);
+    if (!(open || fail_memory(error)) || !archive_open(folder, &open->archive, error)) {
+        free(open);
+        return NULL;
+    }
+    open->next = requests->archives;
+    requests->archives = open;
+    if (!requests->is_dry_run)
+        sweep(&open->archive);
+    return &open->archive;
+}
+
+static bool find_subject(Requests *requests, const char *path, Subject *subject, TileError *error)
+{
+    TileAddress address;
+    if (!file_exists(path))
+        return fail_errno(error, "%s", path);
+    if (!tile_name_parse(path, &address.name, error))
+        return false;
+    *subject = (Subject){.scene = address.name.scene, .cell = address.name.cell};
+    char root[PATH_MAX];
+    bool lies_in_one = !requests->archive_option && archive_address_of(path, &address, error) &&
+                       archive_find_root(address.root, root);
+    subject->archive = open_archive(
+        requests, lies_in_one ? root : archive_choose(requests->archive_option), error);
+    return (subject->archive && (!requests->recipe->manifest->is_stack ||
+                                 plan_stack_subject(requests->recipe, subject, error))) ||
+           fail_within(error, "%s", path);
+}
+
+void requests_defer(Requests *requests, const Subject *subject, const Subject *cutting)
+{
+    Deferred *deferred = malloc(sizeof *deferred);
+    if (!deferred) {
+        report_error(&(TileError){"out of memory"});
+        return;
+    }
+    *deferred = (Deferred){.subject = *subject, .cutting = *cutting};
+    TAILQ_INSERT_TAIL(&requests->deferred, deferred, link);
+}
+
+static bool take_deferred(Requests *requests, Subject *subject)
+{
+    const Subject *still_cutting = NULL;
+    Deferred *deferred = NULL;
+    TAILQ_FOREACH(deferred, &requests->deferred, link)
+    {
+        const Subject *cutting = &deferred->cutting;
+        if (!cutting->archive && !requests->input_ended)
+            return false;
+        if (still_cutting && strcmp(still_cutting->scene.id, cutting->scene.id) == 0)
+            continue;
+        if (cutting->archive && subject_is_being_cut(cutting)) {
+            still_cutting = cutting;
+            continue;
+        }
+        *subject = deferred->subject;
+        TAILQ_REMOVE(&requests->deferred, deferred, link);
+        free(deferred);
+        return true;
+    }
+    return false;
+}
+
+// A stack waits for the end of the input, since any later path may bring it another member.
+static bool take_path(Requests *requests, const char *path, Subject *subject)
+{
+    TileError error;
+    char key[TILE_TEXT_SIZE];
+    if (!find_subject(requests, path, subject, &error)) {
+        report_error(&error);
+        return false;
+    }
+    if (!key_set_add(&requests->seen, subject->archive, subject_format(subject, key)))
+        return false;
+    requests->seen_count++;
+    if (requests->recipe->manifest->is_stack)
+        requests_defer(requests, subject, &(Subject){0});
+    return !requests->recipe->manifest->is_stack;
+}
+
+bool requests_next(Requests *requests, Subject *subject)
+{
+    if (take_deferred(requests, subject))
+        return true;
+    while (!requests->input_ended && inputs_ready(requests->inputs, 0)) {
+        const char *path = inputs_next(requests->inputs);
+        requests->input_ended = !path;
+        if (path ? take_path(requests, path, subject) : take_deferred(requests, subject))
+            return true;
+    }
+    return false;
+}
+
+const char *requests_scratch(Requests *requests, const Archive *archive, TileError *error)
+{
+    OpenArchive *open = requests->archives;
+    while (&open->archive != archive)
+        open = open->next;
+    return open->scratch.lock.held || work_area_open(archive, &open->scratch, error)
+               ? open->scratch.folder
+               : NULL;
+}

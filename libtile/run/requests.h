@@ -1,0 +1,50 @@
+// Turns a stream of tile paths into the subjects to work on, each once.
+#ifndef RUN_REQUESTS_H
+#define RUN_REQUESTS_H
+
+#include <sys/queue.h>
+
+#include "base/inputs.h"
+#include "grid/work.h"
+#include "run/key_set.h"
+#include "run/plan.h"
+
+typedef struct OpenArchive {
+    Archive archive;
+    WorkArea scratch; // opened when first asked for
+    struct OpenArchive *next;
+} OpenArchive;
+
+// A subject that cannot be planned yet.
+typedef struct Deferred {
+    Subject subject;
+    Subject cutting; // the scene that it waits for; with no archive, it waits for the input's end
+    TAILQ_ENTRY(Deferred) link;
+} Deferred;
+
+typedef struct {
+    Inputs *inputs;
+    const Recipe *recipe;
+    const char *archive_option;
+    bool is_dry_run;
+    bool input_ended;
+    OpenArchive *archives;
+    KeySet seen;
+    size_t seen_count;
+    TAILQ_HEAD(, Deferred) deferred;
+} Requests;
+
+// Call after setting the first four fields.
+void requests_start(Requests *requests);
+void requests_free(Requests *requests);
+
+// Never blocks: false if no subject is ready now. Reports bad paths itself.
+bool requests_next(Requests *requests, Subject *subject);
+
+// Hands the subject out again once `cutting` is no longer being cut.
+void requests_defer(Requests *requests, const Subject *subject, const Subject *cutting);
+
+// A folder in the archive that is removed by requests_free.
+const char *requests_scratch(Requests *requests, const Archive *archive, TileError *error);
+
+#endif

@@ -1,0 +1,20 @@
+// The end of what a program printed, however much that was.
+#ifndef RUN_TAIL_H
+#define RUN_TAIL_H
+
+#include "base/error.h"
+
+enum { TAIL_BYTES = 1000 };
+
+// Starts as {0}.
+typedef struct {
+    char bytes[TAIL_BYTES];
+    size_t size;
+} Tail;
+
+void tail_add(Tail *tail, const char *bytes, size_t size);
+
+// Appends the last few lines, if there are any, to the message.
+void tail_explain(const Tail *tail, TileError *error);
+
+#endif

@@ -1,0 +1,102 @@
+// tilerun: makes an algorithm's products, and whatever they need, for the tiles given.
+#include <stdlib.h>
+
+#include "base/report.h"
+#include "run/choice.h"
+#include "run/describe.h"
+#include "run/runner.h"
+
+typedef struct {
+    CliWords operands, parameters;
+    bool lists, describes;
+    RunOptions run;
+} Arguments;
+
+static void parse_limits(const char *time, const char *memory, Limits *limits)
+{
+    TileError error;
+    if (time && !limit_parse_time(time, &limits->seconds, &error))
+        cli_usage_error("--time: %s", error.message);
+    if (memory && !limit_parse_memory(memory, &limits->bytes, &error))
+        cli_usage_error("--memory: %s", error.message);
+}
+
+static void parse_arguments(int argc, char **argv, Arguments *arguments)
+{
+    RunOptions *run = &arguments->run;
+    const char *jobs = NULL;
+    const char *time = NULL;
+    const char *memory = NULL;
+    const CliOption options[] = {
+        {"parameter", 'p', "KEY=VALUE", "set a parameter; sr.aod=0.2 sets a dependency's",
+         .list = &arguments->parameters},
+        {"archive", 'a', "DIR", "the archive, if not the one that the tiles lie in",
+         .text = &run->archive},
+        {"jobs", 'j', "N", "run N jobs at once", .text = &jobs},
+        {"dry-run", 'n', NULL, "show what would be made, and why", .flag = &run->is_dry_run},
+        {"force", 0, NULL, "remake the products even if up to date", .flag = &run->is_forced},
+        {"lean", 0, NULL, "keep no intermediate products", .flag = &run->is_lean},
+        {"time", 0, "LIMIT", "each job's time limit, such as 90s or 2h", .text = &time},
+        {"memory", 0, "LIMIT", "each job's memory limit, such as 500M or 8G", .text = &memory},
+        {"verbose", 'v', NULL, "show what the programs print", .flag = &run->shows_output},
+        {"list", 0, NULL, "list the algorithms", .flag = &arguments->lists},
+        {"describe", 0, NULL, "show an algorithm's inputs, outputs and parameters",
+         .flag = &arguments->describes},
+        {0},
+    };
+    const CliCommand command = {
+        "ALGORITHM[@VERSION] [-p KEY=VALUE]... [OPTION]... [TILE...]\n--list\n--describe ALGORITHM",
+        "Makes an algorithm's products, and whatever they need, and prints their paths.\n"
+        "Any one tile names a job: its scene in its cell. With no TILE, paths come from stdin.",
+        options,
+    };
+    arguments->operands = cli_parse(&command, argc, argv);
+    run->slots = cli_jobs(jobs);
+    parse_limits(time, memory, &run->limits);
+    size_t count = arguments->operands.count;
+    if (arguments->lists && (count > 0 || arguments->describes))
+        cli_usage_error("--list takes no algorithm");
+    if (!arguments->lists && count == 0)
+        cli_usage_error("no algorithm given; --list shows them");
+    if (arguments->describes && count > 1)
+        cli_usage_error("--describe takes one algorithm, and no tiles");
+}
+
+// False if the algorithm or its parameters are wrong.
+static bool use_algorithm(Cookbook *cookbook, const Arguments *arguments, TileError *error)
+{
+    const CliWords *operands = &arguments->operands;
+    const Algorithm *algorithm = choose_algorithm(cookbook->library, operands->items[0], error);
+    const Recipe *recipe = algorithm
+                               ? choose_recipe(cookbook, algorithm, arguments->parameters.items,
+                                               arguments->parameters.count, error)
+                               : NULL;
+    if (recipe && arguments->describes) {
+        describe_recipe(cookbook, recipe, stdout);
+        return true;
+    }
+    if (!recipe || !choice_is_whole(recipe, error))
+        return false;
+    Inputs inputs;
+    inputs_open(&inputs, (CliWords){operands->items + 1, operands->count - 1}, "tiles");
+    runner_run(recipe, &inputs, &arguments->run);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    Arguments arguments = {0};
+    parse_arguments(argc, argv, &arguments);
+    TileError error;
+    Library library;
+    Cookbook cookbook = {.library = &library};
+    bool loaded = library_load(&library, &error);
+    bool ok = loaded && (arguments.lists ? describe_library(&library, stdout, &error)
+                                         : use_algorithm(&cookbook, &arguments, &error));
+    if (!ok)
+        report_error(&error);
+    cookbook_free(&cookbook);
+    library_free(&library);
+    int status = report_finish();
+    return loaded && !ok ? EXIT_USAGE : status;
+}
