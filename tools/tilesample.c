@@ -45,7 +45,7 @@ static const CliCommand COMMAND = {
     .options = OPTIONS,
 };
 
-static SurveyRequest parse_request(void)
+static SamplingRequest parse_request(void)
 {
     long window = 1;
     long days = ANY_DAYS;
@@ -63,7 +63,7 @@ static SurveyRequest parse_request(void)
     if (!days_text && (nearest_only || format.columns[FIELD_DATE] || format.date_format))
         cli_usage_error("--nearest, --date-column and --date-format need --days");
     format.needs_dates = days_text != NULL;
-    return (SurveyRequest){
+    return (SamplingRequest){
         (int)window, (int)days,
         cli_choice("--calibrate", calibration_text, CALIBRATIONS, CALIBRATE_COUNT),
         cli_jobs(jobs_text)};
@@ -85,7 +85,8 @@ static bool read_sites(CliWords operands, Sites *sites, TileError *error)
                        : sites_read_features(region_path, &format, sites, error);
 }
 
-static void print_survey(const SurveyRequest *request, const Sites *sites, const Survey *survey)
+static void print_sampling(const SamplingRequest *request, const Sites *sites,
+                           const Sampling *sampling)
 {
     SeriesLayout layout = {
         .has_statistics = region_path || request->window > 1,
@@ -95,7 +96,7 @@ static void print_survey(const SurveyRequest *request, const Sites *sites, const
     };
     if (adds_mark)
         fputs("\ufeff", stdout);
-    size_t unmatched = series_print(stdout, layout, sites, survey);
+    size_t unmatched = series_print(stdout, layout, sites, sampling);
     fflush(stdout);
     if (unmatched > 0 && point_text)
         report_warning("point %s: none of the tiles holds it", point_text);
@@ -108,21 +109,21 @@ static void print_survey(const SurveyRequest *request, const Sites *sites, const
 int main(int argc, char **argv)
 {
     CliWords operands = cli_parse(&COMMAND, argc, argv);
-    SurveyRequest request = parse_request();
+    SamplingRequest request = parse_request();
     Inputs inputs;
     inputs_open(&inputs, operands, "tiles");
     Sites sites = {0};
     TileList list = {0};
-    Survey survey = {0};
+    Sampling sampling = {0};
     TileError error;
     bool ok = read_sites(operands, &sites, &error);
     if (ok)
         tile_list_read(&list, &inputs);
-    if (ok && survey_run(&request, &sites, &list, &survey, &error))
-        print_survey(&request, &sites, &survey);
+    if (ok && sampling_run(&request, &sites, &list, &sampling, &error))
+        print_sampling(&request, &sites, &sampling);
     else
         report_error(&error);
-    survey_free(&survey);
+    sampling_free(&sampling);
     tile_list_free(&list);
     sites_free(&sites);
     return report_finish();

@@ -170,19 +170,19 @@ static size_t print_site(FILE *stream, SeriesLayout layout, const Sites *sites,
     return rows;
 }
 
-size_t series_print(FILE *stream, SeriesLayout layout, const Sites *sites, const Survey *survey)
+size_t series_print(FILE *stream, SeriesLayout layout, const Sites *sites, const Sampling *sampling)
 {
     size_t own_columns = print_header(stream, layout, &sites->header);
     size_t unmatched = 0;
     for (size_t site = 0, end = 0; site < sites->count; site++) {
         size_t first = end;
-        while (end < survey->count && survey->readings[end].visit->site == site)
+        while (end < sampling->count && sampling->readings[end].visit->site == site)
             end++;
-        if (first < end &&
-            print_site(stream, layout, sites, survey->readings + first, survey->readings + end) > 0)
+        if (first < end && print_site(stream, layout, sites, sampling->readings + first,
+                                      sampling->readings + end) > 0)
             continue;
         // A tile that failed has had its message.
-        unmatched += first == end || !survey->readings[first].failed;
+        unmatched += first == end || !sampling->readings[first].failed;
         if (!layout.keeps_unmatched)
             continue;
         print_row(stream, &sites->items[site].row, sites->header.count);

@@ -1,10 +1,10 @@
-// Prints a survey as CSV.
+// Prints a sampling as CSV.
 #ifndef DELIVER_SERIES_H
 #define DELIVER_SERIES_H
 
 #include <stdio.h>
 
-#include "deliver/survey.h"
+#include "deliver/sampling.h"
 
 typedef struct {
     bool has_statistics; // else one pixel's value
@@ -14,6 +14,7 @@ typedef struct {
 } SeriesLayout;
 
 // Returns how many sites have no reading.
-size_t series_print(FILE *stream, SeriesLayout layout, const Sites *sites, const Survey *survey);
+size_t series_print(FILE *stream, SeriesLayout layout, const Sites *sites,
+                    const Sampling *sampling);
 
 #endif

@@ -1,6 +1,6 @@
 // Reads the values of tiles at sites. See tilesample(1).
-#ifndef DELIVER_SURVEY_H
-#define DELIVER_SURVEY_H
+#ifndef DELIVER_SAMPLING_H
+#define DELIVER_SAMPLING_H
 
 #include "base/utc.h"
 #include "deliver/visits.h"
@@ -14,7 +14,7 @@ typedef struct {
     int days; // how far a scene's date may be from a site's, or ANY_DAYS
     Calibration calibration;
     int jobs;
-} SurveyRequest;
+} SamplingRequest;
 
 // Of the valid pixels.
 typedef struct {
@@ -43,14 +43,14 @@ typedef struct {
     size_t count;
     TileFacts *facts;
     Visits visits;
-} Survey;
+} Sampling;
 
 // A tile that cannot be read is reported, and the readings that need it are marked as failed.
-// Free the survey also after a failure.
-MUST_CHECK bool survey_run(const SurveyRequest *request, const Sites *sites, TileList *list,
-                           Survey *survey, TileError *error);
+// Free the sampling also after a failure.
+MUST_CHECK bool sampling_run(const SamplingRequest *request, const Sites *sites, TileList *list,
+                             Sampling *sampling, TileError *error);
 
-void survey_free(Survey *survey);
+void sampling_free(Sampling *sampling);
 
 // How many days after the site's date the scene was acquired. Both dates must be known.
 int days_after_site(const Site *site, const ListedTile *tile);

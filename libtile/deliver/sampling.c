@@ -1,4 +1,4 @@
-#include "deliver/survey.h"
+#include "deliver/sampling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -100,7 +100,7 @@ static void note_facts(const Raster *raster, TileMeasure measure, TileFacts *fac
 }
 
 // Takes readings of one tile whose rows begin at the first one's and end at `last_row`.
-static bool read_rows(const SurveyRequest *request, Reading *first, Reading *end, int last_row,
+static bool read_rows(const SamplingRequest *request, Reading *first, Reading *end, int last_row,
                       TileFacts *facts, TileError *error)
 {
     Piece piece = {0};
@@ -124,7 +124,8 @@ static bool read_rows(const SurveyRequest *request, Reading *first, Reading *end
     return ok;
 }
 
-static void read_tile(const SurveyRequest *request, Reading *first, Reading *end, TileFacts *facts)
+static void read_tile(const SamplingRequest *request, Reading *first, Reading *end,
+                      TileFacts *facts)
 {
     TileError error;
     bool ok = true;
@@ -140,31 +141,31 @@ static void read_tile(const SurveyRequest *request, Reading *first, Reading *end
         at->failed = !ok;
 }
 
-static bool is_in_time(const SurveyRequest *request, const Site *site, const ListedTile *tile)
+static bool is_in_time(const SamplingRequest *request, const Site *site, const ListedTile *tile)
 {
     return request->days == ANY_DAYS ||
            (tile->name.scene.day != 0 && abs(days_after_site(site, tile)) <= request->days);
 }
 
 // Lists a reading for each visit to each tile. `starts` gets the position of each tile's first.
-static bool list_readings(const SurveyRequest *request, const Sites *sites, const TileList *list,
-                          Survey *survey, size_t *starts)
+static bool list_readings(const SamplingRequest *request, const Sites *sites, const TileList *list,
+                          Sampling *sampling, size_t *starts)
 {
-    const Visit *visits = survey->visits.items;
-    for (size_t i = 0, first = 0; i < list->count; starts[++i] = survey->count) {
+    const Visit *visits = sampling->visits.items;
+    for (size_t i = 0, first = 0; i < list->count; starts[++i] = sampling->count) {
         const ListedTile *tile = &list->tiles[i];
-        while (first < survey->visits.count &&
+        while (first < sampling->visits.count &&
                cell_compare(visits[first].cell, tile->name.cell) < 0)
             first++;
         for (size_t at = first;
-             at < survey->visits.count && cell_compare(visits[at].cell, tile->name.cell) == 0;
+             at < sampling->visits.count && cell_compare(visits[at].cell, tile->name.cell) == 0;
              at++) {
             if (!is_in_time(request, &sites->items[visits[at].site], tile))
                 continue;
-            Reading *reading = ARRAY_APPEND(survey->readings, survey->count);
+            Reading *reading = ARRAY_APPEND(sampling->readings, sampling->count);
             if (!reading)
                 return false;
-            *reading = (Reading){.visit = &visits[at], .tile = tile, .facts = &survey->facts[i]};
+            *reading = (Reading){.visit = &visits[at], .tile = tile, .facts = &sampling->facts[i]};
         }
     }
     return true;
@@ -195,14 +196,14 @@ static int compare_times(const void *first, const void *second)
 }
 
 // Joins the parts that a site has in several cells. Neighbours alone make no reading.
-static void join_parts(Survey *survey)
+static void join_parts(Sampling *sampling)
 {
-    Reading *readings = survey->readings;
-    qsort(readings, survey->count, sizeof *readings, compare_parts);
+    Reading *readings = sampling->readings;
+    qsort(readings, sampling->count, sizeof *readings, compare_parts);
     size_t kept = 0;
-    for (size_t at = 0; at < survey->count;) {
+    for (size_t at = 0; at < sampling->count;) {
         Reading whole = readings[at++];
-        for (; at < survey->count && compare_sites(&whole, &readings[at]) == 0 &&
+        for (; at < sampling->count && compare_sites(&whole, &readings[at]) == 0 &&
                tile_series_compare(whole.tile, readings[at].tile) == 0;
              at++) {
             whole.statistics = combine(whole.statistics, readings[at].statistics);
@@ -213,36 +214,36 @@ static void join_parts(Survey *survey)
         if (!whole.tile->is_neighbour)
             readings[kept++] = whole;
     }
-    survey->count = kept;
-    qsort(readings, survey->count, sizeof *readings, compare_times);
+    sampling->count = kept;
+    qsort(readings, sampling->count, sizeof *readings, compare_times);
 }
 
-bool survey_run(const SurveyRequest *request, const Sites *sites, TileList *list, Survey *survey,
-                TileError *error)
+bool sampling_run(const SamplingRequest *request, const Sites *sites, TileList *list,
+                  Sampling *sampling, TileError *error)
 {
-    *survey = (Survey){0};
-    if (!visits_plan(sites, request->window, list, &survey->visits, error))
+    *sampling = (Sampling){0};
+    if (!visits_plan(sites, request->window, list, &sampling->visits, error))
         return false;
     size_t *starts = calloc(list->count + 1, sizeof *starts);
-    survey->facts = calloc(list->count + 1, sizeof *survey->facts);
-    bool ok = starts && survey->facts && list_readings(request, sites, list, survey, starts);
-    if (ok && survey->count > 0) {
+    sampling->facts = calloc(list->count + 1, sizeof *sampling->facts);
+    bool ok = starts && sampling->facts && list_readings(request, sites, list, sampling, starts);
+    if (ok && sampling->count > 0) {
 #pragma omp parallel for schedule(dynamic) num_threads(request->jobs)
         for (size_t i = 0; i < list->count; i++) {
             report_progress("reading tiles", i, list->count);
-            read_tile(request, survey->readings + starts[i], survey->readings + starts[i + 1],
-                      &survey->facts[i]);
+            read_tile(request, sampling->readings + starts[i], sampling->readings + starts[i + 1],
+                      &sampling->facts[i]);
         }
-        join_parts(survey);
+        join_parts(sampling);
     }
     free(starts);
     return ok || fail_memory(error);
 }
 
-void survey_free(Survey *survey)
+void sampling_free(Sampling *sampling)
 {
-    free(survey->readings);
-    free(survey->facts);
-    visits_free(&survey->visits);
-    *survey = (Survey){0};
+    free(sampling->readings);
+    free(sampling->facts);
+    visits_free(&sampling->visits);
+    *sampling = (Sampling){0};
 }
