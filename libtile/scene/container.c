@@ -2,6 +2,7 @@
 
 #include <cpl_string.h>
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -53,7 +54,13 @@ static void read_valid_range(GDALDatasetH dataset, SceneBand *band)
     bool has_most = text_to_double(most, &band->most_valid);
     band->least_valid = has_least ? band->least_valid : -DBL_MAX;
     band->most_valid = has_most ? band->most_valid : DBL_MAX;
-    band->has_valid_range = (has_least || has_most) && band->least_valid < band->most_valid;
+    // Some files give the range of a packed variable in physical units.
+    bool is_stored =
+        !GDALDataTypeIsInteger(GDALGetRasterDataType(GDALGetRasterBand(dataset, band->number))) ||
+        (band->least_valid == trunc(band->least_valid) &&
+         band->most_valid == trunc(band->most_valid));
+    band->has_valid_range =
+        (has_least || has_most) && is_stored && band->least_valid < band->most_valid;
     CSLDestroy(ends);
 }
 

@@ -230,5 +230,8 @@ static bool read_product(Reading *reading, const Product *product, Scene *scene,
                                   : fail_no_metadata(product->marker, error));
 }
 
-const Family CRESDA_FAMILY = {
-    .recognise = recognise, .marker_for = marker_for, .read = read_product, .reads_in_place = true};
+const Family CRESDA_FAMILY = {.recognise = recognise,
+                              .marker_for = marker_for,
+                              .read = read_product,
+                              .not_owned = "^-(NAD|FWD|BWD)",
+                              .reads_in_place = true};

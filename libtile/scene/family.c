@@ -43,7 +43,11 @@ static Ownership ownership_of(const Product *product, const Member *file)
 {
     if (!path_base(product->key)[0])
         return OWNED_WITH_FOLDER;
-    return isalnum((unsigned char)file->name[strlen(product->key)]) ? UNOWNED : OWNED_BY_NAME;
+    const char *rest = file->name + strlen(product->key);
+    const char *not_owned = product->family->not_owned;
+    return isalnum((unsigned char)*rest) || (not_owned && name_matches(rest, not_owned, NULL))
+               ? UNOWNED
+               : OWNED_BY_NAME;
 }
 
 static bool add_product(Products *products, const Listing *listing, const Family *family,
@@ -112,6 +116,15 @@ void products_free(Products *products)
         free(products->items[i].key);
     free(products->items);
     *products = (Products){0};
+}
+
+bool product_path(const Product *product, char path[PATH_MAX], TileError *error)
+{
+    const Member *marker = product->marker;
+    if (product->family == &PLAIN_FAMILY || !is_image(marker->name))
+        return path_format(path, error, "%s", marker->path);
+    return path_format(path, error, "%.*s%s*", (int)(strlen(marker->path) - strlen(marker->name)),
+                       marker->path, product->key);
 }
 
 int products_depth(const Products *products)

@@ -32,8 +32,9 @@ struct Family {
     // A scene that is left without images is dropped.
     FamilyReader *read;
     FamilyReader *read_second; // optional, for products that may hold two scenes
-    bool reads_in_place;       // from a tar file
-    int depth;                 // of the folders below its marker that it uses
+    const char *not_owned; // NULL, or a pattern for what follows the key in other products' files
+    bool reads_in_place;   // from a tar file
+    int depth;             // of the folders below its marker that it uses
 };
 
 extern const Family CRESDA_FAMILY, LANDSAT_FAMILY, SENTINEL2_SAFE_FAMILY, SENTINEL2_STAC_FAMILY,
@@ -52,6 +53,10 @@ const Family *family_of_named(const char *path, char marker[PATH_MAX], size_t *k
 // Finds the providers' products in a listing, and the rasters and packages that belong to none.
 MUST_CHECK bool products_find(const Listing *listing, Products *products, TileError *error);
 void products_free(Products *products);
+
+// What package_open takes for just this product of a folder. An image alone would be a plain
+// raster, so a product that one marks is written FOLDER/KEY*.
+MUST_CHECK bool product_path(const Product *product, char path[PATH_MAX], TileError *error);
 
 // How many levels of folders below their markers the products use.
 int products_depth(const Products *products);

@@ -7,8 +7,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "grid/archive.h"
-#include "scene/family.h"
-#include "scene/gdal_support.h"
+#include "scene/plain.h"
 
 typedef struct {
     double settle_seconds;
@@ -38,15 +37,41 @@ static bool are_settled(const Search *search, const Listing *files)
     return true;
 }
 
-static bool is_folder_settled(const Search *search, const char *folder, int depth)
+static bool is_folder_settled(const Search *search, const char *folder, const char *start,
+                              int depth)
 {
     Listing files = {0};
     TileError unwanted;
     bool settled = search->settle_seconds <= 0 ||
-                   !listing_read_folder(folder, "", depth, &files, &unwanted) ||
+                   !listing_read_folder(folder, start, depth, &files, &unwanted) ||
                    are_settled(search, &files);
     listing_free(&files);
     return settled;
+}
+
+// A metadata file stands for its images too.
+static bool is_named_file_settled(const Search *search, const char *path)
+{
+    char marker[PATH_MAX];
+    size_t key_length = 0;
+    const Family *family =
+        search->settle_seconds > 0 ? family_of_named(path, marker, &key_length) : NULL;
+    if (!family)
+        return is_settled(search, path);
+    char key[PATH_MAX];
+    text_format(key, sizeof key, "%.*s", (int)key_length, path_base(marker));
+    marker[path_base(marker) - marker] = '\0';
+    return is_folder_settled(search, marker, key, family->depth);
+}
+
+static void visit_product(const Search *search, const Product *product)
+{
+    char path[PATH_MAX];
+    TileError error;
+    if (!product_path(product, path, &error))
+        report_error(&error);
+    else if (are_settled(search, &product->files))
+        search->visit(search->context, path);
 }
 
 static bool is_first_walk(Search *search, const char *folder)
@@ -78,8 +103,7 @@ static void visit_contents(Search *search, const Listing *listing, const Product
         const Member *member = &listing->members[i];
         if (next < products->count && products->items[next].marker == member) {
             const Product *product = &products->items[next++];
-            if (are_settled(search, &product->files))
-                search->visit(search->context, product->marker->path);
+            visit_product(search, product);
         } else if (member_is_folder(member) && !are_folders_used) {
             walk(search, member->path, depth + 1);
         }
@@ -106,7 +130,7 @@ static void walk(Search *search, const char *folder, int depth)
     if (!ok) {
         report_error(&error);
     } else if (only && only != &PLAIN_FAMILY) {
-        if (is_folder_settled(search, folder, only->depth))
+        if (is_folder_settled(search, folder, "", only->depth))
             search->visit(search->context, folder);
         if (only->depth == 0)
             visit_contents(search, &listing, &(Products){0}, depth);
@@ -122,10 +146,9 @@ void package_find(const char *path, double settle_seconds, PackageVisitor *visit
     gdal_start();
     Search search = {settle_seconds, visit, context, 0, json_object()};
     VSIStatBufL status;
-    Member named = {(char *)path, (char *)path, (char *)path};
-    if (VSIStatL(path, &status) != 0 || !VSI_ISDIR(status.st_mode) ||
-        PLAIN_FAMILY.recognise(&named, NULL)) {
-        if (is_settled(&search, path))
+
+    if (VSIStatL(path, &status) != 0 || !VSI_ISDIR(status.st_mode) || plain_is_folder(path)) {
+        if (is_named_file_settled(&search, path))
             visit(context, path);
     } else {
         walk(&search, path, 0);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "scene/assemble.h"
 
+#include "scene/plain.h"
 #include "scene/unpack.h"
 
 // A gzip file ends with the checksum of its content, and a zip file with those of its members.
@@ -157,19 +158,40 @@ static bool list_file(const char *path, Listing *listing, Products *products, Ti
            add_only_product(family, listing, name, key_length, products, error);
 }
 
+// See product_path.
+static bool list_by_key(const char *path, Listing *listing, Products *products, TileError *error)
+{
+    char folder[PATH_MAX];
+    char key[PATH_MAX];
+    const char *base = path_base(path);
+    text_format(folder, sizeof folder, "%.*s", (int)(base - path), path);
+    text_format(key, sizeof key, "%.*s", (int)strlen(base) - 1, base);
+    Products found = {0};
+    bool ok = listing_read_folder(folder, key, 0, listing, error) &&
+              products_find(listing, &found, error);
+    for (const Product *item = found.items; ok && item < found.items + found.count; item++)
+        if (strcmp(item->key, key) == 0)
+            ok = add_only_product(item->family, listing, item->marker->name, strlen(key), products,
+                                  error);
+    products_free(&found);
+    return ok;
+}
+
 static bool list_package(const char *path, const char *work_folder, Listing *listing,
                          Products *products, TileError *error)
 {
     VSIStatBufL status;
-    // What is no file may still be a name that GDAL knows, such as NETCDF:"file":variable.
-    if (VSIStatL(path, &status) != 0)
+    if (VSIStatL(path, &status) != 0) {
+        if (text_ends_with_any_case(path, "*"))
+            return list_by_key(path, listing, products, error);
+        // It may be a name that GDAL knows, such as NETCDF:"file":variable.
         return strchr(path, ':') || text_starts_with(path, "/vsi")
                    ? list_file(path, listing, products, error)
                    : fail_errno(error, "%s", path);
+    }
     if (VSI_ISDIR(status.st_mode))
-        return PLAIN_FAMILY.recognise(&(Member){(char *)path, (char *)path, (char *)path}, NULL)
-                   ? list_file(path, listing, products, error)
-                   : list_folder(path, listing, products, error);
+        return plain_is_folder(path) ? list_file(path, listing, products, error)
+                                     : list_folder(path, listing, products, error);
     if (!VSI_ISREG(status.st_mode))
         return fail(error, "%s: is not a regular file; save it as one", path);
     return unpack_knows(path) ? list_packed(path, work_folder, listing, products, error)

@@ -35,9 +35,13 @@ static bool recognise(const Member *file, size_t *key_length)
     bool is_raster = name_matches(file->name, RASTER_ENDING, &stem) ||
                      (name_matches(file->name, "\\.(png|jpe?g|dat|raw)$", &stem) &&
                       has_sidecar(file->path, SIDECARS, COUNT_OF(SIDECARS)));
-    if (is_raster && key_length)
-        *key_length = stem + 1;
+    *key_length = stem + 1;
     return is_raster;
+}
+
+bool plain_is_folder(const char *path)
+{
+    return name_matches(path, "\\.zarr/?$", NULL);
 }
 
 // CF files name their axes' units and often no CRS, which then means longitude and latitude.
@@ -162,18 +166,19 @@ static bool add_variables(const Reading *reading, const Member *file, GDALDatase
                        file->label));
 }
 
-// For NETCDF:"folder/sea.nc":sst the stem is seasst; the folder must not enter the name.
-static void stem_of(const char *name, char *out, size_t size)
+// For NETCDF:"folder/sea.nc":sst the stem is seasst; the folder must not enter the name. Returns
+// what follows the file's name.
+static const char *stem_of(const char *path, char *out, size_t size)
 {
-    const char *base = path_base(name);
-    const char *quote = strchr(base, '"');
-    if (quote && quote != strrchr(base, '"'))
-        base = quote + 1;
-    const char *dot = strrchr(base, '.');
-    const char *variable = dot ? dot + strcspn(dot, "\":") : "";
+    const char *closing = strchr(path, '"') ? strchr(strchr(path, '"') + 1, '"') : NULL;
+    const char *end = closing ? closing : path + strlen(path);
+    char file[PATH_MAX];
+    const char *start = closing ? strchr(path, '"') + 1 : path;
+    text_format(file, sizeof file, "%.*s", (int)(end - start), start);
     char stem[PATH_MAX];
-    text_format(stem, sizeof stem, "%.*s%s", dot ? (int)(dot - base) : PATH_MAX, base, variable);
+    text_format(stem, sizeof stem, "%s%s", CPLGetBasename(CPLCleanTrailingSlash(file)), end);
     name_keep_field(stem, out, size);
+    return end;
 }
 
 static bool name_scene(const Reading *reading, const Member *file, GDALDatasetH dataset,
@@ -185,7 +190,7 @@ static bool name_scene(const Reading *reading, const Member *file, GDALDatasetH 
         return false;
     char stem[ID_SIZE - HASH_DIGITS];
     char hash[FINGERPRINT_TEXT_SIZE];
-    stem_of(file->name, stem, sizeof stem);
+    fingerprint_add_text(&scene->identity, stem_of(file->path, stem, sizeof stem));
     text_format(scene->name.id, ID_SIZE, "%s%.*s", stem, HASH_DIGITS,
                 fingerprint_text(content, hash));
     text_format(scene->name.satellite, SHORT_FIELD_SIZE, "%s",

@@ -4,7 +4,10 @@
 
 #include "scene/assemble.h"
 
-// `content` is the hash of every file that the dataset is made of, but for overviews and .aux.xml.
+// Whether a folder is itself a raster, as a Zarr store is.
+bool plain_is_folder(const char *path);
+
+// `content` is the hash of the files that hold the dataset's pixels.
 // `identity` adds its georeferencing, wherever that came from.
 MUST_CHECK bool plain_hash(const char *label, GDALDatasetH dataset, const PackageOptions *options,
                            Fingerprint *content, Fingerprint *identity, TileError *error);

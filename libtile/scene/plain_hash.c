@@ -8,6 +8,9 @@
 #include "scene/digest.h"
 #include "scene/plain.h"
 
+// Those that hold no pixels of the raster.
+#define SIDECAR "\\.(ovr|aux|xml|txt|imd|rpb|tfw|wld|prj)$"
+
 enum { DEEPEST_VRT = 8 };
 
 typedef struct {
@@ -23,7 +26,7 @@ static bool is_vrt(GDALDriverH driver)
     return driver && strcmp(GDALGetDriverShortName(driver), "VRT") == 0;
 }
 
-// Viewers write statistics into .aux.xml, so what it says is hashed in place of its bytes.
+// Viewers write statistics into sidecars, so what these say is hashed in place of their bytes.
 static void add_placement(Fingerprint *hash, GDALDatasetH dataset)
 {
     double grid[IMAGE_GRID_TERMS] = {0};
@@ -58,14 +61,28 @@ static bool add_source(const Hashing *hashing, const char *path, int depth, Tile
 
 static bool add_bytes(const Hashing *hashing, const char *path, TileError *error)
 {
-    VSIStatBufL status;
     char digest[DIGEST_TEXT_SIZE];
-    if (VSIStatL(path, &status) != 0 || VSI_ISDIR(status.st_mode))
-        return true;
     if (!digest_file(path, DIGEST_CONTENT, hashing->options, digest, error))
         return false;
     fingerprint_add_text(hashing->hash, digest);
     return true;
+}
+
+static bool add_file_or_folder(const Hashing *hashing, const char *path, TileError *error)
+{
+    VSIStatBufL status;
+    if (VSIStatL(path, &status) != 0)
+        return true;
+    if (!VSI_ISDIR(status.st_mode))
+        return add_bytes(hashing, path, error);
+    Listing files = {0};
+    bool ok = listing_read_folder(path, "", LISTING_DEEPEST, &files, error);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        fingerprint_add_text(hashing->hash, files.members[i].name);
+        ok = add_bytes(hashing, files.members[i].path, error);
+    }
+    listing_free(&files);
+    return ok;
 }
 
 // A VRT is known by its text, less the paths and statistics in it, and by its sources.
@@ -87,10 +104,10 @@ static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, T
     char **files = GDALGetFileList(dataset);
     bool ok = true;
     for (char **file = files; ok && file && *file; file++) {
-        if (name_matches(*file, "\\.(ovr|aux\\.xml)$", NULL))
+        if (file > files && name_matches(*file, SIDECAR, NULL))
             continue;
         if (!has_sources) {
-            ok = add_bytes(hashing, *file, error);
+            ok = add_file_or_folder(hashing, *file, error);
         } else if (strcmp(*file, GDALGetDescription(dataset)) == 0) {
             CPLXMLNode *tree = CPLParseXMLFile(*file);
             add_vrt_text(hashing->hash, tree);
@@ -100,6 +117,9 @@ static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, T
             ok = add_source(hashing, *file, depth + 1, error);
         }
     }
+    // A service has no files, only its address.
+    if (CSLCount(files) == 0)
+        fingerprint_add_text(hashing->hash, GDALGetDescription(dataset));
     CSLDestroy(files);
     return ok;
 }
