@@ -3,6 +3,8 @@
 #include <string.h>
 #include <tgmath.h>
 
+#include "base/cpu.h"
+
 const char *const RESAMPLING_NAMES[RESAMPLE_COUNT] = {"nearest", "bilinear", "cubic", "average",
                                                       "mode"};
 
@@ -54,6 +56,7 @@ static inline double share_of(const Cover *cover, int pixel)
            (cover->low > pixel ? cover->low : pixel);
 }
 
+#define INLINE __attribute__((always_inline)) static inline
 #define JOINED(name, type) name##_##type
 #define EXPANDED(name, type) JOINED(name, type)
 #define NAMED(name) EXPANDED(name##_of, Sample)
@@ -62,60 +65,70 @@ static inline double share_of(const Cover *cover, int pixel)
 #define TYPE SAMPLE_UINT8
 #define Sample uint8_t
 #define Blend float
+#define Whole int64_t
 #define Real double
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_INT8
 #define Sample int8_t
 #define Blend float
+#define Whole int64_t
 #define Real double
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_UINT16
 #define Sample uint16_t
 #define Blend float
+#define Whole int64_t
 #define Real double
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_INT16
 #define Sample int16_t
 #define Blend float
+#define Whole int64_t
 #define Real double
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_UINT32
 #define Sample uint32_t
 #define Blend double
+#define Whole int64_t
 #define Real double
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_INT32
 #define Sample int32_t
 #define Blend double
+#define Whole int64_t
 #define Real double
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_UINT64
 #define Sample uint64_t
 #define Blend SampleValue
+#define Whole SampleValue
 #define Real SampleValue
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_INT64
 #define Sample int64_t
 #define Blend SampleValue
+#define Whole SampleValue
 #define Real SampleValue
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_FLOAT32
 #define Sample float
 #define Blend float
+#define Whole double
 #define Real double
 #include "warp/kernel_template.h"
 
 #define TYPE SAMPLE_FLOAT64
 #define Sample double
 #define Blend double
+#define Whole double
 #define Real double
 #include "warp/kernel_template.h"
 // NOLINTEND(readability-duplicate-include)

@@ -1,16 +1,19 @@
 // The kernels for one type. kernel.c includes this once for each, after defining:
 //   Sample  the pixels' type, and TYPE its enumerator
 //   Blend   the type that bilinear interpolation works in, as the vector code does
+//   Whole   the type that adds up a row of pixels with no loss
 //   Real    the type for all other sums, which holds every Sample
 
 #define View NAMED(View)
 #define view_of NAMED(view_of)
+#define is_data NAMED(is_data)
 #define fetch NAMED(fetch)
 #define put NAMED(put)
 #define put_rounded NAMED(put_rounded)
 #define blend_valid NAMED(blend_valid)
 #define blend NAMED(blend)
 #define blend_cubic NAMED(blend_cubic)
+#define sum_row NAMED(sum_row)
 #define sum_box NAMED(sum_box)
 #define count_box NAMED(count_box)
 #define open_tally NAMED(open_tally)
@@ -28,7 +31,7 @@ typedef struct {
     uint8_t *mask;
 } View;
 
-static inline View view_of(const Run *run, int band, const Plane *plane)
+INLINE View view_of(const Run *run, int band, const Plane *plane)
 {
     return (View){
         .rect = run->window->rect,
@@ -44,20 +47,25 @@ static inline View view_of(const Run *run, int band, const Plane *plane)
     };
 }
 
-// False if the source pixel is invalid or there is none.
-static inline bool fetch(const View *view, int32_t x, int32_t y, Sample *value)
+// With no branch but the mask's, which is the same for a whole window.
+INLINE bool is_data(const View *view, size_t at, Sample value)
 {
-    uint32_t column = (uint32_t)x - (uint32_t)view->rect.left;
-    uint32_t row = (uint32_t)y - (uint32_t)view->rect.top;
-    if (column >= (uint32_t)view->rect.width || row >= (uint32_t)view->rect.height)
-        return false;
-    size_t at = (size_t)row * (size_t)view->rect.width + column;
-    *value = view->source[at * view->step];
-    return !(IS_FLOAT && isnan((double)*value)) && !(view->has_nodata && *value == view->nodata) &&
-           !(view->source_mask && !view->source_mask[at]);
+    bool is_fill =
+        (IS_FLOAT && isnan((double)value)) | (view->has_nodata & (value == view->nodata));
+    return !is_fill & (!view->source_mask || view->source_mask[at]);
 }
 
-static inline void put(const View *view, size_t i, Sample value)
+// False if the source pixel is invalid or there is none.
+INLINE bool fetch(const View *view, int32_t x, int32_t y, Sample *value)
+{
+    size_t at = 0;
+    if (!window_find(view->rect, x, y, 1, &at))
+        return false;
+    *value = view->source[at * view->step];
+    return is_data(view, at, *value);
+}
+
+INLINE void put(const View *view, size_t i, Sample value)
 {
     view->pixels[i] = value;
     if (view->mask)
@@ -65,7 +73,7 @@ static inline void put(const View *view, size_t i, Sample value)
 }
 
 // A result that lands on nodata moves to the nearest other value.
-static inline void put_rounded(const View *view, size_t i, Real value)
+INLINE void put_rounded(const View *view, size_t i, Real value)
 {
     Real rounded = IS_FLOAT ? value : floor(value + (Real)0.5);
     if (!IS_FLOAT || isfinite(value))
@@ -115,7 +123,7 @@ static Real blend_valid(const View *view, const Positions *positions, size_t at)
     return sum / total;
 }
 
-static inline void blend(const View *view, const Positions *positions, size_t at, size_t i)
+INLINE void blend(const View *view, const Positions *positions, size_t at, size_t i)
 {
     int32_t x = positions->x.whole[at];
     int32_t y = positions->y.whole[at];
@@ -145,28 +153,31 @@ static bool NAMED(bilinear)(const Run *run, int band, const Plane *plane)
 }
 
 // False unless all sixteen neighbours are valid.
-static inline bool blend_cubic(const View *view, const Positions *positions, size_t at, Real *sum)
+INLINE bool blend_cubic(const View *view, const Positions *positions, size_t at, Real *sum)
 {
+    size_t corner = 0;
+    if (!window_find(view->rect, positions->x.whole[at] - 1, positions->y.whole[at] - 1, 4,
+                     &corner))
+        return false;
     double across[4];
     double down[4];
     cubic_weights(positions->x.fraction[at], across);
     cubic_weights(positions->y.fraction[at], down);
-    *sum = 0;
-    for (int row = 0; row < 4; row++) {
-        Real row_sum = 0;
-        for (int column = 0; column < 4; column++) {
-            Sample value = 0;
-            if (!fetch(view, positions->x.whole[at] + column - 1, positions->y.whole[at] + row - 1,
-                       &value))
-                return false;
-            row_sum += (Real)value * across[column];
+    bool all_valid = true;
+    Real columns[4] = {0};
+    for (size_t row = 0; row < 4; row++, corner += (size_t)view->rect.width) {
+        for (size_t column = 0; column < 4; column++) {
+            Sample value = view->source[(corner + column) * view->step];
+            all_valid &= is_data(view, corner + column, value);
+            columns[column] += (Real)value * down[row];
         }
-        *sum += row_sum * down[row];
     }
-    return isfinite(*sum);
+    *sum = (columns[0] * across[0] + columns[1] * across[1]) +
+           (columns[2] * across[2] + columns[3] * across[3]);
+    return all_valid && isfinite(*sum);
 }
 
-static bool NAMED(cubic)(const Run *run, int band, const Plane *plane)
+VECTOR_CLONES static bool NAMED(cubic)(const Run *run, int band, const Plane *plane)
 {
     const View view = view_of(run, band, plane);
     for (size_t i = 0; i < run->count; i++) {
@@ -180,7 +191,7 @@ static bool NAMED(cubic)(const Run *run, int band, const Plane *plane)
 }
 
 // False if the pixel is now known to be invalid.
-static inline bool open_tally(const View *view, const Run *run, size_t at, Tally *tally)
+INLINE bool open_tally(const View *view, const Run *run, size_t at, Tally *tally)
 {
     if (run->is_opening) {
         tally->is_valid = false;
@@ -192,28 +203,43 @@ static inline bool open_tally(const View *view, const Run *run, size_t at, Tally
     return tally->is_valid || !run->is_closing;
 }
 
-static inline void sum_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
+// Adds the valid ones of `count` pixels of the window, each with the same weight.
+INLINE void sum_row(const View *view, size_t at, int count, double weight, Real *sum, double *total)
+{
+    Whole values = 0;
+    int valid = 0;
+    for (size_t end = at + (size_t)count; at < end; at++) {
+        Sample value = view->source[at * view->step];
+        bool counts = is_data(view, at, value);
+        values += counts ? value : 0;
+        valid += counts;
+    }
+    *sum += (Real)values * weight;
+    *total += valid * weight;
+}
+
+INLINE void sum_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
 {
     Real sum = 0;
     double total = 0;
-    for (int y = down->first; y < down->end; y++) {
-        Real row_sum = 0;
-        double row_total = 0;
-        for (int x = across->first; x < across->end; x++) {
-            Sample value = 0;
-            if (fetch(view, x, y, &value)) {
-                row_sum += (Real)value * share_of(across, x);
-                row_total += share_of(across, x);
-            }
+    int count = across->end - across->first;
+    double first_share = share_of(across, across->first);
+    double last_share = share_of(across, across->end - 1);
+    for (int y = down->first; count > 0 && y < down->end; y++) {
+        size_t at = (size_t)(y - view->rect.top) * (size_t)view->rect.width +
+                    (size_t)(across->first - view->rect.left);
+        double share = share_of(down, y);
+        sum_row(view, at, 1, share * first_share, &sum, &total);
+        if (count > 1) {
+            sum_row(view, at + 1, count - 2, share, &sum, &total);
+            sum_row(view, at + (size_t)count - 1, 1, share * last_share, &sum, &total);
         }
-        sum += row_sum * share_of(down, y);
-        total += row_total * share_of(down, y);
     }
     tally->sum += sum;
     tally->weight += total;
 }
 
-static bool NAMED(average)(const Run *run, int band, const Plane *plane)
+VECTOR_CLONES static bool NAMED(average)(const Run *run, int band, const Plane *plane)
 {
     const View view = view_of(run, band, plane);
     Tally *tally = &run->tallies[band];
@@ -229,7 +255,7 @@ static bool NAMED(average)(const Run *run, int band, const Plane *plane)
     return true;
 }
 
-static inline bool count_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
+INLINE bool count_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
 {
     for (int y = down->first; y < down->end; y++) {
         for (int x = across->first; x < across->end; x++) {
@@ -269,4 +295,5 @@ static bool NAMED(mode)(const Run *run, int band, const Plane *plane)
 #undef TYPE
 #undef Sample
 #undef Blend
+#undef Whole
 #undef Real

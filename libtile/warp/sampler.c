@@ -8,7 +8,7 @@
 #include "base/pages.h"
 #include "warp/extents.h"
 
-enum { WINDOW_BYTES = 12 << 20, WINDOW_ROWS = 1 << 14 };
+enum { WINDOW_BYTES = 12 << 20, WINDOW_ROWS = 1 << 14, PIXELS_PER_PREFETCH = 3 };
 
 // What a window needs is worked out for pieces of this size. Smaller ones follow a tilt closer.
 enum { PIECE_WIDTH = 64, PIECE_HEIGHT = 25 };
@@ -143,6 +143,25 @@ static bool read_window(const Task *task, const Needs *needs, Rect rect, Window 
     return source_read(task->source, window, task->error);
 }
 
+// A tilted row crosses many rows of the window, which the processor cannot foresee.
+static void prefetch_row(const Layout *layout, const Run *run, size_t first)
+{
+    const Window *window = run->window;
+    const Positions *positions = run->positions;
+    size_t stride = (size_t)window->step * SAMPLE_TRAITS[layout->type].size;
+    int planes = window->step > 1 ? 1 : layout->band_count;
+    for (size_t at = first; at < first + run->count; at += PIXELS_PER_PREFETCH) {
+        size_t pixel = 0;
+        if (!window_find(window->rect, positions->x.whole[at], positions->y.whole[at], 2, &pixel))
+            continue;
+        for (int plane = 0; plane < planes; plane++) {
+            const uint8_t *upper = (const uint8_t *)window->bands[plane] + pixel * stride;
+            __builtin_prefetch(upper);
+            __builtin_prefetch(upper + (size_t)window->rect.width * stride);
+        }
+    }
+}
+
 static bool resample_rows(const Task *task, Rect part, Run run)
 {
     const Layout *layout = source_layout(task->source);
@@ -157,6 +176,8 @@ static bool resample_rows(const Task *task, Rect part, Run run)
         if (may_use_avx2 &&
             kernel_bilinear_avx2(&run, layout->type, layout->band_count, task->planes))
             continue;
+        if (row + 1 < part.top + part.height)
+            prefetch_row(layout, &run, run.first + BLOCK_WIDTH);
         for (int band = 0; band < layout->band_count; band++)
             if (!kernel(&run, band, &task->planes[band]))
                 return fail_memory(task->error);

@@ -25,4 +25,13 @@ typedef struct {
 
 enum { WINDOW_SLACK = 32 };
 
+// Where a square of source pixels starts in the window; false unless it is all there.
+static inline bool window_find(Rect window, int32_t x, int32_t y, int side, size_t *at)
+{
+    int64_t column = (int64_t)x - window.left;
+    int64_t row = (int64_t)y - window.top;
+    *at = (size_t)(row * window.width + column);
+    return column >= 0 && row >= 0 && column + side <= window.width && row + side <= window.height;
+}
+
 #endif
