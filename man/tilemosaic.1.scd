@@ -40,7 +40,8 @@ a cloud-free picture, make a composite with *tilerun*(1) first.
 
 Cut tiles with one role make one band, even if their sensors number it
 differently, and bands keep the sensor's order. A product's layers are ordered by
-wavelength, or else by name. Each band is described by its role or its name.
+wavelength, or else by name with counts, dates and flags last.
+Each band is described by its role or its name.
 
 The data type, nodata, scale, offset, units and palette are kept, as are the
 calibration and provenance on which all the tiles agree. The exceptions:
@@ -100,10 +101,11 @@ their calibration; pipe them through *tilerun toa* to compare them.
 
 # QUICK-LOOKS
 
-A quick-look is transparent where there is no value, and is not georeferenced. A
-large one is shrunk to between 1200 and 3000 pixels on its longer side, unless
-*--resolution* is given. Degrees of longitude are as wide as those of latitude;
-use *--crs* for true shapes.
+A quick-look is transparent where there is no value, and is not georeferenced.
+Unless *--resolution* is given, a large one is shrunk to between 1200 and 3000
+pixels on its longer side, a small one is enlarged, and a scene that fills less
+than a quarter of its cells is cropped. Degrees of longitude are as wide as those
+of latitude; use *--crs* for true shapes.
 
 Red, green and blue bands give true colour; failing that, nir, red and green give
 false colour; three bands with no roles are taken as red, green and blue. They are

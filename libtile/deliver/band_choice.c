@@ -11,24 +11,29 @@ enum { COLOURS = 3 };
 static const char *const ROLES_BY_WAVELENGTH[] = {
     "coastal", "blue",  "green", "yellow", "red",   "rededge1", "rededge2", "rededge3",
     "nir",     "nir08", "nir09", "cirrus", "swir1", "swir2",    "thermal",  "thermal2"};
+// Layers that tell about a product's other layers, and so come after them.
+static const char *const ASIDES[] = {"count", "date", "flags"};
 static const char *const TRUE_COLOUR = "red,green,blue";
 static const char *const FALSE_COLOUR = "nir,red,green";
 
 // Cut bands keep their provider's order, but a product's names tell nothing of theirs.
-static size_t rank_of(const StackBand *band)
+static int rank_of(const StackBand *band)
 {
-    const char *role = tags_get(band->header.tags, TAG_ROLE);
-    int rank = role && tags_get(band->header.tags, TAG_ALGORITHM)
-                   ? text_choice(role, ROLES_BY_WAVELENGTH, COUNT_OF(ROLES_BY_WAVELENGTH))
-                   : -1;
-    return rank >= 0 ? (size_t)rank : COUNT_OF(ROLES_BY_WAVELENGTH);
+    const Tags *tags = band->header.tags;
+    const char *role = tags_get(tags, TAG_ROLE);
+    const char *quantity = tags_get(tags, TAG_QUANTITY);
+    if (!tags_get(tags, TAG_ALGORITHM))
+        return 0;
+    int rank = role ? text_choice(role, ROLES_BY_WAVELENGTH, COUNT_OF(ROLES_BY_WAVELENGTH)) : -1;
+    bool is_aside = quantity && text_choice(quantity, ASIDES, COUNT_OF(ASIDES)) >= 0;
+    return rank >= 0 ? rank : (int)COUNT_OF(ROLES_BY_WAVELENGTH) + is_aside;
 }
 
 static int compare_bands(const void *first, const void *second, void *bands)
 {
     const StackBand *a = (const StackBand *)bands + *(const size_t *)first;
     const StackBand *b = (const StackBand *)bands + *(const size_t *)second;
-    int order = (int)rank_of(a) - (int)rank_of(b);
+    int order = rank_of(a) - rank_of(b);
     order = order ? order : strverscmp(a->first->name.band, b->first->name.band);
     return order ? order : strcmp(a->label, b->label);
 }

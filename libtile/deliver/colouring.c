@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-enum { CHANNEL_BITS = 8, CHANNELS = 3, STEPS_TO_ROUND_TO = 10 };
+enum { STEPS_TO_ROUND_TO = 10 };
 
 static const double TAIL_SHARE = 0.02;
 static const uint32_t ALL_BITS = UINT32_MAX;

@@ -4,6 +4,7 @@
 
 #include "deliver/stack.h"
 
+enum { CHANNELS = 3, CHANNEL_BITS = 8 };
 enum { RAMP_STOPS = 7, MOST_CLASSES = 16, CLASS_LABEL_SIZE = 24 };
 
 typedef uint32_t Colour; // 0xRRGGBB

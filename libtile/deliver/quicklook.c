@@ -2,19 +2,16 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "deliver/legend.h"
 #include "deliver/plan.h"
+#include "deliver/stretch.h"
 
-enum { CHANNELS = 3, CHANNEL_BITS = 8, MOST_SAMPLES = 200000, CURVE_STEPS = 4096 };
+enum { MOST_SAMPLES = 200000, SMALLEST_SIDE = 800, MARGINS_PER_SIDE = 50 };
 
 static const uint32_t OPAQUE = 0xff000000;
-// The darkest pixels show haze and nothing else, and the brightest may burn out.
-static const double DARK_SHARE = 0.005;
-static const double BRIGHT_SHARE = 0.99;
-// The curve lifts the median to this brightness, so that clouds do not leave the land black.
-static const double MEDIAN_BRIGHTNESS = 0.36;
-static const double LEAST_EXPONENT = 0.4;
+static const double SHARE_TO_CROP = 0.25;
 
 typedef struct {
     int width, height;
@@ -23,10 +20,10 @@ typedef struct {
     ValueSample samples[CHANNELS];
 } Picture;
 
+// The part of a picture that is drawn, and how many times enlarged.
 typedef struct {
-    double low[CHANNELS], span[CHANNELS];
-    uint8_t curve[CURVE_STEPS];
-} Stretch;
+    int left, top, width, height, zoom;
+} View;
 
 static int compare_floats(const void *first, const void *second)
 {
@@ -68,105 +65,94 @@ static bool read_picture(const MosaicPlan *plan, GDALDatasetH source, Picture *p
     return true;
 }
 
-// Returns the exponent of the curve. Reflectances share one span, which keeps their colours true.
-static double fit_stretch(const Picture *picture, bool shares_span, Stretch *stretch)
+static bool has_value(const Picture *picture, int column, int row)
 {
-    double widest = 0;
-    for (int i = 0; i < CHANNELS; i++) {
-        stretch->low[i] = sample_quantile(picture->samples[i], DARK_SHARE);
-        stretch->span[i] = sample_quantile(picture->samples[i], BRIGHT_SHARE) - stretch->low[i];
-        widest = fmax(widest, stretch->span[i]);
-    }
-    if (widest == 0) {
-        // A picture of one colour keeps its hue.
-        for (int i = 0; i < CHANNELS; i++)
-            widest = fmax(widest, stretch->low[i]);
-        *stretch = (Stretch){.span = {widest, widest, widest}};
-        return 1;
-    }
-    double median = 0;
-    for (int i = 0; i < CHANNELS; i++) {
-        stretch->span[i] = shares_span || stretch->span[i] == 0 ? widest : stretch->span[i];
-        median += (sample_quantile(picture->samples[i], 0.5) - stretch->low[i]) / stretch->span[i] /
-                  CHANNELS;
-    }
-    return median < MEDIAN_BRIGHTNESS ? fmax(LEAST_EXPONENT, log(MEDIAN_BRIGHTNESS) / log(median))
-                                      : 1;
+    return !isnan(picture->planes[0][(size_t)row * (size_t)picture->width + (size_t)column]);
 }
 
-static void choose_stretch(const MosaicPlan *plan, const Picture *picture, Stretch *stretch)
+// The pixels with values, and a margin. It has no width if there are none.
+static View view_of_values(const Picture *picture)
 {
-    static const double BYTE_RANGE[] = {0, UINT8_MAX};
-    const Raster *header = &plan->stack.bands->header;
-    bool is_reflectance = tags_equal(header->tags, TAG_QUANTITY, "toa") ||
-                          tags_equal(header->tags, TAG_QUANTITY, "sr");
-    // Plain bytes are a picture already.
-    bool is_photograph = header->type == SAMPLE_UINT8 && header->scale == 1 && !is_reflectance &&
-                         !tags_equal(header->tags, TAG_QUANTITY, "counts");
-    const double *range = plan->request->range ? plan->request->range
-                          : is_photograph      ? BYTE_RANGE
-                                               : NULL;
-    double exponent = range ? 1 : fit_stretch(picture, is_reflectance, stretch);
-    for (int i = 0; range && i < CHANNELS; i++) {
-        stretch->low[i] = range[0];
-        stretch->span[i] = range[1] - range[0];
+    int left = picture->width, right = 0, top = picture->height, bottom = 0;
+    for (int row = 0; row < picture->height; row++) {
+        for (int column = 0; column < picture->width; column++) {
+            if (!has_value(picture, column, row))
+                continue;
+            left = MIN(left, column);
+            right = MAX(right, column + 1);
+            top = MIN(top, row);
+            bottom = row + 1;
+        }
     }
-    for (int i = 0; i < CURVE_STEPS; i++)
-        stretch->curve[i] = (uint8_t)lrint(UINT8_MAX * pow(i / (CURVE_STEPS - 1.0), exponent));
+    if (right == 0)
+        return (View){0};
+    int margin = MAX(right - left, bottom - top) / MARGINS_PER_SIDE + 1;
+    left = MAX(left - margin, 0);
+    top = MAX(top - margin, 0);
+    return (View){left, top, MIN(right + margin, picture->width) - left,
+                  MIN(bottom + margin, picture->height) - top, 1};
 }
 
-static uint32_t stretched_pixel(const Picture *picture, const Stretch *stretch, size_t at)
+// A small scene would otherwise be a speck in its cells.
+static View choose_view(const MosaicRequest *request, const Picture *picture)
 {
-    uint32_t colour = 0;
-    for (int i = 0; i < CHANNELS; i++) {
-        if (isnan(picture->planes[i][at]))
-            return 0;
-        double share = (picture->planes[i][at] - stretch->low[i]) / stretch->span[i];
-        share = share > 0 ? share < 1 ? share : 1 : 0;
-        colour = colour << CHANNEL_BITS | stretch->curve[lrint(share * (CURVE_STEPS - 1))];
-    }
-    return OPAQUE | colour;
+    View view = {0, 0, picture->width, picture->height, 1};
+    if (request->resolution)
+        return view;
+    View values = request->box || request->region ? view : view_of_values(picture);
+    if (values.width > 0 &&
+        (double)values.width * values.height < SHARE_TO_CROP * (double)picture->count)
+        view = values;
+    view.zoom = MAX(1, SMALLEST_SIDE / MAX(view.width, view.height));
+    return view;
 }
 
 // Exactly one of `stretch` and `colouring` is given. Pixels with no value stay transparent.
-static void draw_map(cairo_surface_t *surface, const Picture *picture, const Stretch *stretch,
-                     const Colouring *colouring)
+static uint32_t pixel_colour(const Picture *picture, size_t at, const Stretch *stretch,
+                             const Colouring *colouring)
 {
-    int width = cairo_image_surface_get_width(surface);
-    uint32_t *row = (uint32_t *)cairo_image_surface_get_data(surface);
-    if (!row)
-        return;
-    row += (width - picture->width) / 2;
-    for (size_t at = 0; at < picture->count; row += width) {
-        for (int column = 0; column < picture->width; column++, at++) {
-            if (stretch)
-                row[column] = stretched_pixel(picture, stretch, at);
-            else if (!isnan(picture->planes[0][at]))
-                row[column] = OPAQUE | colouring_apply(colouring, picture->planes[0][at]);
-        }
+    float values[CHANNELS];
+    for (int i = 0; i < (stretch ? CHANNELS : 1); i++) {
+        values[i] = picture->planes[i][at];
+        if (isnan(values[i]))
+            return 0;
     }
-    cairo_surface_mark_dirty(surface);
+    return OPAQUE |
+           (stretch ? stretch_apply(stretch, values) : colouring_apply(colouring, values[0]));
 }
 
-static cairo_surface_t *draw_colours(const MosaicPlan *plan, const Picture *picture)
+static cairo_surface_t *draw_map(const Picture *picture, View view, const Stretch *stretch,
+                                 const Colouring *colouring)
 {
-    Stretch stretch;
-    choose_stretch(plan, picture, &stretch);
-    cairo_surface_t *surface =
-        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, picture->width, picture->height);
-    draw_map(surface, picture, &stretch, NULL);
+    int map_width = view.width * view.zoom;
+    int map_height = view.height * view.zoom;
+    int width = colouring ? MAX(map_width, LEGEND_LEAST_WIDTH) : map_width;
+    cairo_surface_t *surface = cairo_image_surface_create(
+        CAIRO_FORMAT_ARGB32, width, map_height + (colouring ? legend_height(colouring, width) : 0));
+    uint32_t *pixels = (uint32_t *)cairo_image_surface_get_data(surface);
+    for (int y = 0; pixels && y < map_height; y++) {
+        uint32_t *row = pixels + (size_t)y * (size_t)width + (width - map_width) / 2;
+        size_t first =
+            (size_t)(view.top + y / view.zoom) * (size_t)picture->width + (size_t)view.left;
+        for (int x = 0; x < map_width; x++)
+            row[x] = pixel_colour(picture, first + (size_t)(x / view.zoom), stretch, colouring);
+    }
+    cairo_surface_mark_dirty(surface);
     return surface;
 }
 
-static cairo_surface_t *draw_with_legend(const MosaicPlan *plan, const Picture *picture)
+static cairo_surface_t *draw(const MosaicPlan *plan, const Picture *picture)
 {
-    Colouring colouring =
-        colouring_choose(plan->stack.bands, picture->samples[0], plan->request->range);
-    int width = picture->width > LEGEND_LEAST_WIDTH ? picture->width : LEGEND_LEAST_WIDTH;
-    cairo_surface_t *surface = cairo_image_surface_create(
-        CAIRO_FORMAT_ARGB32, width, picture->height + legend_height(&colouring, width));
-    draw_map(surface, picture, NULL, &colouring);
-    legend_draw(surface, picture->height, &plan->stack, &colouring);
+    const Stack *stack = &plan->stack;
+    View view = choose_view(plan->request, picture);
+    if (stack->band_count == CHANNELS) {
+        Stretch stretch;
+        stretch_choose(stack->bands, picture->samples, plan->request->range, &stretch);
+        return draw_map(picture, view, &stretch, NULL);
+    }
+    Colouring colouring = colouring_choose(stack->bands, picture->samples[0], plan->request->range);
+    cairo_surface_t *surface = draw_map(picture, view, NULL, &colouring);
+    legend_draw(surface, view.height * view.zoom, stack, &colouring);
     return surface;
 }
 
@@ -193,8 +179,7 @@ bool quicklook_write(const MosaicPlan *plan, GDALDatasetH source, const char *pa
     Picture picture = {0};
     bool ok = read_picture(plan, source, &picture, error);
     if (ok) {
-        cairo_surface_t *surface =
-            (plan->stack.band_count == CHANNELS ? draw_colours : draw_with_legend)(plan, &picture);
+        cairo_surface_t *surface = draw(plan, &picture);
         ok = save(surface, path, plan->request->output, error);
         cairo_surface_destroy(surface);
     }
