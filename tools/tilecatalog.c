@@ -63,12 +63,10 @@ static bool run_keeper(Call *call, TileError *error)
 
 static bool run_status(Call *call, TileError *error)
 {
-    bool is_running = true;
-    if (!call->choice.url && !(open_archive(call, error) &&
-                               admin_print_server(&call->archive, stdout, &is_running, error)))
-        return false;
-    return !is_running || (open_catalog(call, CATALOG_USE, error) &&
-                           admin_print_contents(&call->catalog, stdout, error));
+    if (!call->choice.url)
+        return open_archive(call, error) && admin_print_own_status(&call->archive, stdout, error);
+    return open_catalog(call, CATALOG_INSPECT, error) &&
+           admin_print_shared_status(&call->catalog.database, stdout, error);
 }
 
 static bool run_url(Call *call, TileError *error)

@@ -31,28 +31,43 @@ static int print_lines(Database *database, const char *query, SqlValues values, 
     return count;
 }
 
-bool admin_print_server(const Archive *archive, FILE *stream, bool *is_running, TileError *error)
+static bool look_in(const Home *home, Database *database)
 {
-    Home home;
-    if (!home_open(archive, &home, error))
-        return false;
-    *is_running = home_is_running(&home, NULL);
-    fprintf(stream, "server: %s\narchive: %s\nfolder: %s\n", *is_running ? "running" : "stopped",
-            archive->root, home.folder);
-    if (home.host[0])
-        fprintf(stream, "host: %s\n", home.host);
-    if (*is_running)
-        fprintf(stream, "until: %s\n", home.service.is_kept ? "tilecatalog stop" : "idle");
-    if (*is_running && home.service.address[0])
-        fprintf(stream, "listen: %s:%ld\n", home.service.address, home.service.port);
-    return true;
+    char data[PATH_MAX];
+    TileError ignored;
+    text_format(database->name, sizeof database->name, "%s", home->folder);
+    return home_path(home, HOME_DATA, data, &ignored) &&
+           home_connect(data, home->service.port, (Login){SERVER_ROLE, SERVER_DATABASE, ONLOOKER},
+                        database, &ignored);
 }
 
-bool admin_print_contents(Catalog *catalog, FILE *stream, TileError *error)
+bool admin_print_own_status(const Archive *archive, FILE *stream, TileError *error)
 {
-    if (catalog->url)
-        fprintf(stream, "server: running\ncatalogue: %s\n", catalog->database.name);
-    return print_lines(&catalog->database, CONTENTS, NO_VALUES, stream, error) >= 0;
+    Home home;
+    Database database = {0};
+    if (!home_open(archive, &home, error))
+        return false;
+    bool answers = look_in(&home, &database);
+    const char *state = answers                        ? "running"
+                        : home_is_running(&home, NULL) ? "not answering"
+                                                       : "stopped";
+    fprintf(stream, "server: %s\narchive: %s\nfolder: %s\n", state, archive->root, home.folder);
+    if (home.host[0])
+        fprintf(stream, "host: %s\n", home.host);
+    if (!answers)
+        return true;
+    fprintf(stream, "until: %s\n", home.service.is_kept ? "tilecatalog stop" : "idle");
+    if (home.service.address[0])
+        fprintf(stream, "listen: %s:%ld\n", home.service.address, home.service.port);
+    bool ok = print_lines(&database, CONTENTS, NO_VALUES, stream, error) >= 0;
+    sql_close(&database);
+    return ok;
+}
+
+bool admin_print_shared_status(Database *database, FILE *stream, TileError *error)
+{
+    fprintf(stream, "server: running\ncatalogue: %s\n", database->name);
+    return print_lines(database, CONTENTS, NO_VALUES, stream, error) >= 0;
 }
 
 bool admin_print_settings(Database *database, const char *key, FILE *stream, TileError *error)

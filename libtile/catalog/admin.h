@@ -6,10 +6,9 @@
 
 #include "catalog/catalog.h"
 
-// Lines of "name: value". Starts nothing.
-MUST_CHECK bool admin_print_server(const Archive *archive, FILE *stream, bool *is_running,
-                                   TileError *error);
-MUST_CHECK bool admin_print_contents(Catalog *catalog, FILE *stream, TileError *error);
+// Lines of "name: value". Asking neither starts an archive's own server nor keeps it running.
+MUST_CHECK bool admin_print_own_status(const Archive *archive, FILE *stream, TileError *error);
+MUST_CHECK bool admin_print_shared_status(Database *database, FILE *stream, TileError *error);
 
 // One setting's value; or if `key` is NULL, every key and value.
 MUST_CHECK bool admin_print_settings(Database *database, const char *key, FILE *stream,

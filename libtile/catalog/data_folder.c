@@ -42,7 +42,7 @@ static bool administer(Postgres *postgres, const char *name, const char *stateme
                        TileError *error)
 {
     Database database = {.name = "its new database"};
-    bool ok = postgres_connect(postgres, SERVER_SUPERUSER, name, &database, error) &&
+    bool ok = postgres_connect(postgres, ADMIN_LOGIN(name), &database, error) &&
               sql_run(&database, statement, NO_VALUES, error);
     sql_close(&database);
     return ok;
@@ -68,7 +68,7 @@ static bool fill(Postgres *postgres, const Archive *archive, TileError *error)
         administer(postgres, "postgres", "CREATE DATABASE " SERVER_DATABASE " OWNER " SERVER_ROLE,
                    error) &&
         administer(postgres, SERVER_DATABASE, "CREATE EXTENSION postgis SCHEMA public", error) &&
-        postgres_connect(postgres, SERVER_ROLE, SERVER_DATABASE, database, error) &&
+        postgres_connect(postgres, TOOL_LOGIN, database, error) &&
         (file_exists(HOME_BACKUP)
              ? restore_and_index(&catalog, error)
              : schema_migrate(database, error) && schema_bind(database, archive, error));

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -16,50 +17,51 @@
            "value_offset, " prefix "bytes, " prefix "checksum, " prefix "fingerprint, " prefix     \
            "calibration_fingerprint"
 
+// The row at the address of `new`. LIMIT holds the planner to one index probe for each.
+#define SAME_ADDRESS                                                                               \
+    "SELECT tile AS old, ctid FROM tile WHERE (collection, " ENTRY_KEY                             \
+    ") = (new.collection, new.level, new.grid_row, new.grid_column, new.day, new.satellite, "      \
+    "new.sensor, new.id, new.band) LIMIT 1"
+
 // Tiles of one collection may have had different dependencies, so their parameters are merged.
-// Rows are written in the order of their keys, so that tools running at once cannot deadlock.
 // clang-format off
-static const char STORE[] =
-    "WITH described AS ("
-    "  SELECT * FROM json_to_recordset($1)"
-    "  AS entry (collection text, parameters jsonb, changed jsonb)"
-    "), collected AS ("
-    "  INSERT INTO collection AS old"
-    "  SELECT collection, parts[1], parts[2]::numeric,"
-    "         (SELECT coalesce(jsonb_object_agg(key, value), '{}')"
-    "          FROM unnest(every) AS one, jsonb_each(one)),"
-    "         CASE WHEN parts[3] IS NULL THEN '{}' ELSE changed END"
-    "  FROM (SELECT collection, array_agg(DISTINCT parameters) AS every,"
-    "               (array_agg(DISTINCT changed))[1] AS changed"
-    "        FROM described GROUP BY collection) AS grouped,"
-    "       regexp_match(collection, '^([A-Za-z0-9_]+)-([0-9]+)(-.+)?$') AS parts"
-    "  ORDER BY collection"
-    "  ON CONFLICT (name) DO UPDATE"
-    "  SET parameters = old.parameters || excluded.parameters,"
-    "      changed_parameters = coalesce(excluded.changed_parameters, old.changed_parameters)"
-    "  WHERE NOT old.parameters @> excluded.parameters"
-    "     OR (old.changed_parameters IS NULL AND excluded.changed_parameters IS NOT NULL)"
-    "), stored AS ("
-    "  INSERT INTO tile AS old"
-    "  SELECT DISTINCT ON (collection, " ENTRY_KEY ") *"
-    "  FROM json_populate_recordset(NULL::tile, $1) ORDER BY collection, " ENTRY_KEY
-    "  ON CONFLICT (collection, " ENTRY_KEY ") DO UPDATE"
-    "  SET (" DESCRIPTION("") ") = (" DESCRIPTION("excluded.") ")"
-    "  WHERE old IS DISTINCT FROM excluded RETURNING 1"
-    ") SELECT count(*) FROM stored";
+static const char STORE_COLLECTIONS[] =
+    "INSERT INTO collection AS old"
+    " SELECT name, parts[1], parts[2]::numeric, parameters,"
+    "        CASE WHEN parts[3] IS NULL THEN '{}' ELSE changed END"
+    " FROM json_each($1) AS given (name, facts),"
+    "      json_to_record(facts) AS fact (parameters jsonb, changed jsonb),"
+    "      regexp_match(name, '^([A-Za-z0-9_]+)-([0-9]+)(-.+)?$') AS parts"
+    " ORDER BY name"
+    " ON CONFLICT (name) DO UPDATE"
+    " SET parameters = old.parameters || excluded.parameters,"
+    "     changed_parameters = coalesce(excluded.changed_parameters, old.changed_parameters)"
+    " WHERE NOT old.parameters @> excluded.parameters"
+    "    OR (old.changed_parameters IS NULL AND excluded.changed_parameters IS NOT NULL)";
+
+// Rows are written in the order of their keys, so that tools running at once cannot deadlock.
+// Equal ones are sifted out first, since ON CONFLICT would write a lock into each.
+static const char STORE_TILES[] =
+    "INSERT INTO tile AS old"
+    " SELECT DISTINCT ON (collection, " ENTRY_KEY ") new.*"
+    " FROM json_populate_recordset(NULL::tile, $1) AS new"
+    " LEFT JOIN LATERAL (" SAME_ADDRESS ") AS present ON true"
+    " WHERE present.old IS DISTINCT FROM new ORDER BY collection, " ENTRY_KEY
+    " ON CONFLICT (collection, " ENTRY_KEY ") DO UPDATE"
+    " SET (" DESCRIPTION("") ") = (" DESCRIPTION("excluded.") ")"
+    " WHERE old IS DISTINCT FROM excluded";
 
 static const char COMPARE[] =
-    "SELECT place - 1, old.band IS NOT NULL"
+    "SELECT place - 1, (present.old).band IS NOT NULL"
     " FROM json_array_elements($1) WITH ORDINALITY AS given (entry, place)"
     " CROSS JOIN json_populate_record(NULL::tile, entry) AS new"
-    " LEFT JOIN tile AS old USING (collection, " ENTRY_KEY ")"
-    " WHERE old IS DISTINCT FROM new ORDER BY place";
+    " LEFT JOIN LATERAL (" SAME_ADDRESS ") AS present ON true"
+    " WHERE present.old IS DISTINCT FROM new ORDER BY place";
 
 static const char REMOVE[] =
     "DELETE FROM tile WHERE ctid = ANY (ARRAY("
-    "  SELECT tile.ctid FROM json_populate_recordset(NULL::tile, $1) AS gone"
-    "  JOIN tile USING (collection, " ENTRY_KEY ")"
-    "  ORDER BY collection, " ENTRY_KEY " FOR UPDATE OF tile))";
+    "  SELECT place FROM json_populate_recordset(NULL::tile, $1) AS new,"
+    "  LATERAL (" SAME_ADDRESS " FOR UPDATE) AS present (old, place)))";
 // clang-format on
 
 json_t *entry_time(const json_t *tags)
@@ -180,13 +182,38 @@ bool entry_read(const char *path, const char *collection, const TileName *name, 
     return ok;
 }
 
+// For each collection's name, its "parameters" and those "changed". NULL if memory ran out.
+static json_t *collections_of(const json_t *entries)
+{
+    json_t *collections = json_object();
+    size_t i = 0;
+    const Entry *entry = NULL;
+    json_array_foreach (entries, i, entry) {
+        const char *name = json_string_value(json_object_get(entry, "collection"));
+        if (!json_object_get(collections, name) &&
+            json_object_set_new(collections, name, json_pack("{s{}}", "parameters")) != 0) {
+            json_decref(collections);
+            return NULL;
+        }
+        json_t *facts = json_object_get(collections, name);
+        json_object_update(json_object_get(facts, "parameters"),
+                           json_object_get(entry, "parameters"));
+        if (json_is_object(json_object_get(entry, "changed")))
+            json_object_set(facts, "changed", json_object_get(entry, "changed"));
+    }
+    return collections;
+}
+
 bool entries_store(Database *database, const json_t *entries, long *changed, TileError *error)
 {
-    PGresult *count = sql_query_json(database, STORE, entries, error);
-    if (!count)
+    json_t *collections = collections_of(entries);
+    bool ok = sql_run_json(database, STORE_COLLECTIONS, collections, error);
+    json_decref(collections);
+    PGresult *result = ok ? sql_query_json(database, STORE_TILES, entries, error) : NULL;
+    if (!result)
         return false;
-    *changed += sql_long(count, 0, 0);
-    PQclear(count);
+    *changed += strtol(PQcmdTuples(result), NULL, 10);
+    PQclear(result);
     return true;
 }
 
@@ -206,9 +233,7 @@ bool entries_remove(Database *database, char *const *paths, size_t count, TileEr
         ok = tile_name_parse(paths[i], &name, error) &&
              (json_array_append_new(keys, key_of(collection, &name)) == 0 || fail_memory(error));
     }
-    PGresult *result = ok ? sql_query_json(database, REMOVE, keys, error) : NULL;
-    ok = result != NULL;
-    PQclear(result);
+    ok = ok && sql_run_json(database, REMOVE, keys, error);
     json_decref(keys);
     return ok;
 }

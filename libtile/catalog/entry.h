@@ -17,7 +17,7 @@ typedef json_t Entry;
 MUST_CHECK bool entry_read(const char *path, const char *collection, const TileName *name,
                            bool verify, Entry **entry, TileError *error);
 
-// Adds or updates an array of entries in one statement. Equal entries are left as they are.
+// Adds or updates an array of entries. Equal entries are left as they are.
 MUST_CHECK bool entries_store(Database *database, const json_t *entries, long *changed,
                               TileError *error);
 

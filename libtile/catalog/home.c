@@ -246,8 +246,7 @@ bool home_is_running(const Home *home, long *keeper)
     return is_held;
 }
 
-bool home_connect(const char *data, long port, const char *role, const char *name,
-                  Database *database, TileError *error)
+bool home_connect(const char *data, long port, Login login, Database *database, TileError *error)
 {
     int folder = open(data, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
@@ -256,8 +255,10 @@ bool home_connect(const char *data, long port, const char *role, const char *nam
     char address[ADDRESS_SIZE];
     text_format(address, sizeof address,
                 "host=/proc/self/fd/%d port=%ld user=%s dbname=%s hostaddr='' options=' ' "
-                "gssencmode=disable channel_binding=disable target_session_attrs=any",
-                folder, port, role, name);
+                "gssencmode=disable channel_binding=disable target_session_attrs=any%s%s",
+                folder, port, login.role, login.database,
+                login.application ? " application_name=" : "",
+                login.application ? login.application : "");
     bool ok = sql_connect(database, address, error);
     close(folder);
     return ok;

@@ -12,6 +12,7 @@
 #define HOME_LOG "log"
 
 // Held by the keeper and by every PostgreSQL process, so it is free only when all have ended.
+// Tools touch it as they connect, since most come and go between two of the keeper's looks.
 #define HOME_LOCK "server.lock"
 
 // The archive lock under which tools connect, and the server is started and stopped.
@@ -20,6 +21,7 @@
 #define SERVER_DATABASE "decitile"
 #define SERVER_ROLE "decitile"
 #define SERVER_SUPERUSER "postgres"
+#define ONLOOKER "onlooker" // the application name of a client that does not keep it running
 #define SOCKET_PREFIX ".s.PGSQL."
 
 enum { DEFAULT_PORT = 5432, HOST_SIZE = 256, PASSWORD_SIZE = UUID_TEXT_SIZE };
@@ -62,8 +64,16 @@ MUST_CHECK bool home_password(const Home *home, char password[PASSWORD_SIZE], Ti
 // Whether the lock is held. `keeper`, if not NULL, gets the process that took it, or 0.
 bool home_is_running(const Home *home, long *keeper);
 
+typedef struct {
+    const char *role, *database;
+    const char *application; // NULL for this program's name
+} Login;
+
+#define TOOL_LOGIN ((Login){SERVER_ROLE, SERVER_DATABASE, NULL})
+#define ADMIN_LOGIN(database) ((Login){SERVER_SUPERUSER, database, NULL})
+
 // Connects to the socket in a data folder, however long or odd its path.
-MUST_CHECK bool home_connect(const char *data, long port, const char *role, const char *name,
-                             Database *database, TileError *error);
+MUST_CHECK bool home_connect(const char *data, long port, Login login, Database *database,
+                             TileError *error);
 
 #endif

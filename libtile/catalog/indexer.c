@@ -24,6 +24,13 @@ typedef struct {
     TileError error;
 } Waiting;
 
+typedef struct {
+    Waiting tiles[BATCH_SIZE];
+    size_t count;
+    json_t *entries; // once it is read, owns the tiles' entries
+} Batch;
+
+// One batch is read while the one before it goes to the database.
 struct Indexer {
     Catalog *catalog;
     IndexerMode mode;
@@ -32,8 +39,8 @@ struct Indexer {
     size_t done;
     long changed;
     time_t batch_start;
-    size_t count;
-    Waiting batch[BATCH_SIZE];
+    Batch *filling, *read;
+    Batch batches[2];
 };
 
 Indexer *indexer_new(Catalog *catalog, IndexerMode mode, int threads)
@@ -46,20 +53,23 @@ Indexer *indexer_new(Catalog *catalog, IndexerMode mode, int threads)
     indexer->catalog = catalog;
     indexer->mode = mode;
     indexer->threads = threads;
+    indexer->filling = &indexer->batches[0];
+    indexer->read = &indexer->batches[1];
     return indexer;
 }
 
 void indexer_free(Indexer *indexer)
 {
-    if (indexer)
-        json_decref(indexer->records);
+    if (!indexer)
+        return;
+    json_decref(indexer->records);
+    json_decref(indexer->read->entries);
     free(indexer);
 }
 
 static void read_tile(const Indexer *indexer, Waiting *tile)
 {
     const Archive *archive = &indexer->catalog->archive;
-    tile->entry = NULL;
     if (!place_of_tile(archive, tile->path, tile->collection, &tile->name, &tile->error) ||
         !archive_tile_path(archive, tile->collection, &tile->name, tile->path, &tile->error) ||
         !entry_read(tile->path, tile->collection, &tile->name, indexer->mode == INDEXER_CHECK,
@@ -67,28 +77,23 @@ static void read_tile(const Indexer *indexer, Waiting *tile)
         tile->entry = NULL;
 }
 
-// Reports the bad tiles and drops them from the batch. The result owns the others' entries.
-static json_t *read_batch(Indexer *indexer)
+// Reports the bad tiles and drops them from the batch.
+static void gather_entries(Batch *batch)
 {
-#pragma omp parallel for schedule(dynamic)                                                         \
-    num_threads(indexer->threads) if (indexer->count >= FEWEST_FOR_THREADS)
-    for (size_t i = 0; i < indexer->count; i++)
-        read_tile(indexer, &indexer->batch[i]);
-    json_t *entries = json_array();
+    batch->entries = json_array();
     size_t kept = 0;
-    for (size_t i = 0; i < indexer->count; i++) {
-        Waiting *tile = &indexer->batch[i];
-        if (tile->entry && json_array_append_new(entries, tile->entry) == 0) {
+    for (size_t i = 0; i < batch->count; i++) {
+        Waiting *tile = &batch->tiles[i];
+        if (tile->entry && json_array_append_new(batch->entries, tile->entry) == 0) {
             if (kept++ != i)
-                indexer->batch[kept - 1] = *tile;
+                batch->tiles[kept - 1] = *tile;
             continue;
         }
         if (tile->entry)
             error_set(&tile->error, "%s: out of memory", tile->path);
         report_error(&tile->error);
     }
-    indexer->count = kept;
-    return entries;
+    batch->count = kept;
 }
 
 static void report_difference(const char *path, bool is_indexed)
@@ -99,13 +104,13 @@ static void report_difference(const char *path, bool is_indexed)
     report_error(&difference);
 }
 
-static bool compare_batch(Indexer *indexer, const json_t *entries, TileError *error)
+static bool compare_batch(Indexer *indexer, const Batch *batch, TileError *error)
 {
-    PGresult *rows = entries_compare(&indexer->catalog->database, entries, error);
+    PGresult *rows = entries_compare(&indexer->catalog->database, batch->entries, error);
     if (!rows)
         return false;
     for (int i = 0; i < PQntuples(rows); i++)
-        report_difference(indexer->batch[sql_long(rows, i, 0)].path, sql_is_true(rows, i, 1));
+        report_difference(batch->tiles[sql_long(rows, i, 0)].path, sql_is_true(rows, i, 1));
     PQclear(rows);
     return true;
 }
@@ -125,15 +130,15 @@ static bool expect_record(Indexer *indexer, const char *path, TileError *error)
            fail_memory(error);
 }
 
-static bool store_batch(Indexer *indexer, const json_t *entries, TileError *error)
+static bool store_batch(Indexer *indexer, const Batch *batch, TileError *error)
 {
     Catalog *catalog = indexer->catalog;
-    if (!entries_store(&catalog->database, entries, &indexer->changed, error) &&
+    if (!entries_store(&catalog->database, batch->entries, &indexer->changed, error) &&
         !(has_reconnected(indexer, error) &&
-          entries_store(&catalog->database, entries, &indexer->changed, error)))
+          entries_store(&catalog->database, batch->entries, &indexer->changed, error)))
         return false;
-    for (size_t i = 0; i < indexer->count; i++) {
-        const Waiting *tile = &indexer->batch[i];
+    for (size_t i = 0; i < batch->count; i++) {
+        const Waiting *tile = &batch->tiles[i];
         char record[PATH_MAX];
         if (!archive_record_path(&catalog->archive, &tile->name.scene, tile->name.cell.level,
                                  record, error) ||
@@ -145,30 +150,53 @@ static bool store_batch(Indexer *indexer, const json_t *entries, TileError *erro
     return true;
 }
 
-bool indexer_flush(Indexer *indexer, TileError *error)
+static bool send_batch(Indexer *indexer, Batch *batch, TileError *error)
 {
     bool checking = indexer->mode == INDEXER_CHECK;
-    indexer->done += indexer->count;
-    json_t *entries = read_batch(indexer);
-    bool ok =
-        indexer->count == 0 || (checking ? compare_batch : store_batch)(indexer, entries, error);
-    json_decref(entries);
-    indexer->count = 0;
+    bool ok = batch->count == 0 || (checking ? compare_batch : store_batch)(indexer, batch, error);
+    indexer->done += batch->count;
     report_progress(checking ? "tiles checked" : "tiles indexed", indexer->done, 0);
+    json_decref(batch->entries);
+    batch->entries = NULL;
+    batch->count = 0;
     return ok;
+}
+
+static bool advance(Indexer *indexer, TileError *error)
+{
+    Batch *filled = indexer->filling;
+    bool ok = true;
+#pragma omp parallel num_threads(indexer->threads) if (filled->count >= FEWEST_FOR_THREADS)
+    {
+#pragma omp master
+        ok = send_batch(indexer, indexer->read, error);
+#pragma omp for schedule(dynamic)
+        for (size_t i = 0; i < filled->count; i++)
+            read_tile(indexer, &filled->tiles[i]);
+    }
+    gather_entries(filled);
+    indexer->filling = indexer->read;
+    indexer->read = filled;
+    return ok;
+}
+
+bool indexer_flush(Indexer *indexer, TileError *error)
+{
+    return advance(indexer, error) && send_batch(indexer, indexer->read, error);
 }
 
 static bool add_file(Indexer *indexer, const char *path, TileError *error)
 {
-    if (indexer->count == 0)
+    Batch *batch = indexer->filling;
+    if (batch->count == 0)
         indexer->batch_start = time(NULL);
-    if (!path_format(indexer->batch[indexer->count].path, error, "%s", path)) {
+    if (!path_format(batch->tiles[batch->count].path, error, "%s", path)) {
         report_error(error);
         return true;
     }
-    size_t most = indexer->mode == INDEXER_CHECK ? CHECKED_BATCH_SIZE : BATCH_SIZE;
-    return (++indexer->count < most && time(NULL) - indexer->batch_start <= BATCH_SECONDS) ||
-           indexer_flush(indexer, error);
+    if (++batch->count == (indexer->mode == INDEXER_CHECK ? CHECKED_BATCH_SIZE : BATCH_SIZE))
+        return advance(indexer, error);
+    return time(NULL) - indexer->batch_start <= BATCH_SECONDS || indexer_flush(indexer, error);
 }
 
 static bool add_found_file(void *context, const char *path, TileError *error)

@@ -26,11 +26,9 @@ enum {
     LOCK_MICROSECONDS = 10000,
 };
 
-// The count of sessions reveals clients that came and went between two looks.
 static const char ACTIVITY[] =
     "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE backend_type = 'client backend'"
-    "               AND pid <> pg_backend_pid()),"
-    "       (SELECT sum(sessions) FROM pg_stat_database),"
+    "               AND pid <> pg_backend_pid() AND application_name <> '" ONLOOKER "'),"
     "       (SELECT value FROM setting WHERE key = 'idle')";
 
 // It works inside the home, and reaches the archive by a descriptor, so both may be renamed.
@@ -41,7 +39,7 @@ typedef struct {
     Database database;
     ArchiveLock gate;
     int signals;
-    long sessions, idle_ticks, ticks;
+    long last_touch, idle_ticks, ticks;
 } Keeper;
 
 static void tell(char kind, const char *message)
@@ -134,7 +132,7 @@ static bool set_password(Keeper *keeper, TileError *error)
 static bool connect_and_listen(Keeper *keeper, TileError *error)
 {
     sql_close(&keeper->database);
-    return postgres_connect(&keeper->postgres, SERVER_SUPERUSER, SERVER_DATABASE, &keeper->database,
+    return postgres_connect(&keeper->postgres, ADMIN_LOGIN(SERVER_DATABASE), &keeper->database,
                             error) &&
            sql_run(&keeper->database, "LISTEN decitile_setting", NO_VALUES, error);
 }
@@ -167,10 +165,13 @@ static bool is_idle(Keeper *keeper)
     PGresult *row = sql_query(&keeper->database, ACTIVITY, NO_VALUES, &ignored);
     if (!row)
         return false;
-    if (sql_is_true(row, 0, 0) || sql_long(row, 0, 1) != keeper->sessions)
+    struct stat lock = {0};
+    fstat(keeper->postgres.lock, &lock);
+    long touch = lock.st_mtim.tv_sec ^ lock.st_mtim.tv_nsec;
+    if (sql_is_true(row, 0, 0) || touch != keeper->last_touch)
         keeper->idle_ticks = 0;
-    keeper->sessions = sql_long(row, 0, 1);
-    bool idle = keeper->idle_ticks >= sql_long(row, 0, 2);
+    keeper->last_touch = touch;
+    bool idle = keeper->idle_ticks >= sql_long(row, 0, 1);
     PQclear(row);
     return idle;
 }

@@ -57,10 +57,27 @@ static bool address_of(const char *path, TileAddress *address, TileError *error)
             fail(error, "%s" IMPORT_REMEDY, error->message));
 }
 
+// As tools print it. Resolving such a path would only cost a look at each of its folders.
+static bool is_an_address(const Archive *archive, const char *path,
+                          char collection[COLLECTION_SIZE], TileName *name)
+{
+    const char *relative = place_below(archive, path);
+    char address[PATH_MAX];
+    TileError ignored;
+    return relative && tile_name_parse(path, name, &ignored) &&
+           text_format(collection, COLLECTION_SIZE, "%.*s", (int)strcspn(relative, "/"),
+                       relative) &&
+           place_is_collection(collection) &&
+           archive_tile_path(archive, collection, name, address, &ignored) &&
+           strcmp(address, path) == 0;
+}
+
 bool place_of_tile(const Archive *archive, const char *path, char collection[COLLECTION_SIZE],
                    TileName *name, TileError *error)
 {
     TileAddress address;
+    if (is_an_address(archive, path, collection, name))
+        return true;
     if (!address_of(path, &address, error))
         return false;
     if (strcmp(address.root, archive->root) != 0)

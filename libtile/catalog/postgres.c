@@ -230,15 +230,14 @@ static bool is_ready(const Postgres *postgres)
     return ready;
 }
 
-bool postgres_connect(Postgres *postgres, const char *role, const char *name, Database *database,
-                      TileError *error)
+bool postgres_connect(Postgres *postgres, Login login, Database *database, TileError *error)
 {
     for (int refusals = 0; refusals < MOST_REFUSALS; usleep(RETRY_MICROSECONDS)) {
         if (!postgres_is_alive(postgres))
             return fail_from_log(postgres, error);
         if (!is_ready(postgres))
             continue;
-        if (home_connect(postgres->data, postgres->port, role, name, database, error))
+        if (home_connect(postgres->data, postgres->port, login, database, error))
             return true;
         refusals++;
     }

@@ -30,8 +30,8 @@ MUST_CHECK bool postgres_start(Postgres *postgres, const char *data, const Servi
                                bool is_durable, TileError *error);
 
 // Waits as long as the server is starting or recovering.
-MUST_CHECK bool postgres_connect(Postgres *postgres, const char *role, const char *name,
-                                 Database *database, TileError *error);
+MUST_CHECK bool postgres_connect(Postgres *postgres, Login login, Database *database,
+                                 TileError *error);
 
 bool postgres_is_alive(Postgres *postgres);
 

@@ -90,10 +90,7 @@ bool record_read(const Archive *archive, const char *path, json_t **row, TileErr
 
 bool record_store(Database *database, const json_t *row, TileError *error)
 {
-    PGresult *result = sql_query_json(database, STORE, row, error);
-    bool ok = result != NULL;
-    PQclear(result);
-    return ok;
+    return sql_run_json(database, STORE, row, error);
 }
 
 bool record_compare(Database *database, const json_t *row, bool *is_indexed, bool *is_current,

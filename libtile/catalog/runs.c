@@ -30,17 +30,16 @@ typedef struct {
     const Filter *filter;
     Region *region;
     FILE *arrays[RUN_ARRAY_COUNT];
-    const char *separator;
+    long count;
 } Selection;
 
 static void add_run(Selection *selection, Level level, CellRun run)
 {
-    const char *separator = selection->separator;
+    const char *separator = selection->count++ > 0 ? "," : "";
     fprintf(selection->arrays[RUN_LEVELS], "%s%c", separator, level_code(level));
     fprintf(selection->arrays[RUN_ROWS], "%s%d", separator, run.row);
     fprintf(selection->arrays[RUN_FIRST_COLUMNS], "%s%d", separator, run.first_column);
     fprintf(selection->arrays[RUN_LAST_COLUMNS], "%s%d", separator, run.last_column);
-    selection->separator = ",";
 }
 
 static bool add_box(Selection *selection, Level level, TileError *error)
@@ -97,9 +96,9 @@ static bool add_levels(Selection *selection, TileError *error)
 }
 
 bool runs_select(Database *database, const char *collection, const Filter *filter,
-                 char *arrays[RUN_ARRAY_COUNT], TileError *error)
+                 char *arrays[RUN_ARRAY_COUNT], long *count, TileError *error)
 {
-    Selection selection = {database, collection, filter, .separator = ""};
+    Selection selection = {database, collection, filter, .count = 0};
     size_t sizes[RUN_ARRAY_COUNT];
     bool ok = true;
     for (int i = 0; ok && i < RUN_ARRAY_COUNT; i++)
@@ -109,6 +108,7 @@ bool runs_select(Database *database, const char *collection, const Filter *filte
     ok = ok && (!filter->region || region_open(filter->region, &selection.region, error)) &&
          add_levels(&selection, error);
     region_free(selection.region);
+    *count = selection.count;
     for (int i = 0; i < RUN_ARRAY_COUNT && selection.arrays[i]; i++) {
         fputc('}', selection.arrays[i]);
         if (ferror(selection.arrays[i]) | fclose(selection.arrays[i]))

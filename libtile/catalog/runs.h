@@ -10,6 +10,6 @@ enum { RUN_LEVELS, RUN_ROWS, RUN_FIRST_COLUMNS, RUN_LAST_COLUMNS, RUN_ARRAY_COUN
 // Gives SQL arrays of equal length, in the order of the index, for the levels and rows that the
 // collection has. The caller frees each, whatever the result.
 MUST_CHECK bool runs_select(Database *database, const char *collection, const Filter *filter,
-                            char *arrays[RUN_ARRAY_COUNT], TileError *error);
+                            char *arrays[RUN_ARRAY_COUNT], long *count, TileError *error);
 
 #endif

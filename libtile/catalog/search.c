@@ -10,13 +10,28 @@
 #include "catalog/product.h"
 #include "catalog/runs.h"
 
-// The planner cannot judge the runs, so OFFSET 0 holds it to one index probe for each, in order.
-#define BY_RUNS_START                                                                              \
-    " FROM unnest($2::text[], $3::integer[], $4::integer[], $5::integer[]) WITH ORDINALITY"        \
-    " AS run (run_level, run_row, first_column, last_column, run_number),"                         \
-    " LATERAL (SELECT * FROM tile WHERE collection = $1 AND level = run_level"                     \
-    " AND grid_row = run_row AND grid_column BETWEEN first_column AND last_column"
-#define BY_RUNS_END " OFFSET 0) AS tile"
+#define RUNS                                                                                       \
+    "unnest($2::text[], $3::integer[], $4::integer[], $5::integer[]) WITH ORDINALITY"              \
+    " AS run (run_level, run_row, first_column, last_column, run_number)"
+#define ON_RUN                                                                                     \
+    "level = run_level AND grid_row = run_row AND grid_column BETWEEN first_column AND "           \
+    "last_column"
+#define IN_COLLECTION "tile WHERE collection = $1"
+
+// The planner cannot judge how many tiles a run holds, so the plan is chosen here, and OFFSET 0
+// holds it to that. The other conditions go between the two parts.
+typedef struct {
+    const char *start, *end, *order;
+} Plan;
+
+static const Plan ANYWHERE = {IN_COLLECTION, "", ENTRY_KEY};
+static const Plan PLACE_FIRST = {RUNS ", LATERAL (SELECT * FROM " IN_COLLECTION " AND " ON_RUN,
+                                 " OFFSET 0) AS tile", "run_number, " ENTRY_KEY};
+static const Plan PLACE_LAST = {"(SELECT * FROM " IN_COLLECTION,
+                                " OFFSET 0) AS tile JOIN " RUNS " ON " ON_RUN, ENTRY_KEY};
+
+// About what it costs to search a run, in tiles read.
+enum { TILES_PER_RUN = 200, FEWEST_RUNS_TO_WEIGH = 8 };
 
 static void append(Search *search, const char *format, ...) PRINTF_LIKE(2);
 
@@ -71,11 +86,31 @@ static void require_listed(Search *search, const char *column, CliWords words, L
         append(search, " AND %s = ANY ($%d)", column, add_value(search, array_of(words, kind)));
 }
 
-static void require_names(Search *search, const Filter *filter)
+// The conditions that an index of their own serves.
+static void require_indexed(Search *search, const Filter *filter)
 {
     require_listed(search, "lower(satellite)", filter->satellites, ANY_CASE);
     require_listed(search, "lower(sensor)", filter->sensors, ANY_CASE);
     require_listed(search, "id", filter->ids, EXACT_CASE);
+    // An unknown date, 0, is in no period.
+    if (filter->first_day || filter->last_day)
+        append(search, " AND day BETWEEN %d AND %d", filter->first_day ? filter->first_day : 1,
+               filter->last_day ? filter->last_day : INT32_MAX);
+    if (filter->only_provisional)
+        append(search, " AND provisional");
+}
+
+static void require_the_rest(Search *search, const Filter *filter)
+{
+    char number[NUMBER_TEXT_SIZE];
+    if (filter->level != NO_LEVEL)
+        append(search, " AND level = '%c'", level_code(filter->level));
+    if (filter->max_cloud < 100)
+        append(search, " AND cloud_percent <= %s", text_of_double(filter->max_cloud, number));
+    // Multiplied as decimals, so that 33.3 percent is the very number that 0.333 reads as.
+    if (filter->min_valid > 0)
+        append(search, " AND valid_fraction >= %s * 0.01",
+               text_of_double(filter->min_valid, number));
     if (filter->bands.count == 0)
         return;
     int bands = add_value(search, array_of(filter->bands, BAND_NAMES));
@@ -85,40 +120,46 @@ static void require_names(Search *search, const Filter *filter)
            bands, bands, bands);
 }
 
-static void require_numbers(Search *search, const Filter *filter)
+static bool has_its_values(const Search *search, TileError *error)
 {
-    char number[NUMBER_TEXT_SIZE];
-    // An unknown date, 0, is in no period.
-    if (filter->first_day || filter->last_day)
-        append(search, " AND day BETWEEN %d AND %d", filter->first_day ? filter->first_day : 1,
-               filter->last_day ? filter->last_day : INT32_MAX);
-    if (filter->only_provisional)
-        append(search, " AND provisional");
-    if (filter->max_cloud < 100)
-        append(search, " AND cloud_percent <= %s", text_of_double(filter->max_cloud, number));
-    // Divided as decimals, so that 33.3 percent is the very number that 0.333 reads as.
-    if (filter->min_valid > 0)
-        append(search, " AND valid_fraction >= %s * 0.01",
-               text_of_double(filter->min_valid, number));
+    for (int i = 0; i < search->value_count; i++)
+        if (!search->values[i])
+            return fail_memory(error);
+    return true;
 }
 
-static void write_query(Search *search, const Filter *filter, const char *columns, bool by_runs)
+// One day or one scene in a whole country is found sooner without its place.
+static bool choose_plan(Database *database, const char *collection, const Filter *filter, long runs,
+                        const Plan **plan, TileError *error)
 {
+    Search probe = {0};
+    long found = runs * TILES_PER_RUN;
+    add_value(&probe, strdup(collection));
+    append(&probe, "SELECT count(*) FROM (SELECT FROM " IN_COLLECTION);
+    size_t unconditional = strlen(probe.query);
+    require_indexed(&probe, filter);
+    bool is_in_doubt = runs >= FEWEST_RUNS_TO_WEIGH && strlen(probe.query) > unconditional;
+    append(&probe, " LIMIT %ld) AS found", found);
+    bool ok =
+        !is_in_doubt || (has_its_values(&probe, error) &&
+                         sql_number(database, probe.query, search_values(&probe), &found, error));
+    *plan = found < runs * TILES_PER_RUN ? &PLACE_LAST : &PLACE_FIRST;
+    search_free(&probe);
+    return ok;
+}
+
+static void write_query(Search *search, const Filter *filter, const char *columns, const Plan *plan)
+{
+    append(search, "SELECT %s FROM %s", columns ? columns : "count(*) FROM (SELECT", plan->start);
+    require_indexed(search, filter);
+    require_the_rest(search, filter);
+    append(search, "%s", plan->end);
     if (columns)
-        append(search, "SELECT %s", columns);
-    else
-        append(search, "SELECT count(*) FROM (SELECT");
-    append(search, "%s", by_runs ? BY_RUNS_START : " FROM tile WHERE collection = $1");
-    if (!by_runs && filter->level != NO_LEVEL)
-        append(search, " AND level = '%c'", level_code(filter->level));
-    require_names(search, filter);
-    require_numbers(search, filter);
-    append(search, "%s", by_runs ? BY_RUNS_END : "");
-    if (columns)
-        append(search, " ORDER BY %s" ENTRY_KEY, by_runs ? "run_number, " : "");
+        append(search, " ORDER BY %s", plan->order);
     if (filter->limit >= 0)
         append(search, " LIMIT %ld", filter->limit);
-    append(search, "%s", columns ? "" : ") AS found");
+    if (!columns)
+        append(search, ") AS found");
 }
 
 bool search_prepare(Database *database, const Filter *filter, const char *columns, Search *search,
@@ -130,17 +171,16 @@ bool search_prepare(Database *database, const Filter *filter, const char *column
                                                search->collection, error))
         return false;
     add_value(search, strdup(search->collection));
-    bool by_runs = filter->has_box || filter->region;
-    if (by_runs) {
+    const Plan *plan = &ANYWHERE;
+    if (filter->has_box || filter->region) {
+        long runs = 0;
         search->value_count += RUN_ARRAY_COUNT;
-        if (!runs_select(database, search->collection, filter, search->values + 1, error))
+        if (!runs_select(database, search->collection, filter, search->values + 1, &runs, error) ||
+            !choose_plan(database, search->collection, filter, runs, &plan, error))
             return false;
     }
-    write_query(search, filter, columns, by_runs);
-    for (int i = 0; i < search->value_count; i++)
-        if (!search->values[i])
-            return fail_memory(error);
-    return true;
+    write_query(search, filter, columns, plan);
+    return has_its_values(search, error);
 }
 
 SqlValues search_values(const Search *search)

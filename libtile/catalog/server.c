@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -79,8 +80,9 @@ static bool launch(const Archive *archive, const Home *home, TileError *error)
 static bool reach(const Archive *archive, const Home *home, Database *database, TileError *error)
 {
     char data[PATH_MAX];
+    char lock[PATH_MAX];
     text_format(database->name, sizeof database->name, "%s", home->folder);
-    if (!home_path(home, HOME_DATA, data, error))
+    if (!home_path(home, HOME_DATA, data, error) || !home_path(home, HOME_LOCK, lock, error))
         return false;
     time_t deadline = time(NULL) + PATIENCE_SECONDS;
     for (bool has_launched = false;; usleep(RETRY_MICROSECONDS)) {
@@ -90,8 +92,8 @@ static bool reach(const Archive *archive, const Home *home, Database *database, 
         has_launched |= !is_running;
         if (!is_running && !launch(archive, home, error))
             return false;
-        if (home_connect(data, home->service.port, SERVER_ROLE, SERVER_DATABASE, database, error))
-            return true;
+        if (home_connect(data, home->service.port, TOOL_LOGIN, database, error))
+            return utimensat(AT_FDCWD, lock, NULL, 0) == 0 || fail_errno(error, "%s", lock);
         if (time(NULL) > deadline)
             return fail(error, "%s; see the log there, or run `tilecatalog stop`", error->message);
     }

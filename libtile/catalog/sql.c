@@ -62,12 +62,16 @@ PGresult *sql_query(Database *database, const char *statement, SqlValues values,
     return NULL;
 }
 
-bool sql_run(Database *database, const char *statement, SqlValues values, TileError *error)
+static bool discard(PGresult *result)
 {
-    PGresult *result = sql_query(database, statement, values, error);
     bool ok = result != NULL;
     PQclear(result);
     return ok;
+}
+
+bool sql_run(Database *database, const char *statement, SqlValues values, TileError *error)
+{
+    return discard(sql_query(database, statement, values, error));
 }
 
 PGresult *sql_query_json(Database *database, const char *statement, const json_t *value,
@@ -81,6 +85,11 @@ PGresult *sql_query_json(Database *database, const char *statement, const json_t
     PGresult *result = sql_query(database, statement, SQL_VALUES(text), error);
     free(text);
     return result;
+}
+
+bool sql_run_json(Database *database, const char *statement, const json_t *value, TileError *error)
+{
+    return discard(sql_query_json(database, statement, value, error));
 }
 
 bool sql_number(Database *database, const char *statement, SqlValues values, long *number,

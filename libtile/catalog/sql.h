@@ -38,6 +38,8 @@ MUST_CHECK bool sql_run(Database *database, const char *statement, SqlValues val
 // For a statement whose one value is JSON.
 MUST_CHECK PGresult *sql_query_json(Database *database, const char *statement, const json_t *value,
                                     TileError *error);
+MUST_CHECK bool sql_run_json(Database *database, const char *statement, const json_t *value,
+                             TileError *error);
 
 // The first field of the first row, or 0 if there is none.
 MUST_CHECK bool sql_number(Database *database, const char *statement, SqlValues values,
