@@ -1,0 +1,165 @@
+tilefind(1)
+
+# NAME
+
+tilefind - print the indexed tiles that match
+
+# SYNOPSIS
+
+*tilefind* [_OPTION_]...
+
+# DESCRIPTION
+
+Searches the catalogue and prints the path of each tile that passes every
+filter. It never opens a tile: run *tileindex*(1) first.
+
+It prints one collection: the cut tiles, unless a product is named. The order is
+by level code, row, column, date, satellite, sensor, ID and band, whatever the
+order of indexing. If nothing matches it prints nothing, in every format, and the
+status is 0.
+
+# OPTIONS
+
+## Place
+
+Give at most one of the first four.
+
+*--bbox* _W_,_S_,_E_,_N_
+	Cells whose interior the box meets; touching an edge is not enough. W greater
+	than E crosses the antimeridian.
+
+*--region* _FILE_
+	The same for a vector file that GDAL reads, in any CRS. Points and lines
+	select the cells that hold them.
+
+*--point* _LON_,_LAT_
+	The cell of each level that holds the point. A cell holds its south and west
+	edges.
+
+*--cell* _CELL_
+	One cell, such as 8_497_1173.
+
+*-l*, *--level* _LEVEL_
+	One level; see *tilegrid*(1). The default is all.
+
+## Time and source
+
+*--from* _DATE_, *--to* _DATE_
+	YYYY, YYYY-MM, YYYY-MM-DD or YYYYMMDD; both ends are included. They test the
+	UTC date in the tile's name, which for a composite is its period's first day.
+	Undated tiles match neither.
+
+*--satellite* _S_, *--sensor* _S_, *--id* _ID_
+	Fields of the name, such as GF1, WFV3 and L1A0004819525. Each takes a list with
+	commas, and may be repeated. Signs are ignored, and so is letter case except
+	in IDs: gf-1 is GF1.
+
+*-b*, *--bands* _BAND_,...
+	Band names (3, 8A, sr_red), roles (red) or a product's layers, in any letter
+	case.
+
+## Quality
+
+*--max-cloud* _PCT_
+	At most this much cloud: of the tile itself if it has a *CLOUD_FRACTION*, else
+	the provider's figure for the whole scene. A tile whose cloud cover is unknown
+	is left out, unless _PCT_ is 100.
+
+*--min-valid* _PCT_
+	At least this share of valid pixels. A tile from another system, which does
+	not record its share, is left out unless _PCT_ is 0.
+
+*--provisional*
+	Only tiles calibrated with another year's gains, or made from such tiles.
+
+## Collection
+
+*--product* _NAME_[@_VERSION_]
+	What *tilerun*(1) made with this algorithm and its default parameters. With no
+	version, the newest that has such tiles in the index. The algorithm need not be
+	installed.
+
+*-p*, *--parameter* _KEY_=_VALUE_
+	What it made with these parameters, and the defaults for all others. As for
+	*tilerun*, a bare key may be a dependency's. Numbers compare as numbers, and
+	other values letter for letter with what the tiles record. A key that no tile
+	of the product has is an error.
+
+*--collection* _NAME_
+	A collection by its folder's name. *tilecatalog status* lists them, with their
+	parameters.
+
+## Output
+
+*--limit* _N_
+	Only the first _N_ tiles.
+
+*--count*
+	Print the number of tiles instead.
+
+*--format* *paths*|*csv*|*json*|*geojson*|*stac*
+	See *FORMATS*. The default is *paths*.
+
+*-a*, *--archive* _DIR_
+	The archive. The default is $TILE_ARCHIVE, else ./archive. Paths are printed
+	under it, so each host sees its own mount point.
+
+*-c*, *--catalog* _URL_
+	A shared catalogue. The default is $TILE_CATALOG, else the archive's own; see
+	*tilecatalog*(1).
+
+# FORMATS
+
+*json* is one object a line, *csv* a heading and one row a tile, and *geojson* a
+FeatureCollection of the cells' outlines. All three have these fields; an unknown
+value is null, or empty in CSV. Later versions may add fields at the end.
+
+```
+path collection scene satellite sensor date time id
+cell level row col west south east north
+band role layer quantity units cloud_percent valid_fraction
+provisional data_type nodata scale offset bytes checksum
+```
+
+In CSV, text that a spreadsheet would run as a formula gains an apostrophe.
+
+*stac* is a FeatureCollection of STAC 1.0 Items with the projection, eo and raster
+extensions. An Item is one scene in one cell, with an asset for each band. A
+composite has its period as start and end, and an undated raster spans all time.
+GDAL's STACIT driver opens the file as a mosaic, with a subdataset for each band
+if there are several. It reads 1000 Items unless given *-oo MAX_ITEMS=*_N_.
+
+# EXIT STATUS
+
+0 if the search was made, 1 if it failed, 2 for wrong usage.
+
+# EXAMPLES
+
+NDVI of everything since March 2014 in a box:
+
+```
+tilefind --bbox 113,34,114,35 --from 2014-03 | tilerun ndvi | tileindex
+```
+
+One variant of a product:
+
+```
+tilefind --product lai -p aod=0.2 --point 113.3,34.3
+```
+
+The red band of a month as one raster:
+
+```
+tilefind --from 2020-05 --to 2020-05 -b red --format stac > red.json
+gdalinfo red.json
+```
+
+Bring tiles up to date once their year's gains are published:
+
+```
+tilefind --provisional | tilecut --recalibrate | tileindex
+```
+
+# SEE ALSO
+
+*decitile*(7), *tileindex*(1), *tilecatalog*(1), *tilerun*(1), *tile*(5)

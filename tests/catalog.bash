@@ -1,0 +1,29 @@
+# Loaded by the suites that need a catalogue.
+
+# tiles [ROOT] < LINES: writes tiles and prints their paths; see support/tiny_tiles.py.
+tiles() {
+    python3 -m tiny_tiles "${1:-$TILE_ARCHIVE}"
+}
+
+sql() {
+    psql -XqAt -v ON_ERROR_STOP=1 -d "$(tilecatalog url)" -c "$1"
+}
+
+# eventually COMMAND...: it succeeds within half a minute.
+eventually() {
+    local deadline=$((SECONDS + 30))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never came true: $*" || return
+        sleep 0.05
+    done
+}
+
+# prints TEXT COMMAND...
+prints() {
+    [[ $("${@:2}") == "$1" ]]
+}
+
+# A keeper's memory errors show only in its log.
+stop_and_check_log() {
+    tilecatalog stop -a "$1" && ! grep -E 'ERROR: .*Sanitizer|runtime error' "$1/.catalog/log"
+}
