@@ -8,7 +8,7 @@ void csv_field_write(FILE *stream, const char *text)
 {
     double number = 0;
     char first = text[strspn(text, " ")];
-    bool is_formula = first && strchr("=+-@\t\r", first) && !text_to_double(text, &number);
+    bool is_formula = first && strchr("=+-@\t\r\n", first) && !text_to_double(text, &number);
     const char *quote = strpbrk(text, ",;\"\t\r\n") ? "\"" : "";
     fprintf(stream, "%s%s", quote, is_formula ? "'" : "");
     for (; *text; text++) {

@@ -42,6 +42,8 @@ void error_prefix(TileError *error, const char *format, ...)
     va_start(arguments, format);
     TileError context = one_line(format, arguments);
     va_end(arguments);
-    if (strncmp(error->message, context.message, strlen(context.message)) != 0)
+    size_t length = strlen(context.message);
+    if (strncmp(error->message, context.message, length) != 0 ||
+        !strchr(":/ ", error->message[length]))
         error_set(error, "%s: %s", context.message, error->message);
 }

@@ -38,9 +38,13 @@ bool text_to_doubles(const char *text, char separator, int count, double *values
             return false;
         char *end = NULL;
         values[i] = strtod(text, &end);
-        if (end == text || !isfinite(values[i]))
+        // strtod also takes hexadecimal, which in our input is a slip.
+        if (end == text || memchr(text, 'x', (size_t)(end - text)) ||
+            memchr(text, 'X', (size_t)(end - text)) || !isfinite(values[i]))
             return false;
         text = skip_spaces(end);
+        if (separator == ' ' && text == end && *text)
+            return false;
     }
     return *text == '\0';
 }

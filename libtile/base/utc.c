@@ -39,7 +39,8 @@ static bool take_clock(const char **text, char lead, int *seconds)
         return false;
     if (take_number(text, ':', 2, &second) && **text == '.')
         *text += 1 + strspn(*text + 1, DIGITS);
-    *seconds = (hour * 60 + minute) * 60 + second;
+    // A leap second counts as the one before it, so that it stays in its day.
+    *seconds = (hour * 60 + minute) * 60 + second - (second == 60);
     return hour < 24 && minute < 60 && second <= 60;
 }
 
@@ -58,7 +59,7 @@ bool utc_parse(const char *text, int64_t *time)
     else if ((zone == '+' || zone == '-') && !take_clock(&text, zone, &offset))
         return false;
     *time = utc_start_of_day(day) + seconds + (zone == '-' ? offset : -offset);
-    return *text == '\0';
+    return *text == '\0' && utc_is_day(utc_day_of(*time));
 }
 
 static struct tm calendar_of(int64_t time)
@@ -98,7 +99,7 @@ bool utc_parse_days(const char *text, int *first_day, int *last_day)
 
 bool utc_is_day(int day)
 {
-    return day >= 10101 && utc_day_of(utc_start_of_day(day)) == day;
+    return day >= 10101 && day <= 99991231 && utc_day_of(utc_start_of_day(day)) == day;
 }
 
 int utc_day_of(int64_t time)

@@ -119,7 +119,7 @@ static bool parse_parts(char *text, double *degrees)
     for (char *word = strtok_r(text, ": ", &rest); word; word = strtok_r(NULL, ": ", &rest)) {
         field_use_decimal_point(word);
         if (count == DEGREE_PARTS || part != floor(part) || !strchr(DIGITS ".", *word) ||
-            strchr(word, 'x') || !text_to_double(word, &part) || (count > 0 && part >= SIXTY))
+            !text_to_double(word, &part) || (count > 0 && part >= SIXTY))
             return false;
         *degrees += part / pow(SIXTY, count++);
     }
