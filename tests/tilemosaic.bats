@@ -41,6 +41,25 @@ EOF
     assert_equal "$(ls -A)" $'archive\nout.tif\nwhole.tif'
 }
 
+@test "a raster that lies on the grid is the same after cutting and joining" {
+    py <<'EOF'
+holes = noise(5, 700, 1300) > 200
+place = 113.45, 34.6, 0.00025
+write("nodata.tif", noise(6, 700, 1300, "int16", low=-9000) * holes, *place, nodata=0, scale=(0.5, 3))
+write("floats.tif", np.where(holes, noise(7, 700, 1300) / 7, np.nan).astype("float32"), *place)
+write("masked.tif", noise(8, 700, 1300, "uint8", low=0, high=256), *place, mask=holes)
+gdal.Translate("bands.tif", gdal.BuildVRT("", ["nodata.tif"] * 3, separate=True))
+EOF
+    for name in nodata floats masked bands; do
+        tilecut "$name.tif" | tilemosaic -o "$name-again.tif" --bbox 113.45,34.425,113.775,34.6
+    done
+    assert_equal "$(info nodata-again.tif '.bands[] | [.type, .scale, .offset]')" '["Int16",0.5,3]'
+    py <<'EOF'
+for name in "nodata", "floats", "masked", "bands":
+    assert_same(read(f"{name}-again.tif"), np.ma.masked_invalid(read(f"{name}.tif")))
+EOF
+}
+
 @test "a VRT shows the same, from any folder" {
     use_four_cells
     mosaic out.vrt
@@ -100,7 +119,7 @@ EOF
 
 @test "every type keeps its extreme values" {
     py <<'EOF'
-import shutil, subprocess
+import subprocess
 for name in "uint8 int8 uint16 int16 uint32 int32 uint64 int64 float32 float64".split():
     limits = (np.finfo if name[0] == "f" else np.iinfo)(name)
     pixels = np.resize(np.array([limits.min, limits.max, 5, limits.max - 1], name), (1000, 1000))
@@ -220,11 +239,16 @@ EOF
     mosaic region.tif --region r.geojson
     mosaic region.vrt --region r.geojson
     mosaic utm.tif --crs EPSG:32660 --resolution 300
+    mosaic world.tif --crs EPSG:3857 --resolution 2000
+    mosaic cgcs.tif --crs EPSG:4490 -r nearest
     assert_equal "$(info out.tif '.geoTransform[0]') $(info box.tif '.geoTransform[0]')" "179.75 179.9"
     py <<'EOF'
 assert_same(read("out.tif"), noise(3, 1000, 2000))
 for path in "box.tif", "region.tif", "region.vrt":
     assert_same(read(path), noise(3, 1000, 2000)[600:, 600:1200])
+assert_same(read("cgcs.tif"), read("out.tif"))
+inhabited = read("world.tif").count(axis=0) > 0
+assert inhabited[1:14].all() and inhabited[-14:-1].all() and not inhabited[16:-16].any()
 assert read("utm.tif").shape[1] < 190 and read("utm.tif").count() > 0.95 * 54800 * 27650 / 300**2
 EOF
 }
@@ -324,6 +348,15 @@ for share in 0.1, 0.5, 0.9:
     in_bar = bar[:, int(inked[0] + share * (inked[-1] - inked[0]))]
     assert abs(in_bar - picture[:, 0, int(share * 1500)]).max() <= 4
 assert (legend[:, :60, :300].max(axis=0) < 64).sum() > 200, "no title"
+EOF
+}
+
+@test "a small scene's quick-look is cropped and enlarged" {
+    py <<<'tile("8_497_1173", np.pad(noise(9, 100, 200), ((300, 600), (500, 300))), nodata=0)'
+    mosaic out.png
+    py <<'EOF'
+opaque = read("out.png")[3] == 255
+assert opaque.shape[1] == 630 and opaque[:330].sum() == 600 * 300
 EOF
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "deliver/plan.h"
+#include "region/shapes.h"
 
 enum { PICTURE_SIDE = 1200, EDGE_SAMPLES = 200 };
 
@@ -16,7 +17,7 @@ static const double MOST_COARSENING_TO_INTERPOLATE = 2.001;
 const char *const MOSAIC_METHOD_NAMES[METHOD_COUNT] = {"nearest", "bilinear", "cubic", "average",
                                                        "mode"};
 
-// NULL for the tiles' own. The caller releases the result.
+// A `text` of NULL means the tiles' own. The caller releases the result.
 static OGRSpatialReferenceH crs_of(const char *text)
 {
     OGRSpatialReferenceH crs = OSRNewSpatialReference(NULL);
@@ -73,25 +74,37 @@ static Box frame_bounds(const Frame *frame)
                  terms[0] + terms[1] * (double)frame_width(frame), terms[3]};
 }
 
-// The extent of a lattice of points, since the far side of a CRS may be inside the box.
+// Widens `bounds` to a lattice of points, since the far side of a CRS may be inside the box.
+// `shift` is added to the longitudes of a geographic CRS.
+static void add_projected_box(OGRCoordinateTransformationH transform, Box box, double shift,
+                              Box *bounds)
+{
+    for (int row = 0; row <= EDGE_SAMPLES; row++) {
+        for (int column = 0; column <= EDGE_SAMPLES; column++) {
+            double x = box.west + (box.east - box.west) * column / EDGE_SAMPLES;
+            double y = box.south + (box.north - box.south) * row / EDGE_SAMPLES;
+            if (OCTTransform(transform, 1, &x, &y, NULL))
+                *bounds = (Box){fmin(bounds->west, x + shift), fmin(bounds->south, y),
+                                fmax(bounds->east, x + shift), fmax(bounds->north, y)};
+        }
+    }
+}
+
 static bool project_bounds(OGRSpatialReferenceH crs, Box *bounds)
 {
     OGRSpatialReferenceH wgs84 = crs_of(NULL);
     OGRCoordinateTransformationH transform = OCTNewCoordinateTransformation(wgs84, crs);
     Box box = *bounds;
     *bounds = (Box){INFINITY, INFINITY, -INFINITY, -INFINITY};
-    for (int row = 0; transform && row <= EDGE_SAMPLES; row++) {
-        for (int column = 0; column <= EDGE_SAMPLES; column++) {
-            double longitude = box.west + (box.east - box.west) * column / EDGE_SAMPLES;
-            double x = longitude;
-            double y = box.south + (box.north - box.south) * row / EDGE_SAMPLES;
-            if (!OCTTransform(transform, 1, &x, &y, NULL))
-                continue;
-            x = OSRIsGeographic(crs) ? x + 360 * rint((longitude - x) / 360) : x;
-            *bounds = (Box){fmin(bounds->west, x), fmin(bounds->south, y), fmax(bounds->east, x),
-                            fmax(bounds->north, y)};
-        }
-    }
+    // A map of the world shows the two sides of the antimeridian at its two ends.
+    if (transform && box.west < HALF_TURN)
+        add_projected_box(
+            transform, (Box){box.west, box.south, fmin(box.east, HALF_TURN), box.north}, 0, bounds);
+    if (transform && box.east > HALF_TURN)
+        add_projected_box(transform,
+                          (Box){fmax(box.west, HALF_TURN) - FULL_TURN, box.south,
+                                box.east - FULL_TURN, box.north},
+                          OSRIsGeographic(crs) ? FULL_TURN : 0, bounds);
     OCTDestroyCoordinateTransformation(transform);
     OSRRelease(wgs84);
     gdal_forget_errors();
