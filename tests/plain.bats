@@ -1,0 +1,98 @@
+# Plain rasters: their names, and what the user can say of them.
+load common
+load scenes
+
+# raster FILE BANDS TYPE VALUE
+raster() {
+    gdal_create -q -outsize 30 30 -bands "$2" -ot "$3" -burn "$4" -a_srs EPSG:4326 \
+        -a_ullr 113 35 114 34 "${@:5}" "$1"
+}
+
+@test "the ID follows the stem and the content, not the folder, packing or threads" {
+    mkdir folder && raster "folder/my scene-1.tif" 1 Float64 7 -outsize 400 400
+    first=$(coarse_cut -j 1 folder)
+    assert_regex "$first" "/NA_NA_00000000_myscene1[0-9a-f]{8}_D_12_29-1.tif$"
+    tar cf plain.tar folder && zip -qr plain.zip folder
+    assert_equal "$(coarse_cut -j 3 plain.tar plain.zip "/vsizip/plain.zip/folder/my scene-1.tif" | sort -u)" "$first"
+    flip_byte "folder/my scene-1.tif" 700000
+    assert_not_equal "$(coarse_cut folder)" "$first"
+}
+
+@test "a stem without a letter or digit of ASCII leaves the hash" {
+    raster 河南.tif 1 Byte 7
+    zip -q 河南.zip 河南.tif
+    run coarse_cut 河南.tif 河南.zip
+    assert_line -n 0 --regexp "/NA_NA_00000000_[0-9a-f]{8}_D_12_29-1.tif$"
+    assert_line -n 1 "${lines[0]}"
+}
+
+@test "a hash is remembered until the file changes" {
+    raster big.tif 1 Float64 7 -outsize 400 400
+    sleep 0.05
+    first=$(coarse_cut big.tif)
+    ln -sfn 0123456789abcdef archive/.cache/digest-*
+    assert_not_equal "$(coarse_cut big.tif)" "$first"
+    touch big.tif
+    assert_equal "$(coarse_cut big.tif)" "$first"
+}
+
+@test "statistics beside a raster change nothing, but a new world file or VRT source does" {
+    raster a.tif 1 Byte 7 -co PROFILE=BASELINE -co TFW=YES --config GDAL_PAM_ENABLED YES
+    unset GDAL_PAM_ENABLED
+    sed -i '/<GeoTransform>/d' a.tif.aux.xml
+    first=$(coarse_cut a.tif)
+    gdalinfo -stats a.tif
+    assert_equal "$(coarse_cut a.tif)" "$first"
+    sed -i 's/^113\./112./' a.tfw
+    fails_with 1 "--force" coarse_cut a.tif
+
+    raster b.tif 1 Byte 7 && gdalbuildvrt -q b.vrt b.tif
+    first=$(coarse_cut b.vrt)
+    raster b.tif 1 Byte 8
+    assert_equal "$(facts most "$first" "$(coarse_cut b.vrt)")" $'7\n8'
+}
+
+@test "a known sensor, however spelt, gives roles, fill, level and the year's gains" {
+    raster a.tif 4 UInt16 300 -a_ullr 113 34.1 113.1 34
+    tile=$(tilecut --satellite gf-1 --sensor wfv3 --date 2020-05-23 --id x -b red a.tif)
+    assert_regex "$tile" /GF1_WFV3_20200523_x_8_496_1172-3.tif$
+    assert_equal "$(facts QUANTITY,RADIANCE_GAIN,nodata,ACQUISITION_TIME "$tile")" "counts 0.1346 0 2020-05-23"
+    fails_with 0 "warning: .*give --date" coarse_cut --satellite GF1 --sensor WFV3 a.tif
+}
+
+@test "--band-names says which of a sensor's bands a raster has" {
+    raster a.tif 2 UInt16 9000
+    fails_with 1 "has 2 bands where L8 OLI has 7; .*--band-names" coarse_cut --satellite LC08 --sensor OLI a.tif
+    mapfile -t tiles < <(coarse_cut --satellite Landsat8 --sensor OLI --band-names "NIR, B4" a.tif)
+    run facts SATELLITE,BAND,ROLE,REFLECTANCE_GAIN "${tiles[@]}"
+    assert_output $'L8 5 nir 2e-05\nL8 4 red 2e-05'
+    fails_with 1 'no band "rde"' coarse_cut --satellite L8 --sensor OLI --band-names nir,rde a.tif
+    fails_with 1 "lists 4 twice" coarse_cut --satellite L8 --sensor OLI --band-names red,4 a.tif
+    fails_with 1 "lists 1; name each" coarse_cut --band-names red a.tif
+}
+
+@test "an unknown sensor is only a name" {
+    raster a.tif 2 UInt16 0
+    mapfile -t tiles < <(coarse_cut --satellite Drone --sensor cam --band-names red,nir --sun 30,120 a.tif)
+    run facts SATELLITE,BAND,ROLE,QUANTITY,nodata,SUN_ZENITH "${tiles[@]}"
+    assert_output $'Drone 1 red values - 30.000\nDrone 2 nir values - 30.000'
+}
+
+@test "reflectance without a scale is never taken silently for what it is not" {
+    for type in Int16 Float32; do
+        raster $type.tif 1 $type 1200
+        fails_with 0 "warning: .*0.0001 x the stored value" coarse_cut --quantity sr $type.tif
+        assert_equal "$(facts scale "$output")" 0.0001
+    done
+    raster fraction.tif 1 Float32 0.12
+    gdal_translate -q -a_scale 2.75e-5 -a_offset -0.2 Int16.tif scaled.tif
+    run facts scale,offset "$(coarse_cut --quantity toa fraction.tif 2>&1)" "$(coarse_cut --quantity sr scaled.tif 2>&1)"
+    assert_output $'1 0\n2.75e-05 -0.2'
+    raster bytes.tif 1 Byte 30
+    fails_with 1 "bytes with no scale" coarse_cut --quantity sr bytes.tif
+}
+
+@test "a nodata value that the pixels cannot hold is refused" {
+    raster a.tif 1 Byte 7
+    fails_with 1 "uint8 pixels cannot hold --nodata -9999" coarse_cut --nodata -9999 a.tif
+}
