@@ -1,0 +1,24 @@
+// The expressions of calc. What is accepted is also evaluated.
+#include "fuzz.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "run/expression.h"
+
+int LLVMFuzzerTestOneInput(const char *bytes, size_t size)
+{
+    static const float VALUES[] = {NAN, 0, 1, -0.5f, FLT_MAX, -FLT_MAX, FLT_MIN};
+    TileError error = {0};
+    Expression *expression = expression_parse(bytes, size, &error);
+    if (!accepted(expression != NULL, &error))
+        return 0;
+    const float *inputs[EXPRESSION_MOST_INPUTS];
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        inputs[i] = VALUES;
+    float results[COUNT_OF(VALUES)];
+    expression_evaluate(expression, inputs, COUNT_OF(VALUES), results);
+    assert(isnan(results[0]) || !expression_input(expression, 0));
+    expression_free(expression);
+    return 0;
+}

@@ -1,0 +1,18 @@
+// An algorithm's manifest.
+#include "fuzz.h"
+
+#include "run/manifest.h"
+
+int LLVMFuzzerTestOneInput(const char *bytes, size_t size)
+{
+    TileError error = {0};
+    Manifest manifest;
+    if (accepted(manifest_parse(MANIFEST_FILE, bytes, size, &manifest, &error), &error)) {
+        // The name becomes a folder of the archive.
+        assert(manifest.name[0] && !strpbrk(manifest.name, "/.") && manifest.version >= 0);
+        assert(json_array_size(manifest.stages[STAGE_CELL].command) > 0 ||
+               json_array_size(manifest.stages[STAGE_SCENE].command) > 0);
+    }
+    manifest_free(&manifest);
+    return 0;
+}
