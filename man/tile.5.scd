@@ -164,6 +164,9 @@ The items below are GDAL metadata. One that is not known is absent.
 	Where the aerosol optical depth came from: *given*, *retrieved*, or
 	*fallback* if the scene had no dark vegetation. See *decitile-aod*(7).
 
+*VIEW_ASSUMED*
+	*nadir* if a retrieval took an unknown view direction as vertical.
+
 *RESPONSE_FINGERPRINT*
 	A hash of the band responses really used. See *response*(5).
 
