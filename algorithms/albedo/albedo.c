@@ -1,14 +1,12 @@
 // Broadband albedo from surface reflectance. See decitile-albedo(7).
 #include <math.h>
-#include <stdint.h>
 
 #include "common/interpolate.h"
+#include "common/pixelwise.h"
 #include "common/retrieval.h"
 #include "raster/tags.h"
 
 enum { MOST_TERMS = 5 };
-
-static const TileEncoding ENCODING = {TILE_INT16, 0.0001, 0, INT16_MIN};
 
 // Noise takes dark water a little below 0, and snow a little above 1.
 static const float LEEWAY = 0.02F;
@@ -27,14 +25,6 @@ static const Formula WITH_SWIR = {-0.0018F,
                                   {0.130F, 0.373F, 0.356F, 0.085F, 0.072F}};
 // Fitted to simulated soils and canopies.
 static const Formula WITHOUT_SWIR = {0, 2, {"red", "nir"}, {0.58F, 0.42F}};
-
-static const Formula *choose_formula(const TileJob *job)
-{
-    for (int i = 0; i < WITH_SWIR.count; i++)
-        if (!tile_job_input(job, WITH_SWIR.roles[i]))
-            return &WITHOUT_SWIR;
-    return &WITH_SWIR;
-}
 
 static void make_row(const Formula *formula, const Tile *const *bands, int row, Tile *layer)
 {
@@ -56,12 +46,12 @@ static void make_row(const Formula *formula, const Tile *const *bands, int row, 
 
 static bool make_cell(Retrieval *run)
 {
-    const Formula *formula = choose_formula(run->job);
+    const Formula *formula = tile_job_input(run->job, "swir2") ? &WITH_SWIR : &WITHOUT_SWIR;
     const Tile *bands[MOST_TERMS] = {0};
     for (int band = 0; band < formula->count; band++)
         if (!(bands[band] = retrieval_need(run, formula->roles[band])))
             return false;
-    Tile *layer = retrieval_output(run, "albedo", ENCODING, "albedo", "1");
+    Tile *layer = retrieval_output(run, "albedo", TEN_THOUSANDTHS, "albedo", "1");
     for (int row = 0; layer && row < TILE_SIZE; row++)
         make_row(formula, bands, row, layer);
     return layer && retrieval_tag(run, TAG_AOD_SOURCE, tile_tag(bands[0], TAG_AOD_SOURCE));

@@ -1,6 +1,7 @@
 // Flags for cloud, shadow, water, snow and saturation. See decitile-cloud(7).
 #include <stdint.h>
 
+#include "base/cpu.h"
 #include "base/text.h"
 #include "cloud/provider.h"
 #include "cloud/scene.h"
@@ -45,19 +46,20 @@ static void flag_by_provider(Evidence *evidence, const SpectrumRow *pixels, int 
     }
 }
 
-static void flag_by_spectrum(Evidence *evidence, const SpectrumRow *pixels, int row, float *flags)
+VECTOR_CLONES static void flag_by_spectrum(Evidence *evidence, const SpectrumRow *pixels, int row,
+                                           float *flags)
 {
     float around[FIELDS][TILE_SIZE];
     for (int i = 0; i < FIELDS; i++)
         field_reader_row(&evidence->fields[i], row, around[i]);
     for (int i = 0; i < TILE_SIZE; i++) {
-        bool is_dark = is_shaded(pixels->nir[i], around[CLEAR_NIR][i]);
-        bool is_fringe = (around[NEAR_CLOUD][i] >= 0.5F) & !is_dark &
-                         (pixels->haze[i] > fringe_haze(around[CLEAR_HAZE][i])) &
-                         !(pixels->flags[i] & (FLAG_WATER | FLAG_SNOW));
-        bool is_shadow =
-            (around[NEAR_SHADOW][i] >= 0.5F) & is_dark & !(pixels->flags[i] & FLAG_CLOUD);
-        int all = pixels->flags[i] | is_fringe * FLAG_CLOUD | is_shadow * FLAG_SHADOW;
+        int own = pixels->flags[i];
+        int is_dark = is_shaded(pixels->nir[i], around[CLEAR_NIR][i]);
+        int is_hazy = pixels->haze[i] > fringe_haze(around[CLEAR_HAZE][i]);
+        int fringe = around[NEAR_CLOUD][i] >= 0.5F ? (is_hazy & ~is_dark) * FLAG_CLOUD : 0;
+        int shadow = around[NEAR_SHADOW][i] >= 0.5F ? is_dark * FLAG_SHADOW : 0;
+        int all =
+            own | (own & (FLAG_WATER | FLAG_SNOW) ? 0 : fringe) | (own & FLAG_CLOUD ? 0 : shadow);
         flags[i] = isnan(pixels->haze[i]) ? NAN : (float)all;
     }
 }

@@ -6,6 +6,8 @@
 // A large cloud is matched by this many of its pixels.
 enum { MOST_PROBES = 512 };
 
+// Towns are as hazy as a cloud's fringe, and a few white roofs must not turn them into one.
+static const double LEAST_CORE_SHARE = 0.1, LEAST_CORE_KM2 = 0.03;
 static const double LOWEST_KM = 0.2, HIGHEST_KM = 12;
 // Of the land under a shadow, more than this share must be dark.
 static const double LEAST_DARK_SHARE = 0.3;
@@ -25,20 +27,20 @@ static int32_t moved(const Marks *marks, int32_t pixel, int across, int down)
     return is_inside ? row * marks->width + column : -1;
 }
 
-// Lists the cloud around a core in `members`, and returns its size.
+// Lists the patch around a core in `members`, and returns its size.
 static int grow(const Marks *marks, int32_t core)
 {
     int count = 0;
     marks->members[count++] = core;
-    marks->marks[core] |= MARK_CLOUD;
+    marks->marks[core] |= MARK_LISTED;
     for (int done = 0; done < count; done++)
         for (int down = -1; down <= 1; down++)
             for (int across = -1; across <= 1; across++) {
                 int32_t next = moved(marks, marks->members[done], across, down);
-                if (next < 0 || marks->marks[next] & MARK_CLOUD ||
+                if (next < 0 || marks->marks[next] & MARK_LISTED ||
                     !(marks->marks[next] & (MARK_CORE | MARK_FRINGE)))
                     continue;
-                marks->marks[next] |= MARK_CLOUD;
+                marks->marks[next] |= MARK_LISTED;
                 marks->members[count++] = next;
             }
     return count;
@@ -102,9 +104,26 @@ static void cast(const Marks *marks, int count)
     }
 }
 
+static bool is_cloud(const Marks *marks, int count)
+{
+    int cores = 0;
+    for (int i = 0; i < count; i++)
+        cores += (marks->marks[marks->members[i]] & MARK_CORE) != 0;
+    TileGrid grid = tile_grid(marks->source);
+    return cores >= LEAST_CORE_SHARE * count &&
+           cores * grid_pixel_km_east(grid) * grid_pixel_km_north(grid) >= LEAST_CORE_KM2;
+}
+
 void objects_mark(const Marks *marks)
 {
-    for (int32_t pixel = 0; pixel < marks->width * marks->height; pixel++)
-        if ((marks->marks[pixel] & (MARK_CORE | MARK_CLOUD)) == MARK_CORE)
-            cast(marks, grow(marks, pixel));
+    for (int32_t pixel = 0; pixel < marks->width * marks->height; pixel++) {
+        if ((marks->marks[pixel] & (MARK_CORE | MARK_LISTED)) != MARK_CORE)
+            continue;
+        int count = grow(marks, pixel);
+        if (!is_cloud(marks, count))
+            continue;
+        for (int i = 0; i < count; i++)
+            marks->marks[marks->members[i]] |= MARK_CLOUD;
+        cast(marks, count);
+    }
 }

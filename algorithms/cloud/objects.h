@@ -11,8 +11,9 @@ enum {
     MARK_FRINGE = 2, // hazy enough to be cloud if it touches a core
     MARK_DARK = 4,   // land that may be shadow
     MARK_LIT = 8,    // land that is not
-    MARK_CLOUD = 16,
-    MARK_SHADOW = 32,
+    MARK_LISTED = 16,
+    MARK_CLOUD = 32,
+    MARK_SHADOW = 64,
 };
 
 typedef struct {
@@ -22,8 +23,8 @@ typedef struct {
     int32_t *members; // room for every pixel
 } Marks;
 
-// Sets MARK_CLOUD on the cores and all the fringe connected to them, and MARK_SHADOW where each
-// such cloud's shadow best meets dark land.
+// Sets MARK_CLOUD on each connected patch of core and fringe that has enough core, and MARK_SHADOW
+// where that cloud's shadow best meets dark land.
 void objects_mark(const Marks *marks);
 
 #endif

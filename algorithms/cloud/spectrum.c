@@ -1,5 +1,6 @@
 #include "cloud/spectrum.h"
 
+#include "base/cpu.h"
 #include "raster/tags.h"
 
 static const char *const ROLES[SPECTRUM_BANDS] = {"blue", "green", "red", "nir", "swir1"};
@@ -25,12 +26,15 @@ bool spectrum_open(Retrieval *run, Spectrum *spectrum)
 
 static inline bool is_white(float blue, float green, float red)
 {
-    float darkest = clampf(clampf(blue, -INFINITY, green), -INFINITY, red);
-    float brightest = clampf(clampf(blue, green, INFINITY), red, INFINITY);
+    float darkest = blue < green ? blue : green;
+    darkest = red < darkest ? red : darkest;
+    float brightest = blue > green ? blue : green;
+    brightest = red > brightest ? red : brightest;
     return darkest > LEAST_WHITENESS * brightest;
 }
 
-static void find_saturated(const Retrieval *run, const Spectrum *spectrum, int row, int *flags)
+VECTOR_CLONES static void find_saturated(const Retrieval *run, const Spectrum *spectrum, int row,
+                                         int *flags)
 {
     int width = run->grid.width;
     for (int i = 0; i < width; i++)
@@ -47,30 +51,51 @@ static void find_saturated(const Retrieval *run, const Spectrum *spectrum, int r
     }
 }
 
-// Comparisons with NaN are false, so without a shortwave infrared band nothing is rock or snow.
+// The tests below take no branch, so that their loops become vector code.
+
+VECTOR_CLONES static void find_cores(float bands[SPECTRUM_BANDS][LONGEST_ROW], int width,
+                                     SpectrumRow *restrict result)
+{
+    for (int i = 0; i < width; i++) {
+        float blue = bands[BLUE][i], green = bands[GREEN][i], red = bands[RED][i];
+        float haze = blue - red / 2;
+        bool is_core = (haze > CORE_HAZE) & is_white(blue, green, red) & (red > LEAST_CORE_RED);
+        result->flags[i] |= is_core ? FLAG_CLOUD : 0;
+        result->haze[i] = isnan(green + bands[NIR][i]) ? NAN : haze;
+        result->nir[i] = bands[NIR][i];
+    }
+}
+
+VECTOR_CLONES static void find_snow_and_rock(float bands[SPECTRUM_BANDS][LONGEST_ROW], int width,
+                                             int *restrict flags)
+{
+    for (int i = 0; i < width; i++) {
+        float green = bands[GREEN][i], nir = bands[NIR][i], swir = bands[SWIR][i];
+        float least_index = flags[i] & FLAG_CLOUD ? BRIGHT_SNOW_INDEX : SNOW_INDEX;
+        bool is_snow = (green - swir > least_index * (green + swir)) & (nir > LEAST_SNOW_NIR) &
+                       (green > LEAST_SNOW_GREEN);
+        bool is_rock = nir < ROCK_NIR_PER_SWIR * swir;
+        flags[i] = (flags[i] & (is_snow | is_rock ? ~FLAG_CLOUD : ~0)) | (is_snow ? FLAG_SNOW : 0);
+    }
+}
+
+VECTOR_CLONES static void find_water(float bands[SPECTRUM_BANDS][LONGEST_ROW], int width,
+                                     int *restrict flags)
+{
+    for (int i = 0; i < width; i++)
+        flags[i] = looks_like_water(bands[RED][i], bands[NIR][i])
+                       ? (flags[i] & FLAG_SATURATED) | FLAG_WATER
+                       : flags[i];
+}
+
 void spectrum_row(const Retrieval *run, const Spectrum *spectrum, int row, SpectrumRow *result)
 {
     float bands[SPECTRUM_BANDS][LONGEST_ROW];
     for (int band = 0; band < SPECTRUM_BANDS; band++)
         retrieval_row(run, spectrum->bands[band], TILE_REFLECTANCE, row, bands[band]);
     find_saturated(run, spectrum, row, result->flags);
-    int width = run->grid.width;
-    for (int i = 0; i < width; i++) {
-        float blue = bands[BLUE][i], green = bands[GREEN][i], red = bands[RED][i];
-        float nir = bands[NIR][i], swir = bands[SWIR][i];
-        float haze = isnan(green + nir) ? NAN : blue - red / 2;
-        bool is_bright =
-            ((haze > CORE_HAZE) & is_white(blue, green, red) & (red > LEAST_CORE_RED)) |
-            (result->flags[i] & FLAG_CLOUD);
-        bool is_water = looks_like_water(red, nir);
-        bool is_rock = nir < ROCK_NIR_PER_SWIR * swir;
-        bool is_snow =
-            ((green - swir) / (green + swir) > (is_bright ? BRIGHT_SNOW_INDEX : SNOW_INDEX)) &
-            (nir > LEAST_SNOW_NIR) & (green > LEAST_SNOW_GREEN) & !is_water;
-        bool is_core = is_bright & !is_snow & !is_rock & !is_water;
-        result->flags[i] = (result->flags[i] & FLAG_SATURATED) | is_core * FLAG_CLOUD |
-                           is_water * FLAG_WATER | is_snow * FLAG_SNOW;
-        result->haze[i] = haze;
-        result->nir[i] = nir;
-    }
+    find_cores(bands, run->grid.width, result);
+    if (spectrum->bands[SWIR])
+        find_snow_and_rock(bands, run->grid.width, result->flags);
+    find_water(bands, run->grid.width, result->flags);
 }

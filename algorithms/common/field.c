@@ -151,25 +151,11 @@ bool field_reader_open(FieldReader *reader, Retrieval *run, const char *name)
     return field != NULL;
 }
 
-// Loads the field's rows above and below, and returns the share of the way between them.
-static float load_rows(FieldReader *reader, int row)
+// One of the field's rows, at the grid's columns. Between two of its own it is a straight ramp.
+static void load_row(const FieldReader *reader, int row, float *values)
 {
-    int last = tile_grid(reader->field).height - 1;
-    double place =
-        clamp(reader->placement.first_row + row * reader->placement.row_step - 0.5, 0, last);
-    int upper = (int)place;
-    if (upper != reader->loaded_row) {
-        tile_get_rows(reader->field, TILE_PHYSICAL, upper, 1, reader->upper);
-        tile_get_rows(reader->field, TILE_PHYSICAL, upper + (upper < last), 1, reader->lower);
-        reader->loaded_row = upper;
-    }
-    return (float)(place - upper);
-}
-
-// Between two of the field's columns the values are a straight ramp.
-void field_reader_row(FieldReader *reader, int row, float *values)
-{
-    float down = load_rows(reader, row);
+    float nodes[LONGEST_ROW];
+    tile_get_rows(reader->field, TILE_PHYSICAL, row, 1, nodes);
     int last = tile_grid(reader->field).width - 1;
     double origin = reader->placement.first_column - 0.5;
     double step = reader->placement.column_step;
@@ -177,14 +163,28 @@ void field_reader_row(FieldReader *reader, int row, float *values)
         double place = origin + first * step;
         int column = (int)floor(place);
         int end = (int)clamp(first + ceil((column + 1 - place) / step), first + 1, reader->width);
-        int west = (int)clamp(column, 0, last);
-        int east = (int)clamp(column + 1, 0, last);
-        double from = between(reader->upper[west], reader->lower[west], down);
-        double to = between(reader->upper[east], reader->lower[east], down);
+        double from = nodes[(int)clamp(column, 0, last)];
+        double to = nodes[(int)clamp(column + 1, 0, last)];
         float start = (float)between(from, to, place - column);
         float slope = (float)((to - from) * step);
         for (int i = 0; i < end - first; i++)
             values[first + i] = start + slope * (float)i;
         first = end;
     }
+}
+
+void field_reader_row(FieldReader *reader, int row, float *restrict values)
+{
+    int last = tile_grid(reader->field).height - 1;
+    double place =
+        clamp(reader->placement.first_row + row * reader->placement.row_step - 0.5, 0, last);
+    int upper = (int)place;
+    if (upper != reader->loaded_row) {
+        load_row(reader, upper, reader->upper);
+        load_row(reader, upper + (upper < last), reader->lower);
+        reader->loaded_row = upper;
+    }
+    float down = (float)(place - upper);
+    for (int i = 0; i < reader->width; i++)
+        values[i] = reader->upper[i] + (reader->lower[i] - reader->upper[i]) * down;
 }

@@ -2,12 +2,24 @@
 
 #include <math.h>
 
+#include "base/text.h"
+#include "raster/tags.h"
+
 static bool is_same(Geometry a, Geometry b)
 {
     static const double TOLERANCE_DEGREES = 1e-6;
     return fabs(a.sun_zenith - b.sun_zenith) + fabs(a.view_zenith - b.view_zenith) +
                fabs(a.azimuth - b.azimuth) <
            TOLERANCE_DEGREES;
+}
+
+bool geometry_assumes_nadir(const Tile *tile)
+{
+    // These never look more than 12 degrees from the vertical.
+    static const char *const NARROW[] = {"MSI", "OLI", "ETM", "TM"};
+    const char *sensor = tile_tag(tile, TAG_SENSOR);
+    return !tile_has(tile, TILE_COS_VIEW) && sensor &&
+           text_choice(sensor, NARROW, COUNT_OF(NARROW)) >= 0;
 }
 
 bool geometry_mesh(const Tile *tile, int side, GeometryMesh *mesh, TileError *error)
@@ -19,6 +31,8 @@ bool geometry_mesh(const Tile *tile, int side, GeometryMesh *mesh, TileError *er
         int row = i / side;
         TileAngles angles = tile_angles(tile, grid.width * (i % side) / (side - 1.0),
                                         grid.height * row / (side - 1.0));
+        if (geometry_assumes_nadir(tile))
+            angles.view_zenith = angles.view_azimuth = 0;
         if (isnan(angles.sun_zenith))
             return fail(error, "the sun's direction is unknown; cut the scene with --sun");
         if (isnan(angles.view_zenith))

@@ -20,6 +20,9 @@ typedef struct {
     Geometry nodes[MESH_LONGEST_SIDE * MESH_LONGEST_SIDE];
 } GeometryMesh;
 
+// Whether the view is unknown, but the sensor's swath is narrow enough to take it as vertical.
+bool geometry_assumes_nadir(const Tile *tile);
+
 // Zenith angles stop at the largest. Fails, naming the remedy, if a direction is unknown.
 MUST_CHECK bool geometry_mesh(const Tile *tile, int side, GeometryMesh *mesh, TileError *error);
 

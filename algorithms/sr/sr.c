@@ -1,12 +1,11 @@
 // Surface reflectance. See decitile-sr(7).
-#include <stdint.h>
-
+#include "base/cpu.h"
 #include "common/atmosphere/correction.h"
 #include "common/cloud_flags.h"
 #include "common/field.h"
+#include "common/pixelwise.h"
 #include "raster/tags.h"
 
-static const TileEncoding ENCODING = {TILE_INT16, 0.0001, 0, INT16_MIN};
 static const float LEAST_REFLECTANCE = -0.05F, MOST_REFLECTANCE = 1.6F;
 
 typedef struct {
@@ -31,7 +30,7 @@ static bool open_bands(Retrieval *run, Bands *bands)
                         ATMOSPHERE_MOST_BANDS);
         bands->roles[i] = role;
         if (!(bands->inputs[i] = retrieval_need_reflectance(run, role)) ||
-            !(bands->outputs[i] = retrieval_output(run, role, ENCODING, "sr", "1")) ||
+            !(bands->outputs[i] = retrieval_output(run, role, TEN_THOUSANDTHS, "sr", "1")) ||
             !tile_set_tag(bands->outputs[i], TAG_ROLE, role, run->error))
             return false;
     }
@@ -50,6 +49,8 @@ static bool open_sky(Retrieval *run, const Bands *bands, Sky *sky)
     bool is_given = !retrieval_is(run, "aod", "auto");
     return (is_given || field_reader_open(&sky->retrieved_aod, run, "aod_field")) &&
            (sky->correction = correction_new(run, &setup)) &&
+           retrieval_tag(run, TAG_VIEW_ASSUMED,
+                         geometry_assumes_nadir(setup.source) ? "nadir" : NULL) &&
            retrieval_tag(run, TAG_RESPONSE, correction_response(sky->correction)) &&
            retrieval_tag(run, TAG_AOD_SOURCE,
                          is_given ? "given" : tile_tag(sky->retrieved_aod.field, TAG_AOD_SOURCE));
@@ -66,7 +67,8 @@ static bool correct_row(const Retrieval *run, Sky *sky, int row, float values[][
     return correction_row(sky->correction, row, states, values, run->error);
 }
 
-static void keep_row(const Bands *bands, bool is_low, int row, float values[][LONGEST_ROW])
+VECTOR_CLONES static void keep_row(const Bands *bands, bool is_low, int row,
+                                   float values[][LONGEST_ROW])
 {
     float flags[TILE_SIZE] = {0};
     if (bands->cloud)

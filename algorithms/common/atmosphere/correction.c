@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/cpu.h"
 #include "base/text.h"
 #include "common/interpolate.h"
 #include "raster/tags.h"
@@ -185,8 +186,8 @@ static bool effects_down(Correction *correction, int mesh_node, int lattice_node
     return lower != NULL;
 }
 
-static void add_ramp(const Run *run, const float *weights, BandEffect west, BandEffect east,
-                     RowEffect *restrict sum)
+static inline void add_ramp(const Run *run, const float *weights, BandEffect west, BandEffect east,
+                            RowEffect *restrict sum)
 {
     for (int i = run->first; i < run->end; i++) {
         float eastern = weights[i] * (run->first_across + run->across_step * (float)i);
@@ -199,7 +200,7 @@ static void add_ramp(const Run *run, const float *weights, BandEffect west, Band
 }
 
 // Adds what one corner of the lattice's cell gives to the run's pixels.
-static bool add_corner(Correction *correction, const Run *run, int corner)
+VECTOR_CLONES static bool add_corner(Correction *correction, const Run *run, int corner)
 {
     float weights[LONGEST_ROW];
     for (int i = run->first; i < run->end; i++)
@@ -222,7 +223,7 @@ static bool add_corner(Correction *correction, const Run *run, int corner)
     return true;
 }
 
-static void locate(Correction *correction, float states[STATE_COUNT][LONGEST_ROW])
+VECTOR_CLONES static void locate(Correction *correction, float states[STATE_COUNT][LONGEST_ROW])
 {
     int32_t *nodes = correction->lattice_nodes;
     int width = correction->setup.width;
@@ -262,7 +263,7 @@ static Run run_from(const Correction *correction, int row, int first)
 }
 
 // Also clears the sums for the next row.
-static void remove_effect(RowEffect *restrict sum, int width, float *restrict values)
+VECTOR_CLONES static void remove_effect(RowEffect *restrict sum, int width, float *restrict values)
 {
     for (int i = 0; i < width; i++) {
         BandEffect effect = {sum->path[i], sum->transmittance[i], sum->spherical_albedo[i]};

@@ -14,7 +14,10 @@ enum { BATCH = 128, TERMS = AXES + 1 };
 static const float RELATIVE_NOISE = 0.03F, ABSOLUTE_NOISE = 0.005F;
 
 typedef float Lanes __attribute__((vector_size(NODE_LANES * sizeof(float))));
+// Two nodes that are neighbours along the last axis.
 typedef float LanePair __attribute__((vector_size(2 * sizeof(Lanes))));
+typedef int32_t WholePair __attribute__((vector_size(sizeof(LanePair))));
+typedef uint16_t StoredPair __attribute__((vector_size(2 * sizeof(Node))));
 
 typedef struct {
     int count;
@@ -50,20 +53,23 @@ float whiten(float reflectance)
     return whitened(reflectance);
 }
 
-INLINE void project(const Axes *axes, const Transect *transect, int first, Batch *restrict batch)
+INLINE void project(const Axes *restrict axes, const Transect *transect, int first,
+                    Batch *restrict batch)
 {
     memset(batch->places, 0, sizeof batch->places);
     memset(batch->astray, 0, sizeof batch->astray);
     for (int band = 0; band < axes->band_count; band++) {
         const float *reflectances = transect->bands[band] + first;
+        float values[BATCH];
         for (int i = 0; i < batch->count; i++) {
             // NaN has no logarithm, so it goes to the distance alone.
-            bool is_known = !isnan(reflectances[i]);
-            float value = whitened(is_known ? reflectances[i] : 0) - axes->centre[band];
-            batch->astray[i] += is_known ? value * value : NAN;
-            for (int axis = 0; axis < AXES; axis++)
-                batch->places[axis][i] += axes->directions[axis][band] * value;
+            float known = isnan(reflectances[i]) ? 0 : reflectances[i];
+            values[i] = whitened(known) - axes->centre[band];
+            batch->astray[i] += values[i] * values[i] + (reflectances[i] - known);
         }
+        for (int axis = 0; axis < AXES; axis++)
+            for (int i = 0; i < batch->count; i++)
+                batch->places[axis][i] += axes->directions[axis][band] * values[i];
     }
     for (int i = 0; i < batch->count; i++) {
         for (int axis = 0; axis < AXES; axis++)
@@ -129,11 +135,6 @@ INLINE void locate(const Inversion *inversion, Batch *restrict batch)
     }
 }
 
-// Two nodes that are neighbours along the last axis.
-#define PAIR_AT(node)                                                                              \
-    ((LanePair){(node)[0].lanes[0], (node)[0].lanes[1], (node)[0].lanes[2], (node)[0].lanes[3],    \
-                (node)[1].lanes[0], (node)[1].lanes[1], (node)[1].lanes[2], (node)[1].lanes[3]})
-
 INLINE Lanes interpolate(const Inversion *inversion, const Batch *batch, int i)
 {
     enum { PAIRS = 1 << (AXES - 1) };
@@ -142,7 +143,10 @@ INLINE Lanes interpolate(const Inversion *inversion, const Batch *batch, int i)
     for (int corner = 0; corner < PAIRS; corner++) {
         const Node *node = inversion->nodes + batch->nodes[i] + (corner & 1) * TABLE_STRIDES[0] +
                            (corner >> 1 & 1) * TABLE_STRIDES[1] + (corner >> 2) * TABLE_STRIDES[2];
-        pairs[corner] = PAIR_AT(node);
+        StoredPair stored;
+        memcpy(&stored, node, sizeof stored);
+        pairs[corner] =
+            __builtin_convertvector(__builtin_convertvector(stored, WholePair), LanePair);
     }
 #pragma GCC unroll 3
     for (int axis = AXES - 2; axis >= 0; axis--)
@@ -175,20 +179,33 @@ INLINE void look_up(const Inversion *inversion, const Batch *batch, const Transe
     }
 }
 
+// Clouds and the scene's edge leave long stretches with nothing to retrieve.
+INLINE bool pass_over(const Transect *transect, int first, int count)
+{
+    int known = 0;
+    for (int i = first; i < first + count; i++)
+        known |= !isnan(transect->bands[0][i]);
+    for (int i = first; !known && i < first + count; i++)
+        transect->mean[i] = transect->deviation[i] = transect->misfit[i] = NAN;
+    return !known;
+}
+
 INLINE void apply(const Inversion *inversion, const Transect *transect)
 {
-    Shift start = shift_at(inversion, transect->first_across, transect->down);
+    Shift end = shift_at(inversion, transect->first_across, transect->down);
     for (int first = 0; first < transect->count; first += BATCH) {
         Batch batch;
         batch.count = transect->count - first < BATCH ? transect->count - first : BATCH;
-        Shift end = shift_at(inversion,
-                             transect->first_across + (first + batch.count) * transect->across_step,
-                             transect->down);
+        Shift start = end;
+        end = shift_at(inversion,
+                       transect->first_across + (first + batch.count) * transect->across_step,
+                       transect->down);
+        if (pass_over(transect, first, batch.count))
+            continue;
         project(&inversion->axes, transect, first, &batch);
         shift_places(&start, &end, &batch);
         locate(inversion, &batch);
         look_up(inversion, &batch, transect, first);
-        start = end;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/cpu.h"
 #include "common/canopy/inversion.h"
 #include "common/cloud_flags.h"
 #include "common/field.h"
@@ -72,10 +73,11 @@ bool trait_tabulate(Retrieval *run, Trait trait)
            file_write(tile_job_output(run->job, "table"), table, sizeof *table, run->error);
 }
 
+// At a scene's edge a cell may lack a band that the others have, which leaves it no valid pixel.
 static bool read_inputs(Retrieval *run, Layers *layers)
 {
     for (int i = 0; i < layers->table->inversion.axes.band_count; i++)
-        if (!(layers->bands[i] = retrieval_need(run, ROLES[layers->table->roles[i]])))
+        if (!retrieval_want(run, ROLES[layers->table->roles[i]], &layers->bands[i]))
             return false;
     GeometryMesh mesh;
     if (!retrieval_want(run, "cloud", &layers->cloud) ||
@@ -96,26 +98,30 @@ static bool make_outputs(Retrieval *run, Layers *layers)
            (layers->deviation =
                 retrieval_output(run, "uncertainty", encoding, TRAITS[trait].uncertainty, units)) &&
            (layers->quality = retrieval_output(run, "quality", FLAG_ENCODING, "flags", NULL)) &&
+           retrieval_tag(run, TAG_VIEW_ASSUMED,
+                         geometry_assumes_nadir(layers->bands[0]) ? "nadir" : NULL) &&
            retrieval_tag(run, TAG_RESPONSE, layers->table->response) &&
            retrieval_tag(run, TAG_AOD_SOURCE, tile_tag(layers->bands[0], TAG_AOD_SOURCE));
 }
 
 // Blanks what cannot be trusted, and turns each misfit into a quality.
-static void judge(const float *flags, const Transect *row)
+VECTOR_CLONES static void judge(const float *flags, float *restrict means,
+                                float *restrict deviations, float *restrict misfits)
 {
     for (int i = 0; i < TILE_SIZE; i++) {
-        float misfit = row->misfit[i];
-        float quality = misfit > POOR_MISFIT ? QUALITY_POOR_FIT : QUALITY_GOOD;
-        quality = misfit > HOPELESS_MISFIT ? QUALITY_NO_FIT : quality;
+        float quality = misfits[i] > POOR_MISFIT ? QUALITY_POOR_FIT : QUALITY_GOOD;
+        quality = misfits[i] > HOPELESS_MISFIT ? QUALITY_NO_FIT : quality;
         quality = has_flags(flags[i], FLAG_WATER | FLAG_SNOW) ? QUALITY_WATER_OR_SNOW : quality;
-        quality = isnan(misfit) | has_flags(flags[i], FLAGS_HIDDEN) ? NAN : quality;
-        row->mean[i] = quality <= QUALITY_POOR_FIT ? row->mean[i] : NAN;
-        row->deviation[i] = quality <= QUALITY_POOR_FIT ? row->deviation[i] : NAN;
-        row->misfit[i] = quality;
+        quality = isnan(misfits[i]) ? NAN : quality;
+        quality = has_flags(flags[i], FLAGS_HIDDEN) ? NAN : quality;
+        float blank = quality <= QUALITY_POOR_FIT ? 0 : NAN;
+        means[i] += blank;
+        deviations[i] += blank;
+        misfits[i] = quality;
     }
 }
 
-static void retrieve_row(const Layers *layers, int row)
+static void retrieve_row(const Retrieval *run, const Layers *layers, int row)
 {
     const SceneTable *table = layers->table;
     float bands[CANOPY_MOST_BANDS][TILE_SIZE];
@@ -133,7 +139,7 @@ static void retrieve_row(const Layers *layers, int row)
         .misfit = misfit,
     };
     for (int i = 0; i < table->inversion.axes.band_count; i++) {
-        tile_get_rows(layers->bands[i], TILE_PHYSICAL, row, 1, bands[i]);
+        retrieval_row(run, layers->bands[i], TILE_PHYSICAL, row, bands[i]);
         transect.bands[i] = bands[i];
     }
     if (layers->is_low)
@@ -142,7 +148,7 @@ static void retrieve_row(const Layers *layers, int row)
     float flags[TILE_SIZE] = {0};
     if (layers->cloud)
         tile_get_rows(layers->cloud, TILE_PHYSICAL, row, 1, flags);
-    judge(flags, &transect);
+    judge(flags, mean, deviation, misfit);
     tile_put_rows(layers->mean, row, 1, mean);
     tile_put_rows(layers->deviation, row, 1, deviation);
     tile_put_rows(layers->quality, row, 1, misfit);
@@ -156,7 +162,7 @@ bool trait_retrieve(Retrieval *run)
     if (ok) {
 #pragma omp parallel for
         for (int row = 0; row < TILE_SIZE; row++)
-            retrieve_row(&layers, row);
+            retrieve_row(run, &layers, row);
     }
     mapping_close(layers.table, sizeof(SceneTable));
     return ok;
