@@ -1,0 +1,18 @@
+# Loaded by the tests of the retrievals.
+
+# Runs the Python on stdin, with numpy and all of tests/support/retrievals.py at hand.
+science() {
+    python3 -c "from retrievals import *
+$(cat)"
+}
+
+accuracy() {
+    need_shared
+    python3 -m retrieval_accuracy "$@"
+}
+
+# cut_uniform VALUES [KEYWORD=VALUE]...: cuts a small scene of one spectrum, and prints its tiles.
+cut_uniform() {
+    local IFS=,
+    science <<<"print(*cut(uniform([$1]), ${*:2}), sep='\n')"
+}
