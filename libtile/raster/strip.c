@@ -115,6 +115,7 @@ static size_t deflate_with_matches(StripEncoder *encoder, const uint8_t *input, 
 {
     struct isal_zstream *stream = &encoder->deflate;
     isal_deflate_stateless_init(stream);
+    stream->hist_bits = ISAL_DEF_MAX_HIST_BITS; // which that leaves unset
     stream->level = FASTEST_LEVEL;
     stream->level_buf = encoder->deflate_memory;
     stream->level_buf_size = sizeof encoder->deflate_memory;

@@ -1,5 +1,6 @@
 #include "warp/kernel.h"
 
+#include <float.h>
 #include <string.h>
 #include <tgmath.h>
 
@@ -10,6 +11,13 @@ const char *const RESAMPLING_NAMES[RESAMPLE_COUNT] = {"nearest", "bilinear", "cu
 
 // A box's edge this close to a source pixel's lies on it.
 static const double EDGE_TOLERANCE = 1e-4;
+
+// GDAL takes a float for nodata if it is within four single-precision steps of it.
+static inline double beside_float(double nodata, bool down)
+{
+    double step = fmax(5 * FLT_EPSILON * fabs(nodata), FLT_MIN);
+    return down ? nodata - step : nodata + step;
+}
 
 // Catmull-Rom, as gdalwarp's cubic.
 static inline void cubic_weights(uint16_t fraction, double weights[4])

@@ -81,10 +81,8 @@ INLINE void put_rounded(const View *view, size_t i, Real value)
     Sample sample = (Sample)rounded;
     if (view->has_nodata && sample == view->nodata) {
         bool down = sample == view->most || (value < sample && sample != view->least);
-        if (TYPE == SAMPLE_FLOAT32)
-            sample = (Sample)nextafterf((float)sample, down ? -INFINITY : INFINITY);
-        else if (TYPE == SAMPLE_FLOAT64)
-            sample = (Sample)nextafter((double)sample, down ? -INFINITY : INFINITY);
+        if (IS_FLOAT)
+            sample = (Sample)beside_float((double)sample, down);
         else
             sample = (Sample)(down ? sample - 1 : sample + 1);
     }

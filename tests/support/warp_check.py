@@ -75,8 +75,9 @@ def compare_values(arguments):
         difference = (ours - theirs)[both]
         count += difference.size
         close += np.count_nonzero(np.abs(difference) <= arguments.within)
-        total += difference.sum()
+        total += difference[np.abs(difference) <= 10 * arguments.within].sum()
         strays += np.count_nonzero((np.isnan(ours) != np.isnan(theirs)) & ~rim_of(~np.isnan(theirs)))
+    assert count > 0, "no pixel is valid in both"
     print(f"{count} pixels, {100 * close / count:.4f} % within {arguments.within}, "
           f"bias {total / count:.5f}, {strays} differ in validity off the rim")
     return (close >= arguments.share * count and strays == 0

@@ -57,6 +57,29 @@ static void every_type_and_compression_round_trips(void **state)
     }
 }
 
+// Noise of every width, between runs of nodata of every length, in rasters of odd sizes.
+static void noisy_rasters_round_trip(void **state)
+{
+    (void)state;
+    uint64_t seed = 7;
+    for (int trial = 0; trial < 60; trial++) {
+        Raster raster;
+        assert_done(raster_init(&raster, CELL, SAMPLE_UINT16, &error));
+        raster.width = 17 + random_below(&seed, 1000);
+        raster.height = 1 + random_below(&seed, 160);
+        assert_done(raster_allocate(&raster, &error));
+        uint16_t *pixels = raster.pixels;
+        int spread = 4 << random_below(&seed, 15);
+        for (size_t at = 0, run = 0; at < raster_pixel_count(&raster); run++) {
+            size_t end = at + (size_t)random_below(&seed, 700);
+            for (; at < end && at < raster_pixel_count(&raster); at++)
+                pixels[at] =
+                    run % 2 ? 0 : (uint16_t)(900 + random_below(&seed, run % 40 ? spread : 65536));
+        }
+        assert_round_trip(&raster);
+    }
+}
+
 static void a_mask_round_trips(void **state)
 {
     (void)state;
@@ -108,6 +131,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_and_compression_round_trips),
+        cmocka_unit_test(noisy_rasters_round_trip),
         cmocka_unit_test(a_mask_round_trips),
         cmocka_unit_test(a_changed_or_shortened_file_is_refused),
         cmocka_unit_test(view_angles_pass_through_nadir),

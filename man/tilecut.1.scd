@@ -1,0 +1,218 @@
+tilecut(1)
+
+# NAME
+
+tilecut - cut scenes into tiles
+
+# SYNOPSIS
+
+*tilecut* [_OPTION_]... [_SCENE_]...++
+*tilecut* *--recalibrate* [_TILE_]...
+
+# DESCRIPTION
+
+*tilecut* resamples each _SCENE_ onto the grid of *tilegrid*(1), writes a tile
+for each band of each cell, and prints the tiles' absolute paths. A cell's bands
+are printed together, once all are safely on disk. A cell with no valid pixel
+gets no file.
+
+A _SCENE_ is a package as delivered (*.tar.gz*, *.tar*, *.zip*), its folder, its
+metadata file, a folder of many, or any raster that GDAL opens, */vsi* paths
+included. With none, or *-*, they are read from standard input, one a line.
+*decitile-scenes*(7) lists the families, and how their names and calibration are
+found.
+
+Values stay as in the source, in its data type. Calibration and angles are
+recorded in each tile, not applied; see *tile*(5).
+
+# OPTIONS
+
+## What to cut
+
+*-a*, *--archive* _DIR_
+	The archive, which is made if need be. The default is *$TILE_ARCHIVE*, else
+	*./archive*.
+
+*-l*, *--level* _LEVEL_[,_LEVEL_]...
+	A code (*8*, *A*), *10* to *15* for A to F, or a size (*0.25deg*). Each of
+	several levels is made from the source, with the resampling that suits it.
+	The default is *$TILE_LEVEL*, else the sensor's, else the level whose
+	north-south pixel size is nearest the source's on a log scale. A sensor's
+	level can be coarser than its pixels: GF-1 WFV has 16 m, and its level 8 has
+	27.8 m. *-l 7* (11.1 m) keeps all the detail, in six times the space.
+
+*-b*, *--bands* _BAND_[,_BAND_]...
+	Only these bands, by name (*4*, *8A*, *B04*) or role (*nir*).
+
+*--bbox* _W_,_S_,_E_,_N_, *--region* _FILE_
+	Only the cells, whole, that the box or the vector file meets. _W_ above _E_
+	crosses the antimeridian.
+
+*--settle* _SECONDS_
+	Pass over packages that changed more recently, as uploads do.
+
+*--max-files* _N_
+	Refuse a scene that needs more than _N_ files. The default is 100000.
+
+*-n*, *--dry-run*
+	Write nothing. Print for each level the files and bytes that a cut would
+	write, the source's and the tiles' pixel sizes, and the resampling. The pixels
+	are not read, so cells that prove to hold only nodata are counted too, and
+	the bytes are those before compression.
+
+*--force*
+	Make the tiles again, replacing any that exist.
+
+## How to cut it
+
+*-r*, *--resampling* *nearest*|*bilinear*|*cubic*|*average*|*mode*
+	See *RESAMPLING*.
+
+*--nodata* _VALUE_
+	The value that is fill in the source, in place of what it declares.
+
+*--dem* _FILE_
+	The terrain under scenes that have an RPC: any raster, or a VRT of many, in
+	any CRS. See *PLACEMENT*.
+
+*--dem-datum* *geoid*|*ellipsoid*
+	What the DEM's heights are above. The default, *geoid*, suits SRTM, ASTER and
+	Copernicus.
+
+*--geoid* _FILE_
+	A grid of the geoid's heights, in place of EGM96 from PROJ's data.
+
+*--height* _METRES_
+	The ground's height above the ellipsoid; with *--dem*, only in its gaps.
+
+*--compress* *deflate*|*zstd*|*none*
+	The default, *deflate*, opens everywhere. *zstd* needs GDAL 2.3 or later.
+
+*-j*, *--jobs* _N_
+	Threads. The default is the CPUs that the process may use. The tiles' bytes do
+	not depend on it.
+
+## Describing a plain raster
+
+A plain raster is named NA\_NA\_00000000\__ID_, where _ID_ is its file's stem and
+eight hex digits of its content's hash. One that holds a known sensor's bands can
+say so, and then serves every algorithm.
+
+*--satellite* _NAME_, *--sensor* _NAME_, *--id* _ID_
+	ASCII letters and digits. A known sensor brings its roles, default level and
+	calibration.
+
+*--date* _DATE_
+	In UTC: *2020-05-23*, *20200523*, or with the time, from which the sun is
+	computed, *2020-05-23T05:03:08Z*.
+
+*--band-names* _ROLE_[,_ROLE_]...
+	The bands' roles, in order, such as *blue,green,red,nir*.
+
+*--quantity* *counts*|*toa*|*sr*
+	What the values are.
+
+*--sun* _ZENITH_,_AZIMUTH_, *--view* _ZENITH_,_AZIMUTH_
+	In degrees. Azimuths run clockwise from north, from the ground towards the sun
+	or the satellite.
+
+## Mending gains
+
+*--recalibrate*
+	Gaofen's gains are published a year late, and until then tiles carry the
+	nearest year's and are marked provisional. Once the sensor's file has the new
+	gains (see *sensor.ini*(5)), this updates each _TILE_ without its package, and
+	prints its path. *tilerun*(1) then finds their products stale.
+
+# RESAMPLING
+
+The default is *bilinear*; it is *average* if, at the middle of the image, a tile
+pixel spans more than two source pixels along either axis. Palettes and quality
+flags are never interpolated: they take *nearest*, or *mode* if that is asked for.
+
+A tile pixel is valid when its nearest source pixel is. Nodata, NaN, and pixels
+hidden by a mask or an alpha band have no weight. A result that lands on the
+nodata value moves to the nearest value that GDAL does not take for it.
+
+*bilinear* and *cubic* (Catmull-Rom; bilinear beside nodata) look at 2 x 2 and
+4 x 4 source pixels at every scale, as *gdalwarp -wo XSCALE=1 -wo YSCALE=1* does.
+*average* and *mode* weigh the source pixels in the box of the tile pixel's
+diagonal by their share of it; of equal modes, the first to get there wins.
+
+A pixel's value does not depend on which other tiles, bands or levels are cut.
+
+# PLACEMENT
+
+A raster is placed by its CRS and geotransform, else its RPC, else its ground
+control points, else its geolocation arrays. Rasters with none of these, and
+those of other planets, are refused. Positions are interpolated on a mesh that is
+refined until its probes are within 0.0003 source pixel of the exact transform,
+or 0.002 on a DEM.
+
+An RPC needs the ground's height, and *--dem* and *--height* matter to nothing
+else. With neither, the RPC's own height offset is used, with a warning: seen 10
+degrees off nadir, each 100 m of error moves the image by 18 m.
+
+Where the DEM has a void or ends, a warning gives the number of pixels. They are
+nodata, unless *--height* says what to use there: over the sea, give the geoid's
+height at that place. A DEM with no height under a scene is an error. Heights
+below -1000 m or above 9500 m count as voids.
+
+# RUNNING AGAIN
+
+A second run makes only what is missing, damaged in its header, or calibrated
+otherwise, and prints the same paths. A package that is already cut is not read
+again. After *kill -9* every file with a final name is whole, and the next run
+clears the rest away. Two runs on one scene take turns.
+
+A tile that was cut from another source, or with another resampling, nodata
+value, height or terrain, is an error that names the difference, and nothing of
+that scene is written. Terrain is compared by 500 x 500 samples of its heights
+under the image, so a small repair to a DEM can need *--force*.
+
+# LIMITS
+
+Memory does not grow with the scene: about 30 MB a thread, and up to 256 MB for
+the decoded blocks of a compressed source. A file that is compressed as one
+single block is decoded whole. A *.tar.gz* is unpacked in the archive's *.work*
+folder, and compressed strips too wide for the cache are kept there too, so it
+needs room for one scene.
+
+# ENVIRONMENT
+
+*TILE_ARCHIVE*, *TILE_LEVEL*, *TILE_SENSOR_PATH*, *TILE_VECTOR*; see
+*decitile*(7).
+
+# EXIT STATUS
+
+0 if every scene was cut; 1 if one failed, in which case the others are still
+cut; 2 for wrong usage.
+
+# EXAMPLES
+
+Cut a year's downloads on terrain, and index them:
+
+	tilecut --dem srtm.vrt downloads/ | tileindex
+
+Empty an inbox from cron, leaving uploads alone:
+
+	tilecut --settle 300 --dem srtm.vrt /data/inbox | tileindex
+
+Add coarse levels for browsing:
+
+	tilecut -l 8,A,D -b red,green,blue scene.tar.gz
+
+Cut reflectance that other software made:
+
+```
+tilecut --satellite GF1 --sensor WFV1 --date 2014-03-29T03:20:00Z \
+	--quantity sr --view 20,100 reflectance.tif
+```
+
+Mend provisional gains:
+
+	tilefind --provisional | tilecut --recalibrate | tileindex
+
+# SEE ALSO
+
+*decitile*(7), *decitile-scenes*(7), *tile*(5), *tileindex*(1), *tilerun*(1)
