@@ -140,7 +140,7 @@ tilecatalog init
 
 *TILE_POSTGRES_BIN*
 	The folder of the *postgres* and *initdb* to use. By default they are looked for
-	in /usr/lib/postgresql, /usr/pgsql-\*, /usr/local/pgsql and on PATH.
+	where the data's own were, in /usr/lib/postgresql, /usr/pgsql-\*, /usr/local/pgsql and on PATH.
 
 # FILES
 
@@ -153,6 +153,9 @@ _ARCHIVE_/.catalog/elsewhere is then a link.
 *backup.sql*
 	A dump of all but the index. It is written at each start and stop, within a
 	second or so of each *set*, and every ten minutes.
+
+*programs*
+	A link to the PostgreSQL that made the data.
 
 *log*
 	The server's messages.

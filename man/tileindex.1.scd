@@ -60,6 +60,9 @@ is marked as an archive, unless *-a* or $TILE_ARCHIVE names another. Otherwise u
 	pixel. With no operand it covers the whole archive; give *-* to read paths on
 	standard input.
 
+	Products that are not in the index get one warning in all, and status 0, since
+	*tilerun*(1) does not print the intermediate ones that it makes.
+
 *--prune*
 	Drop the entries of tiles and scene records whose file is gone. It takes
 	operands as *--check* does; they need not exist. A file that cannot be looked

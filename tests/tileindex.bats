@@ -21,7 +21,7 @@ teardown_file() {
 # Each test starts with 16 cut tiles and 4 products, and an empty index.
 setup() {
     enter_test_folder
-    rm -rf "${TILE_ARCHIVE:?}"/{tiles,ndvi-1,scenes,.work/*}
+    rm -rf "${TILE_ARCHIVE:?}"/{tiles,ndvi-1,calc-*,scenes,.work/*}
     cp -r "$BATS_FILE_TMPDIR"/model/* "$TILE_ARCHIVE"
     sql "TRUNCATE tile, scene, collection"
     CUT=("$TILE_ARCHIVE"/tiles/8/497/*/*.tif)
@@ -181,6 +181,20 @@ end_streaming() {
     fails_with 1 'missing' tileindex --check "${CUT[0]}" "${CUT[2]}"
     tileindex --check "$TILE_ARCHIVE/ndvi-1" "$TILE_ARCHIVE/tiles/8/497/1174/"
     prints 16 tilefind --count
+}
+
+@test "--check only warns of products that were never indexed" {
+    tileindex "${CUT[@]}"
+    run -0 tileindex --check
+    assert_output --regexp '^tileindex: warning: .*-ndvi.tif: is not in the index, like 3 other'
+}
+
+@test "each collection that tilerun writes is found by the same parameters" {
+    tileindex "${CUT[0]}"
+    for expression in "b1*2" "b1+0.50"; do
+        made=$(tilerun calc -p "expr=$expression" "${CUT[0]}" | tileindex --tee)
+        prints "$made" tilefind --product calc -p "expr=$expression" -p mask=none
+    done
 }
 
 @test "--check finds one changed pixel in a tile that tilecut wrote" {

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#define ASCII_LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
 enum { NUMBER_TEXT_SIZE = 32 };
 
 // Each is false unless the whole text, spaces around it aside, is one finite number.

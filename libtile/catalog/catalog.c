@@ -9,7 +9,7 @@
 
 void catalog_choose(CatalogChoice *choice)
 {
-    static char *copy;
+    static char *volatile copy; // stays reachable until exit
     if (choice->url && (copy = strdup(choice->url))) {
         memset((char *)choice->url, 'x', strlen(copy));
         choice->url = copy;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/cpu.h"
 #include "base/report.h"
@@ -53,9 +54,11 @@ static bool restore_and_index(Catalog *catalog, TileError *error)
     if (!restore_from_file(&catalog->database, catalog->archive.uuid, HOME_BACKUP, error) ||
         !indexer_rebuild(catalog, cpu_count(), error))
         return false;
+    TileError warning;
+    error_set(&warning, "%s: some tiles could not be indexed; `tileindex --check` names them",
+              catalog->archive.root);
     if (report_finish() != EXIT_DONE)
-        keeper_warn("%s: some tiles could not be indexed; `tileindex --check` names them",
-                    catalog->archive.root);
+        keeper_warn(&warning);
     return true;
 }
 
@@ -119,8 +122,11 @@ static bool announce_rebuild(const Postgres *postgres, long version, TileError *
         return version == 0 ||
                fail(error, "was made by PostgreSQL %ld and has no backup; install that version",
                     version);
-    keeper_warn("%s: rebuilding it for PostgreSQL %ld, from the archive and the backup of %s",
-                postgres->home, postgres->version, utc_format(backup.st_mtime, written));
+    TileError warning;
+    error_set(&warning,
+              "%s: rebuilding it for PostgreSQL %ld, from the archive and the backup of %s",
+              postgres->home, postgres->version, utc_format(backup.st_mtime, written));
+    keeper_warn(&warning);
     return true;
 }
 
@@ -130,8 +136,17 @@ static bool set_aside(const Postgres *postgres, long version, TileError *error)
     if (!path_format(name, error, HOME_DATA ".%ld.%jd", version, (intmax_t)time(NULL)) ||
         !file_publish(HOME_DATA, name, error))
         return false;
-    keeper_warn("%s/%s: no longer used; remove it when you wish", postgres->home, name);
+    TileError warning;
+    error_set(&warning, "%s/%s: no longer used; remove it when you wish", postgres->home, name);
+    keeper_warn(&warning);
     return true;
+}
+
+// Another shell, or cron, may not find these programs by itself.
+static bool remember_programs(const Postgres *postgres, TileError *error)
+{
+    unlink(HOME_PROGRAMS);
+    return symlink(postgres->programs, HOME_PROGRAMS) == 0 || fail_errno(error, HOME_PROGRAMS);
 }
 
 bool data_folder_prepare(Postgres *postgres, const Archive *archive, TileError *error)
@@ -141,6 +156,7 @@ bool data_folder_prepare(Postgres *postgres, const Archive *archive, TileError *
         return false;
     return version == postgres->version ||
            (announce_rebuild(postgres, version, error) && stage(postgres, archive, error) &&
+            remember_programs(postgres, error) &&
             (version == 0 || set_aside(postgres, version, error)) &&
             file_publish(STAGED_DATA, HOME_DATA, error));
 }

@@ -10,6 +10,7 @@
 #define HOME_BACKUP "backup.sql"
 #define HOME_DATA "data"
 #define HOME_LOG "log"
+#define HOME_PROGRAMS "programs" // a link to those that made the data
 
 // Held by the keeper and by every PostgreSQL process, so it is free only when all have ended.
 // Tools touch it as they connect, since most come and go between two of the keeper's looks.

@@ -1,6 +1,7 @@
 #include "catalog/indexer.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -38,6 +39,8 @@ struct Indexer {
     json_t *records; // the paths of records to look for, each with its version when last loaded
     size_t done;
     long changed;
+    size_t unindexed_products; // no fault: tilerun does not print its intermediate products
+    char first_unindexed[PATH_MAX];
     time_t batch_start;
     Batch *filling, *read;
     Batch batches[2];
@@ -109,8 +112,14 @@ static bool compare_batch(Indexer *indexer, const Batch *batch, TileError *error
     PGresult *rows = entries_compare(&indexer->catalog->database, batch->entries, error);
     if (!rows)
         return false;
-    for (int i = 0; i < PQntuples(rows); i++)
-        report_difference(batch->tiles[sql_long(rows, i, 0)].path, sql_is_true(rows, i, 1));
+    for (int i = 0; i < PQntuples(rows); i++) {
+        const Waiting *tile = &batch->tiles[sql_long(rows, i, 0)];
+        bool is_indexed = sql_is_true(rows, i, 1);
+        if (is_indexed || strcmp(tile->collection, CUT_COLLECTION) == 0)
+            report_difference(tile->path, is_indexed);
+        else if (indexer->unindexed_products++ == 0)
+            memcpy(indexer->first_unindexed, tile->path, PATH_MAX);
+    }
     PQclear(rows);
     return true;
 }
@@ -291,8 +300,13 @@ static bool renew_statistics(Indexer *indexer, TileError *error)
 
 bool indexer_finish(Indexer *indexer, TileError *error)
 {
-    return indexer_flush(indexer, error) && indexer_load_records(indexer, error) &&
-           renew_statistics(indexer, error);
+    if (!indexer_flush(indexer, error) || !indexer_load_records(indexer, error))
+        return false;
+    if (indexer->unindexed_products > 0)
+        report_warning("%s: is not in the index, like %zu other product tiles; that is usual for "
+                       "intermediate products",
+                       indexer->first_unindexed, indexer->unindexed_products - 1);
+    return renew_statistics(indexer, error);
 }
 
 bool indexer_rebuild(Catalog *catalog, int threads, TileError *error)

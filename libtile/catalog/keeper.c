@@ -5,7 +5,6 @@
 #include <grp.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -47,16 +46,10 @@ static void tell(char kind, const char *message)
     dprintf(STDOUT_FILENO, "%c%s\n", kind, message);
 }
 
-void keeper_warn(const char *format, ...)
+void keeper_warn(const TileError *warning)
 {
-    TileError warning;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(warning.message, sizeof warning.message, format, arguments);
-    va_end(arguments);
-    error_set(&warning, "%s", warning.message);
-    report_warning("%s", warning.message);
-    tell(KEEPER_WARNING, warning.message);
+    report_warning("%s", warning->message);
+    tell(KEEPER_WARNING, warning->message);
 }
 
 static bool move_in(Keeper *keeper, const Archive *archive, TileError *error)
@@ -208,7 +201,7 @@ static bool wait_a_tick(Keeper *keeper)
         return false;
     keeper->ticks++;
     keeper->idle_ticks++;
-    bool home_is_deleted = !file_exists(HOME_LOCK) && errno == ENOENT;
+    bool home_is_deleted = (!file_exists(HOME_LOCK) || !file_exists(HOME_DATA)) && errno == ENOENT;
     return postgres_is_alive(&keeper->postgres) && !home_is_deleted;
 }
 

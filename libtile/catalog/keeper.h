@@ -15,6 +15,6 @@ enum { KEEPER_READY = '+', KEEPER_FAILED = '-', KEEPER_WARNING = '!' };
 MUST_CHECK bool keeper_run(const Archive *archive, TileError *error);
 
 // While the server starts, has the waiting tool show a warning.
-void keeper_warn(const char *format, ...) PRINTF_LIKE(1);
+void keeper_warn(const TileError *warning);
 
 #endif

@@ -11,8 +11,7 @@
 
 bool place_is_collection(const char *name)
 {
-    static const char ALLOWED[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.";
+    static const char ALLOWED[] = ASCII_LETTERS_AND_DIGITS "_-.";
     size_t length = strspn(name, ALLOWED);
     return length > 0 && length < COLLECTION_SIZE && !name[length] && name[0] != '.' &&
            strcmp(name, ARCHIVE_SCENES_FOLDER) != 0;

@@ -72,6 +72,9 @@ static void consider(Postgres *postgres, const char *folder, long wanted)
 
 static void consider_installed(Postgres *postgres, long wanted)
 {
+    char remembered[PATH_MAX] = "";
+    if (readlink(HOME_PROGRAMS, remembered, sizeof remembered - 1) > 0)
+        consider(postgres, remembered, wanted);
     glob_t found = {0};
     if (glob(USUAL_PLACES, GLOB_BRACE, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
@@ -169,7 +172,7 @@ static bool fail_from_log(const Postgres *postgres, TileError *error)
     if (message)
         cause = message + strlen(":  ");
     return fail(error, "PostgreSQL ended: %s; see the log there, and tilecatalog(1)",
-                cause ? cause : "no cause given");
+                cause ? cause : "it logged no cause, as happens when the disk is full");
 }
 
 static bool wait_for_success(Postgres *postgres)

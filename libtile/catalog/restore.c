@@ -32,9 +32,10 @@ typedef struct {
 
 static bool next_line(Restore *restore, TileError *error)
 {
-    if (!fgets(restore->line, LONGEST_LINE, restore->stream) && ferror(restore->stream))
+    bool has_line = fgets(restore->line, LONGEST_LINE, restore->stream) != NULL;
+    if (ferror(restore->stream))
         return fail_errno(error, "%s", restore->path);
-    if (feof(restore->stream) || !strchr(restore->line, '\n'))
+    if (!has_line || !(strchr(restore->line, '\n') || strcmp(restore->line, DUMP_LAST_LINE) == 0))
         return fail(error, "%s: cut short, or not a dump by `tilecatalog dump`", restore->path);
     restore->line[strcspn(restore->line, "\r\n")] = '\0';
     return true;

@@ -103,7 +103,10 @@ static bool reach(const Archive *archive, const Home *home, Database *database, 
 static bool enter(const Archive *archive, bool take_over, ArchiveLock *gate, Home *home,
                   TileError *error)
 {
-    return home_open(archive, home, error) && archive_lock(archive, GATE_KEY, gate, error) &&
+    return home_open(archive, home, error) &&
+           (archive_lock(archive, GATE_KEY, gate, error) ||
+            fail(error, "%s; its own catalogue needs that, and one in TILE_CATALOG does not",
+                 error->message)) &&
            home_claim(archive, take_over, home, error);
 }
 

@@ -10,8 +10,7 @@
 #include "base/fingerprint.h"
 #include "base/text.h"
 
-static const char PLAIN_CHARACTERS[] =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/._-";
+static const char PLAIN_CHARACTERS[] = ASCII_LETTERS_AND_DIGITS "/._-";
 
 static const char *option_value(const PQconninfoOption *options, const char *key)
 {
