@@ -37,8 +37,8 @@ static bool write_description(const json_t *description, const char *path, TileE
 static Tags *environment_for(const char *job_file, const char *home, int threads)
 {
     char count[NUMBER_TEXT_SIZE];
-    return json_pack("{ss ss ss ss ss ss}", JOB_FILE_VARIABLE, job_file, "TMPDIR", home, "PWD",
-                     home, "OMP_NUM_THREADS", text_of_double(threads, count), "OMP_WAIT_POLICY",
+    return json_pack("{ss ss ss ss ss}", JOB_FILE_VARIABLE, job_file, "PWD", home,
+                     "OMP_NUM_THREADS", text_of_double(threads, count), "OMP_WAIT_POLICY",
                      "passive", "PYTHONDONTWRITEBYTECODE", "1");
 }
 

@@ -3,12 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/report.h"
-
-void requests_start(Requests *requests)
-{
-    TAILQ_INIT(&requests->deferred);
-}
 
 void requests_free(Requests *requests)
 {
@@ -67,38 +63,50 @@ static bool find_subject(Requests *requests, const char *path, Subject *subject,
            fail_within(error, "%s", path);
 }
 
+static bool is_same_scene(const Subject *a, const Subject *b)
+{
+    char first[SCENE_TEXT_SIZE];
+    char second[SCENE_TEXT_SIZE];
+    return a->archive == b->archive &&
+           strcmp(scene_name_format(&a->scene, first), scene_name_format(&b->scene, second)) == 0;
+}
+
 void requests_defer(Requests *requests, const Subject *subject, const Subject *cutting)
 {
-    Deferred *deferred = malloc(sizeof *deferred);
-    if (!deferred) {
+    Wait **wait = &requests->waits;
+    while (*wait && !is_same_scene(&(*wait)->cutting, cutting))
+        wait = &(*wait)->next;
+    if (!*wait && (*wait = calloc(1, sizeof **wait)))
+        (*wait)->cutting = *cutting;
+    Subject *added = *wait ? ARRAY_APPEND((*wait)->subjects, (*wait)->count) : NULL;
+    if (added)
+        *added = *subject;
+    else
         report_error(&(TileError){"out of memory"});
-        return;
-    }
-    *deferred = (Deferred){.subject = *subject, .cutting = *cutting};
-    TAILQ_INSERT_TAIL(&requests->deferred, deferred, link);
+}
+
+static bool is_over(const Requests *requests, const Wait *wait)
+{
+    return wait->cutting.archive ? !subject_is_being_cut(&wait->cutting) : requests->input_ended;
 }
 
 static bool take_deferred(Requests *requests, Subject *subject)
 {
-    const Subject *still_cutting = NULL;
-    Deferred *deferred = NULL;
-    TAILQ_FOREACH(deferred, &requests->deferred, link)
-    {
-        const Subject *cutting = &deferred->cutting;
-        if (!cutting->archive && !requests->input_ended)
-            return false;
-        if (still_cutting && strcmp(still_cutting->scene.id, cutting->scene.id) == 0)
-            continue;
-        if (cutting->archive && subject_is_being_cut(cutting)) {
-            still_cutting = cutting;
-            continue;
-        }
-        *subject = deferred->subject;
-        TAILQ_REMOVE(&requests->deferred, deferred, link);
-        free(deferred);
-        return true;
+    Wait **link = &requests->waits;
+    while (*link && !is_over(requests, *link))
+        link = &(*link)->next;
+    Wait *wait = *link;
+    if (!wait)
+        return false;
+    bool found = wait->taken < wait->count;
+    if (found)
+        *subject = wait->subjects[wait->taken++];
+    if (wait->taken == wait->count) {
+        *link = wait->next;
+        free(wait->subjects);
+        free(wait);
     }
-    return false;
+    return found;
 }
 
 // A stack waits for the end of the input, since any later path may bring it another member.

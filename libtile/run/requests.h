@@ -2,8 +2,6 @@
 #ifndef RUN_REQUESTS_H
 #define RUN_REQUESTS_H
 
-#include <sys/queue.h>
-
 #include "base/inputs.h"
 #include "grid/work.h"
 #include "run/key_set.h"
@@ -15,13 +13,15 @@ typedef struct OpenArchive {
     struct OpenArchive *next;
 } OpenArchive;
 
-// A subject that cannot be planned yet.
-typedef struct Deferred {
-    Subject subject;
-    Subject cutting; // the scene that it waits for; with no archive, it waits for the input's end
-    TAILQ_ENTRY(Deferred) link;
-} Deferred;
+// Subjects that cannot be planned yet, all for one reason.
+typedef struct Wait {
+    Subject cutting; // the scene that they wait for; with no archive, the end of the input
+    Subject *subjects;
+    size_t count, taken;
+    struct Wait *next;
+} Wait;
 
+// Starts with the first four fields set.
 typedef struct {
     Inputs *inputs;
     const Recipe *recipe;
@@ -31,11 +31,9 @@ typedef struct {
     OpenArchive *archives;
     KeySet seen;
     size_t seen_count;
-    TAILQ_HEAD(, Deferred) deferred;
+    Wait *waits;
 } Requests;
 
-// Call after setting the first four fields.
-void requests_start(Requests *requests);
 void requests_free(Requests *requests);
 
 // Never blocks: false if no subject is ready now. Reports bad paths itself.

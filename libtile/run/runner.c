@@ -236,7 +236,7 @@ static void await_events(Runner *runner)
         runner->events[i] = (struct pollfd){.fd = runner->attempts[i].verdict, .events = POLLIN};
     bool wants_input = wants_goals(runner) && !runner->requests.input_ended;
     runner->events[count] = (struct pollfd){wants_input ? STDIN_FILENO : -1, POLLIN, 0};
-    bool only_input_matters = runner->goal_count == 0 && TAILQ_EMPTY(&runner->requests.deferred);
+    bool only_input_matters = runner->goal_count == 0 && !runner->requests.waits;
     poll(runner->events, (nfds_t)count + 1, only_input_matters ? -1 : WAKE_MILLISECONDS);
     for (int i = count - 1; i >= 0; i--)
         if (runner->events[i].revents)
@@ -245,8 +245,8 @@ static void await_events(Runner *runner)
 
 static bool is_finished(const Runner *runner)
 {
-    return runner->requests.input_ended && TAILQ_EMPTY(&runner->requests.deferred) &&
-           runner->goal_count == 0 && runner->running == 0;
+    return runner->requests.input_ended && !runner->requests.waits && runner->goal_count == 0 &&
+           runner->running == 0;
 }
 
 static void pick_jobs(Runner *runner)
@@ -286,7 +286,6 @@ void runner_run(const Recipe *recipe, Inputs *inputs, const RunOptions *options)
         .attempts = calloc(slots, sizeof(Attempt)),
         .events = calloc(slots + 1, sizeof(struct pollfd)),
     };
-    requests_start(&runner.requests);
     if (runner.goals && runner.attempts && runner.events)
         run_all(&runner);
     else

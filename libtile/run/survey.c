@@ -12,6 +12,7 @@
 #include "raster/stamp.h"
 #include "run/words.h"
 #include "scene/record.h"
+#include "scene/sensor.h"
 
 // Stands in for the tags of a band whose file cannot be read.
 #define FAULT_KEY " fault"
@@ -192,6 +193,25 @@ static bool add_band(json_t *bands, const Subject *subject, const char *band, Ti
     return json_object_set_new(bands, band, tags) == 0 || fail_memory(error);
 }
 
+// A tile from another system has no role of its own, but its name may tell a known sensor's band.
+static bool add_foreign_roles(json_t *bands, const SceneName *scene, TileError *error)
+{
+    const Tags *any = survey_any_tags(bands);
+    if (!any || tags_get(any, TAG_PIXEL_FINGERPRINT) || tags_get(any, TAG_ROLE))
+        return true;
+    Sensor sensor = {0};
+    bool ok = sensor_find(scene->satellite, scene->sensor, &sensor, error);
+    const char *name = NULL;
+    Tags *tags = NULL;
+    json_object_foreach (bands, name, tags) {
+        const SensorBand *band = ok ? sensor_band(&sensor, name) : NULL;
+        if (band && band->role[0] && !tags_get(tags, FAULT_KEY))
+            ok = tags_set(tags, TAG_ROLE, band->role) || fail_memory(error);
+    }
+    sensor_free(&sensor);
+    return ok;
+}
+
 static bool add_tiles(json_t *bands, const Subject *subject, TileError *error)
 {
     char start[TILE_TEXT_SIZE];
@@ -202,7 +222,7 @@ static bool add_tiles(json_t *bands, const Subject *subject, TileError *error)
     for (size_t i = 0; ok && i < count; i++)
         ok = add_band(bands, subject, names[i].band, error);
     free(names);
-    return ok;
+    return ok && add_foreign_roles(bands, &subject->scene, error);
 }
 
 static bool add_overviews(Survey *survey, json_t *bands, const Subject *subject, TileError *error)
