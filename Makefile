@@ -1,6 +1,7 @@
 # make builds build/bin/*, which run in place. See docs/development.md for the other targets.
 
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libisal libpq libtiff-4 libxxhash libzstd uuid
 
@@ -29,7 +30,7 @@ MANUAL := $(patsubst man/%.scd,%,$(wildcard man/*.scd))
 MANUAL_PAGES := $(foreach page,$(MANUAL),$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
 SHARED_DATA := $(patsubst share/%,$(BUILD)/share/decitile/%,$(wildcard share/*))
 
-.PHONY: all test-programs check demo bench lint clean packages-present
+.PHONY: all install test-programs check demo bench lint clean packages-present
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -69,6 +70,12 @@ $(MANUAL_PAGES): man/$$(@F).scd | packages-present
 $(SHARED_DATA):
 	@mkdir -p $(@D)
 	ln -sfnr share/$(@F) $@
+
+# Programs find their data relative to themselves, so the copy works under any prefix.
+install: all
+	mkdir -p '$(DESTDIR)$(PREFIX)'
+	umask 022 && cp -RL --remove-destination $(addprefix $(BUILD)/,bin lib share include) '$(DESTDIR)$(PREFIX)'
+	ln -sf $(SONAME) '$(DESTDIR)$(PREFIX)/lib/libtile.so'
 
 # These build in a second make, which sees the packages that were just installed.
 SUBMAKE = $(MAKE) --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))

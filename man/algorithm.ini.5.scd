@@ -30,7 +30,8 @@ Algorithms are looked for in each folder of *TILE_ALGORITHM_PATH*, down to two
 levels below it, and then among the built-in ones. Folder names are free.
 Versions live side by side; of two with one name and version, the first found is
 used. Changing any file in a plug-in's folder makes its products stale, apart
-from hidden files, backups that end in *~*, and *\_\_pycache\_\_*.
+from hidden files, backups that end in *~*, *\_\_pycache\_\_*, and folders that
+hold another algorithm or an archive.
 
 The file is UTF-8. A comment is a whole line that starts with *#* or *;*. Names
 of algorithms, inputs, outputs and parameters are up to 39 ASCII letters, digits
@@ -112,7 +113,7 @@ optional: *qa?*. A job that lacks any other input fails.
 
 Ancillary data is a raster that was cut into the archive with that *--id*, at
 the job's level or a coarser one. The finest level is used, and there the date
-nearest the scene's. It is handed over on the job's grid, each pixel taken from
+nearest the scene's; data with no date comes last. It is handed over on the job's grid, each pixel taken from
 the nearest.
 
 *{*_KEY_*}* stands for the value of a parameter, as in *{from}:red*. Alone as a
@@ -225,8 +226,8 @@ the archive's *.cache/*.
 
 With *scope = stack* there is one job for each cell and period. Its members are
 all the archive's scenes that have cut tiles there, oldest first; of several
-processings of one acquisition only the newest counts. Each member has its own
-inputs. A stack has no margin and no scene stage, and is no other algorithm's
+processings of one acquisition only the newest counts, and a scene that lacks an
+input is left out. Each member has its own inputs. A stack has no margin and no scene stage, and is no other algorithm's
 input.
 
 The algorithm must have a parameter *period* of that type. Periods of days start
@@ -259,15 +260,38 @@ A relative program is looked for in the algorithm's folder, and then, if it has
 no slash, on *PATH*. A later word that has a dot and names a file in the folder,
 as in *python3 greenness.py*, becomes that file's path.
 
-The program starts in an empty folder of its own, which is also *TMPDIR* and is
-removed afterwards. It has no standard input. What it prints is shown only if it
+The program starts in an empty folder of its own, which is removed afterwards,
+so a parameter that names a file needs an absolute path. It has no standard input. What it prints is shown only if it
 fails. When it ends, so does every process that it started. *OMP_NUM_THREADS* is
 its share of the CPUs.
 
-*TILE_JOB* names a JSON file that describes the job, with the objects
-*parameters*, *inputs* and *outputs*, the last two from names to paths. A stack
-has *members*, each with its *scene*, *time* and *inputs*. Programs that use
+# THE JOB FILE
+
+*TILE_JOB* names a JSON file that describes the job. Programs that use
 *libtile*(3) need nothing else, so their command is only the program's name.
+
+*format*, *scene*
+	1, and the name of the scene or stack.
+
+*grid*
+	The outputs' *width*, *height*, *west*, *north*, *pixel_width* and
+	*pixel_height*.
+
+*parameters*, *inputs*, *outputs*
+	Objects of texts; the last two give paths. These inputs have no margin.
+
+*margin*, *neighbours*
+	The margin, and for each input that has one the paths of its 3 x 3 tiles, row
+	by row from the north-west, with null for those that do not exist.
+
+*members*
+	A stack's scenes, each with its *scene*, *time* and *inputs*.
+
+# LIMITS
+
+A manifest has at most 1 MB and 256 parameters; a key has at most 256 lines, a
+list 256 words and a condition 8 tests. A plug-in's folder holds at most 20000
+files, all of which *tilerun* reads when it starts.
 
 # SEE ALSO
 

@@ -24,8 +24,9 @@ to it and a file system with working locks. Locks end with their owner.
 
 Files are written under *.work/*, flushed to disk, and then renamed, so a final
 name never holds a partial file. The next tool to write removes what a killed
-one left there. *.cache/* remembers which packages are already cut; it can be
-deleted at any time.
+one left there. *.cache/* remembers which packages are already cut, the results
+of scene stages, and which products are empty; it can be deleted whenever no
+tool is running.
 
 # NAMES
 

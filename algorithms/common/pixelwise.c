@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cloud_flags.h"
+
 const TileEncoding TEN_THOUSANDTHS = {TILE_INT16, .scale = 0.0001, .nodata = INT16_MIN};
 
 static void release_tiles(Pixelwise *work)
@@ -59,7 +61,7 @@ static void mask_row(const Tile *cloud, int row, float *results)
     float flags[TILE_SIZE];
     tile_get_rows(cloud, TILE_PHYSICAL, row, 1, flags);
     for (int i = 0; i < TILE_SIZE; i++)
-        results[i] = is_obscured(flags[i]) ? NAN : results[i];
+        results[i] = has_flags(flags[i], FLAGS_HIDDEN) ? NAN : results[i];
 }
 
 // A row at a time stays in the cache, and touches no memory but the tiles themselves.

@@ -43,11 +43,4 @@ MUST_CHECK bool pixelwise_write(Pixelwise *work, const char *layer, TileError *e
 // The formula that gives its one operand.
 RowFormula pixelwise_copy;
 
-// Whether mask=cloud removes a pixel with this value of the cloud layer, which may be NaN.
-static inline bool is_obscured(float flags)
-{
-    enum { CLOUD = 1, SHADOW = 2, SATURATED = 16 };
-    return (int)(flags >= 0 ? flags : CLOUD) & (CLOUD | SHADOW | SATURATED);
-}
-
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/pixelwise.h"
+#include "common/cloud_flags.h"
 #include "composite/choose.h"
 
 enum { FEWEST_FOR_MEDOID = 3 };
@@ -25,7 +25,7 @@ static bool is_clear(const Stack *stack, const Member *member, size_t at)
     for (size_t i = 0; i < stack->layer_count; i++)
         if (member->layers[i].values && isnan(member->layers[i].values[at]))
             return false;
-    return !member->clouds->values || !is_obscured((float)member->clouds->values[at]);
+    return !member->clouds->values || !has_flags((float)member->clouds->values[at], FLAGS_HIDDEN);
 }
 
 static double stored_value(const Pixel *pixel, const Member *member, const Layer *layer)

@@ -70,10 +70,12 @@ static _Noreturn void become_program(const Process *process, int output)
     const char **arguments = calloc(count + 1, sizeof *arguments);
     for (size_t i = 0; arguments && i < count; i++)
         arguments[i] = words_at(process->words, i);
-    if (arguments && prepare_child(process, output))
+    if (arguments && prepare_child(process, output)) {
+        closefrom(STDERR_FILENO + 1);
         execvp(program, (char *const *)arguments);
+    }
     int cause = errno;
-    dprintf(output, "cannot start %s: %s%s\n", program, strerror(cause),
+    dprintf(STDERR_FILENO, "cannot start %s: %s%s\n", program, strerror(cause),
             start_remedy(program, cause));
     _exit(CANNOT_START);
 }

@@ -1,0 +1,55 @@
+decitile-indices(7)
+
+# NAME
+
+indices - what ndvi, evi, savi, ndwi, mndwi and nbr have in common
+
+# SYNOPSIS
+
+```
+tilefind --bbox 113,34,114,35 | tilerun ndvi
+tilefind --bbox 113,34,114,35 | tilerun evi -p from=sr -p aod=0.2
+```
+
+# PARAMETERS
+
+*from* = *best* | *toa* | *sr*
+	*best* reads the cut tiles. It takes reflectance at the top of the atmosphere
+	if they have a calibration, and else their physical values, which for a level
+	2 product are surface reflectance. *toa* and *sr* read the layers of that
+	algorithm, which is run first.
+
+*mask* = *none* | *cloud*
+	*cloud* makes cloud, shadow and saturated pixels nodata. *sr* has a mask of
+	its own, which is on; *-p sr.mask=none* turns it off.
+
+# OUTPUT
+
+One layer with no unit, from -1 to 1, as int16 in steps of 0.0001 with
+nodata -32768. A pixel is nodata where an input is, or where the divisor is not
+positive. Other values beyond the range are clamped.
+
+*INPUT_QUANTITY* records what was used: *toa*, *sr*, or with no calibration
+*counts* or *values*. An index of counts cannot be compared with one of
+reflectance, and *composite* refuses to mix them.
+
+*evi* and *savi* add a constant to reflectance, so they fail on a tile that has
+no calibration and whose values are mostly above 10.
+
+# ACCURACY
+
+Each index is within one stored step of its formula in double precision, on
+synthetic GF-1 counts or, for *mndwi* and *nbr*, on a Landsat 8 scene.
+
+From the reflectances of NASA's MYD13A1 (tile h30v10, day 153 of 2020), *ndvi* is
+within one step of the product's own layer at every pixel that both have, and
+*evi* at more than 99.9% of them.
+
+The error against the ground is that of the reflectance, and is not measured
+here. Sensors' bands differ, and nothing adjusts for that.
+
+# SEE ALSO
+
+*tilerun*(1), *decitile-ndvi*(7), *decitile-evi*(7), *decitile-savi*(7),
+*decitile-ndwi*(7), *decitile-mndwi*(7), *decitile-nbr*(7), *decitile-sr*(7),
+*decitile-calc*(7)

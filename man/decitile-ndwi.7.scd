@@ -1,0 +1,25 @@
+decitile-ndwi(7)
+
+# NAME
+
+ndwi - normalised difference water index
+
+# SYNOPSIS
+
+*tilerun ndwi* [*-p from=best*|*toa*|*sr*] [*-p mask=none*|*cloud*] [_TILE_...]
+
+# DESCRIPTION
+
+```
+(green - nir) / (green + nir)
+```
+
+The index of McFeeters (1996).
+Open water is positive, but so are some built-up surfaces. This is not the index
+of leaf water that has the same name.
+
+*decitile-indices*(7) gives the parameters, units, range and accuracy.
+
+# SEE ALSO
+
+*tilerun*(1), *decitile-indices*(7)
