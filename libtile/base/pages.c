@@ -7,6 +7,8 @@ enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 void *pages_allocate(size_t size)
 {
+    if (size < HUGE_PAGE_BYTES / 4)
+        return malloc(size);
     size = (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
     void *memory = aligned_alloc(HUGE_PAGE_BYTES, size);
     if (memory)

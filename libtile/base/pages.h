@@ -1,4 +1,4 @@
-// Large buffers that are reached all over. In huge pages, they do not overrun the TLB.
+// Large buffers, in huge pages: they cost one page fault in place of hundreds, and spare the TLB.
 #ifndef BASE_PAGES_H
 #define BASE_PAGES_H
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/cpu.h"
+#include "base/pages.h"
 
 static const double GRID_TOLERANCE_PIXELS = 0.01;
 
@@ -29,7 +30,7 @@ bool raster_init(Raster *raster, Cell cell, SampleType type, TileError *error)
 
 bool raster_allocate(Raster *raster, TileError *error)
 {
-    raster->pixels = malloc(raster_pixel_count(raster) * SAMPLE_TRAITS[raster->type].size);
+    raster->pixels = pages_allocate(raster_pixel_count(raster) * SAMPLE_TRAITS[raster->type].size);
     return raster->pixels || fail_memory(error);
 }
 

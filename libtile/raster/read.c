@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "raster/header.h"
+#include "raster/inflate.h"
 #include "raster/stamp.h"
 
 enum { MOST_DIRECTORIES = 64 };
@@ -123,7 +124,8 @@ static bool read_body(TiffFile *file, Rows rows, Raster *raster, TileError *erro
         return false;
     if (is_sparse(file->handle))
         sample_fill(raster->type, raster->pixels, raster_pixel_count(raster), raster->nodata);
-    return (read_image(file->handle, rows, raster, raster->pixels) &&
+    return ((inflate_strips(file->handle, rows.first, rows.end, raster) ||
+             read_image(file->handle, rows, raster, raster->pixels)) &&
             read_mask_if_any(file->handle, rows, raster)) ||
            fail_tiff(file, error);
 }

@@ -112,6 +112,32 @@ static void a_changed_or_shortened_file_is_refused(void **state)
     free(bytes);
 }
 
+static void damage_in_a_strip_is_never_read_as_pixels(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    Raster raster = noisy_raster(SAMPLE_UINT16, seed);
+    for (size_t i = 0; i < raster_pixel_count(&raster); i++)
+        ((uint16_t *)raster.pixels)[i] &= i % 1000 < 400 ? 0 : 63;
+    assert_done(raster_write(path, &raster, &error));
+    char *bytes = NULL;
+    size_t size = 0;
+    assert_done(file_read(path, 1 << 20, &bytes, &size, &error));
+    for (int trial = 0; trial < 300; trial++) {
+        Raster copy;
+        size_t at = 8 + (size_t)random_below(&seed, trial % 2 ? 200 : (int)size - 2000);
+        char flip = (char)(1 << random_below(&seed, 8));
+        bytes[at] ^= flip;
+        assert_done(file_write(path, bytes, size, &error));
+        bytes[at] ^= flip;
+        if (raster_read(path, &copy, &error))
+            assert_memory_equal(copy.pixels, raster.pixels, 2 * raster_pixel_count(&raster));
+        raster_free(&copy);
+    }
+    free(bytes);
+    raster_free(&raster);
+}
+
 static void view_angles_pass_through_nadir(void **state)
 {
     (void)state;
@@ -134,6 +160,7 @@ int main(void)
         cmocka_unit_test(noisy_rasters_round_trip),
         cmocka_unit_test(a_mask_round_trips),
         cmocka_unit_test(a_changed_or_shortened_file_is_refused),
+        cmocka_unit_test(damage_in_a_strip_is_never_read_as_pixels),
         cmocka_unit_test(view_angles_pass_through_nadir),
     };
     close(mkstemp(path));

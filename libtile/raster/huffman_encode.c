@@ -1,4 +1,3 @@
-// The format is that of RFC 1950 and RFC 1951.
 #include "raster/huffman.h"
 
 #include <endian.h>
@@ -7,16 +6,12 @@
 #include <string.h>
 
 #include "base/cpu.h"
+#include "raster/huffman_format.h"
 
-enum { END_OF_BLOCK = 256, SYMBOLS = 286, DISTANCES = 2, LENGTH_CODES = 19, WORDS = 1 << 16 };
-
-// A word's two codes then have a count that fits in five bits, with 59 bits above it.
-enum { LONGEST_CODE = 14, MOST_WAITING_BITS = 59 };
+enum { WORDS = 1 << 16, MOST_WAITING_BITS = 64 - 5 };
 
 // Zeros are matched a block at a time, or eight blocks.
-enum { BLOCK_WORDS = 16, BLOCKS_IN_LONG_RUN = 8 };
-enum { SHORT_RUN = 272, SHORT_RUN_BITS = 2, SHORT_RUN_EXTRA = 32 - 31 };
-enum { LONG_RUN = 284, LONG_RUN_BITS = 5, LONG_RUN_EXTRA = 256 - 227 };
+enum { BLOCK_WORDS = SHORT_RUN_BYTES / 2, BLOCKS_IN_LONG_RUN = LONG_RUN_BYTES / SHORT_RUN_BYTES };
 
 enum { ROWS_PER_SAMPLE = 37 };
 
@@ -68,14 +63,6 @@ static void write_code(Writer *writer, Code code)
 {
     put(writer, code);
     flush(writer);
-}
-
-static unsigned reversed(unsigned bits, unsigned count)
-{
-    unsigned result = 0;
-    for (unsigned i = 0; i < count; i++)
-        result = result << 1 | (bits >> i & 1);
-    return result;
 }
 
 static inline bool is_zero_block(const uint16_t *words)
@@ -165,11 +152,9 @@ VECTOR_CLONES static void assign_codes(Huffman *huffman)
         for (int i = 0; i < SYMBOLS; i++)
             if (huffman->lengths[i] == length)
                 huffman->symbols[i] = code_of(reversed(next++, length), length);
-    // The extra bits of the length, then the one bit of the distance, 1.
     huffman->short_run =
-        joined(huffman->symbols[SHORT_RUN], code_of(SHORT_RUN_EXTRA, SHORT_RUN_BITS + 1));
-    huffman->long_run =
-        joined(huffman->symbols[LONG_RUN], code_of(LONG_RUN_EXTRA, LONG_RUN_BITS + 1));
+        joined(huffman->symbols[SHORT_RUN], code_of(SHORT_RUN_EXTRA, SHORT_RUN_BITS));
+    huffman->long_run = joined(huffman->symbols[LONG_RUN], code_of(LONG_RUN_EXTRA, LONG_RUN_BITS));
     for (int second = 0; second < 256; second++) {
         const Code code = huffman->symbols[second];
         for (int first = 0; first < 256; first++)
@@ -194,18 +179,14 @@ Huffman *huffman_for(const Raster *raster)
     return huffman;
 }
 
-// The lengths are themselves written in a code that gives each of 0 to 15 four bits.
 static void write_header(const Huffman *huffman, Writer *writer)
 {
-    write_code(writer, code_of(0x0178, 16));    // zlib: deflate, 32 KB window, fastest
-    write_code(writer, code_of(1 | 2 << 1, 3)); // the last block, with its own codes
-    write_code(writer, code_of(SYMBOLS - 257, 5));
-    write_code(writer, code_of(DISTANCES - 1, 5));
-    write_code(writer, code_of(LENGTH_CODES - 4, 4));
-    for (int i = 0; i < LENGTH_CODES; i++) // the three for repeats come first, and are unused
-        write_code(writer, code_of(i < 3 ? 0 : 4, 3));
+    for (int bit = 0; bit < PREAMBLE_BITS; bit += 8)
+        write_code(writer,
+                   code_of(PREAMBLE[bit / 8], bit + 8 < PREAMBLE_BITS ? 8 : PREAMBLE_BITS - bit));
     for (int i = 0; i < SYMBOLS + DISTANCES; i++)
-        write_code(writer, code_of(reversed(i < SYMBOLS ? huffman->lengths[i] : 1, 4), 4));
+        write_code(writer, code_of(reversed(i < SYMBOLS ? huffman->lengths[i] : 1, LENGTH_BITS),
+                                   LENGTH_BITS));
 }
 
 // Returns how many words were written.

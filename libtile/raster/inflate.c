@@ -1,0 +1,100 @@
+#include "raster/inflate.h"
+
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/pages.h"
+#include "raster/huffman.h"
+#include "raster/strip.h"
+
+enum { MOST_STRIPS = RASTER_LONGEST_SIDE / STRIP_ROWS + 1 };
+
+static bool has_our_layout(TIFF *tiff, const Raster *raster)
+{
+    uint16_t codec = 0;
+    uint16_t predictor = 0;
+    uint32_t strip_rows = 0;
+    return !TIFFIsTiled(tiff) && !TIFFIsByteSwapped(tiff) &&
+           SAMPLE_TRAITS[raster->type].size <= 2 &&
+           TIFFGetField(tiff, TIFFTAG_COMPRESSION, &codec) && codec == COMPRESSION_ADOBE_DEFLATE &&
+           TIFFGetField(tiff, TIFFTAG_PREDICTOR, &predictor) && predictor == PREDICTOR_HORIZONTAL &&
+           TIFFGetField(tiff, TIFFTAG_ROWSPERSTRIP, &strip_rows) && strip_rows == STRIP_ROWS;
+}
+
+// Returns the size of them all, or 0 unless they follow each other in the file.
+static size_t list_strips(TIFF *tiff, const Raster *raster, uint32_t first, size_t count,
+                          Stream *streams)
+{
+    size_t row_bytes = (size_t)raster->width * SAMPLE_TRAITS[raster->type].size;
+    size_t total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        size_t top = (size_t)(first + i) * STRIP_ROWS;
+        size_t rows =
+            (size_t)raster->height - top < STRIP_ROWS ? (size_t)raster->height - top : STRIP_ROWS;
+        streams[i] = (Stream){NULL, TIFFGetStrileByteCount(tiff, first + i),
+                              (uint8_t *)raster->pixels + top * row_bytes, rows * row_bytes};
+        if (TIFFGetStrileOffset(tiff, first + i) != TIFFGetStrileOffset(tiff, first) + total ||
+            streams[i].size > 4 * STRIP_ROWS * row_bytes)
+            return 0;
+        total += streams[i].size;
+    }
+    return total;
+}
+
+static bool inflate_each(const Stream *streams, size_t count)
+{
+    struct inflate_state *state = malloc(sizeof *state);
+    bool ok = state != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        isal_inflate_init(state);
+        state->crc_flag = ISAL_ZLIB;
+        state->next_in = (uint8_t *)streams[i].bytes;
+        state->avail_in = (uint32_t)streams[i].size;
+        state->next_out = streams[i].content;
+        state->avail_out = (uint32_t)streams[i].content_size;
+        ok = isal_inflate_stateless(state) == ISAL_DECOMP_OK && state->avail_out == 0;
+    }
+    free(state);
+    return ok;
+}
+
+#define ADD_LEFT(Word)                                                                             \
+    for (Word *row = (Word *)stream->content, sum = 0; (uint8_t *)row < end;                       \
+         row += width, sum = 0)                                                                    \
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < width; i++) row[i] = sum += row[i]
+
+static void add_left(const Stream *stream, const Raster *raster)
+{
+    const uint8_t *end = stream->content + stream->content_size;
+    size_t width = (size_t)raster->width;
+    if (SAMPLE_TRAITS[raster->type].size == 1) {
+        ADD_LEFT(uint8_t);
+    } else {
+        ADD_LEFT(uint16_t);
+    }
+}
+
+bool inflate_strips(TIFF *tiff, uint32_t first_row, uint32_t end_row, Raster *raster)
+{
+    if (first_row >= end_row || !has_our_layout(tiff, raster))
+        return false;
+    Stream streams[MOST_STRIPS];
+    uint32_t first = first_row / STRIP_ROWS;
+    size_t count = (end_row - 1) / STRIP_ROWS + 1 - first;
+    size_t total = list_strips(tiff, raster, first, count, streams);
+    uint8_t *bytes = total ? pages_allocate(total + HUFFMAN_READ_AHEAD) : NULL;
+    if (!bytes)
+        return false;
+    memset(bytes + total, 0, HUFFMAN_READ_AHEAD);
+    for (size_t i = 0, at = 0; i < count; at += streams[i++].size)
+        streams[i].bytes = bytes + at;
+    bool ok = pread(TIFFFileno(tiff), bytes, total, (off_t)TIFFGetStrileOffset(tiff, first)) ==
+                  (ssize_t)total &&
+              (huffman_decode(streams, count) || inflate_each(streams, count));
+    free(bytes);
+    for (size_t i = 0; ok && i < count; i++)
+        add_left(&streams[i], raster);
+    return ok;
+}
