@@ -103,8 +103,8 @@ and a warning says how many did so.
 # TABLES
 
 A file of *--points* is a table if its name ends in *.csv*, *.tsv*, *.tab* or
-*.txt*, has no ending, or is *-* for standard input. It may have 32 MB. Fields are
-separated by commas, semicolons or tabs. Title rows above the headings and empty
+*.txt*, has no ending, or is *-* for standard input. It may have 32 MB and 16,384
+columns. Fields are separated by commas, semicolons or tabs. Title rows above the headings and empty
 rows are passed over. With semicolons, decimal commas become points.
 
 Headings are recognised in any letter case, with or without a unit in brackets:

@@ -163,7 +163,7 @@ static Colouring list_values(const StackBand *band, ValueSample sample)
         ValueClass *class = &colouring.classes[colouring.class_count];
         *class =
             (ValueClass){ALL_BITS, bits_of(sample.values[at]), DISTINCT[colouring.class_count], ""};
-        if (colouring.palette_holder)
+        if (band->header.palette)
             class->colour = palette_colour(&band->header, class->bits);
         text_format(class->label, sizeof class->label, "%.9g", sample.values[at]);
         colouring.class_count++;

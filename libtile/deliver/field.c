@@ -42,7 +42,7 @@ static bool simplify(const char *text, bool is_heading, char out[FIELD_SIZE])
 {
     size_t length = 0;
     for (; *text && length + 1 < FIELD_SIZE; length++) {
-        size_t sign = 0;
+        size_t sign = isalnum((unsigned char)*text) ? COUNT_OF(SIGNS) : 0;
         while (sign < COUNT_OF(SIGNS) && !text_starts_with(text, SIGNS[sign].sign))
             sign++;
         // In a heading, Chinese characters are parts of words.

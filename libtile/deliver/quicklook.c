@@ -16,6 +16,7 @@ static const double SHARE_TO_CROP = 0.25;
 typedef struct {
     int width, height;
     size_t count;
+    int plane_count;
     float *planes[CHANNELS]; // physical values, with NaN where there are none
     ValueSample samples[CHANNELS];
 } Picture;
@@ -54,7 +55,8 @@ static bool read_picture(const MosaicPlan *plan, GDALDatasetH source, Picture *p
     int width = picture->width = GDALGetRasterXSize(source);
     int height = picture->height = GDALGetRasterYSize(source);
     picture->count = (size_t)width * (size_t)height;
-    for (int i = 0; i < (int)plan->stack.band_count; i++) {
+    picture->plane_count = plan->stack.band_count == CHANNELS ? CHANNELS : 1;
+    for (int i = 0; i < picture->plane_count; i++) {
         float *plane = picture->planes[i] = calloc(picture->count, sizeof *plane);
         if (plane && GDALRasterIO(GDALGetRasterBand(source, i + 1), GF_Read, 0, 0, width, height,
                                   plane, width, height, GDT_Float32, 0, 0) != CE_None)
@@ -111,8 +113,8 @@ static View choose_view(const MosaicRequest *request, const Picture *picture)
 static uint32_t pixel_colour(const Picture *picture, size_t at, const Stretch *stretch,
                              const Colouring *colouring)
 {
-    float values[CHANNELS];
-    for (int i = 0; i < (stretch ? CHANNELS : 1); i++) {
+    float values[CHANNELS] = {0};
+    for (int i = 0; i < picture->plane_count; i++) {
         values[i] = picture->planes[i][at];
         if (isnan(values[i]))
             return 0;
@@ -145,7 +147,7 @@ static cairo_surface_t *draw(const MosaicPlan *plan, const Picture *picture)
 {
     const Stack *stack = &plan->stack;
     View view = choose_view(plan->request, picture);
-    if (stack->band_count == CHANNELS) {
+    if (picture->plane_count == CHANNELS) {
         Stretch stretch;
         stretch_choose(stack->bands, picture->samples, plan->request->range, &stretch);
         return draw_map(picture, view, &stretch, NULL);

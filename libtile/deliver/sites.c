@@ -8,7 +8,7 @@
 #include "base/report.h"
 #include "base/text.h"
 
-enum { MOST_TITLE_ROWS = 30 };
+enum { MOST_TITLE_ROWS = 30, MOST_COLUMNS = 16384 };
 
 static const char DELIMITERS[] = ",;\t";
 static const char *const TABLE_ENDINGS[] = {".csv", ".tsv", ".tab", ".txt"};
@@ -95,7 +95,8 @@ static TableRow *find_header(const Table *table, const SiteFormat *format)
     for (size_t i = 0; i < table->count && i <= MOST_TITLE_ROWS; i++) {
         TableRow *row = &table->rows[i];
         size_t other = 0;
-        if (field_find_column(row, FIELD_LONGITUDE, format->columns[FIELD_LONGITUDE], &column) &&
+        if (row->count <= MOST_COLUMNS &&
+            field_find_column(row, FIELD_LONGITUDE, format->columns[FIELD_LONGITUDE], &column) &&
             field_find_column(row, FIELD_LATITUDE, format->columns[FIELD_LATITUDE], &other) &&
             column != other)
             return row;

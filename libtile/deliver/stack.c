@@ -148,9 +148,10 @@ static bool add_tile(Stack *stack, const ListedTile *tile, TileError *error)
         .scale = header.scale,
         .offset = header.offset,
     };
-    const char *tag = stack->bands ? differing_tag(header.tags, stack->bands->header.tags,
-                                                   COLLECTION_TAGS, COUNT_OF(COLLECTION_TAGS))
-                                   : NULL;
+    const char *tag = stack->band_count > 0
+                          ? differing_tag(header.tags, stack->bands->header.tags, COLLECTION_TAGS,
+                                          COUNT_OF(COLLECTION_TAGS))
+                          : NULL;
     bool ok = tag ? refuse_mixture(tile, header.tags, stack->bands, tag, "collection", error)
                   : place_in_band(stack, entry, &header, error);
     raster_free(&header);
