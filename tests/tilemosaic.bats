@@ -383,7 +383,10 @@ EOF
     use_four_cells
     for signal in TERM KILL; do
         tilemosaic -o out.tif --resolution 0.00002 archive/*/*/*/*/* 3>&- &
-        until compgen -G '.partial-*/canvas.tif' >/dev/null; do sleep 0.01; done
+        until compgen -G '.partial-*/canvas.tif' >/dev/null; do
+            kill -0 $!
+            sleep 0.01
+        done
         kill -s $signal $!
         wait $! || true
         assert [ ! -e out.tif ]
