@@ -3,13 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/cpu.h"
 #include "common/pixelwise.h"
 #include "plugin/block.h"
 
 // Far above any reflectance, and far below reflectances that lack their scale.
 static const double IMPLAUSIBLE_REFLECTANCE = 10;
 
-static void index_row(const void *context, const float *const *rows, float *results)
+VECTOR_CLONES static void index_row(const void *context, const float *const *rows, float *results)
 {
     const Index index = *(const Index *)context;
     const float *a = rows[0];

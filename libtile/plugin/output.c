@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/cpu.h"
 #include "plugin/block.h"
 
 static const SampleType SAMPLE_TYPES[] = {
@@ -48,7 +49,8 @@ Tile *tile_new(TileGrid grid, TileEncoding encoding, TileError *error)
 
 // Adding and subtracting 1.5 / epsilon rounds to a whole number, in a loop that vectorises.
 #define DEFINE_STORE(Sample, Real, EPSILON)                                                        \
-    static void store_##Sample(Raster *raster, size_t first, size_t count, const float *values)    \
+    VECTOR_CLONES static void store_##Sample(Raster *raster, size_t first, size_t count,           \
+                                             const float *values)                                  \
     {                                                                                              \
         Sample *restrict pixels = (Sample *)raster->pixels + first;                                \
         const Real rounder = (Real)1.5 / (EPSILON);                                                \
