@@ -6,9 +6,12 @@
 
 bool angle_field_make(AngleField *field, int columns, int rows, TileError *error)
 {
+    Direction *nodes = calloc((size_t)columns * rows, sizeof *nodes);
+    if (!nodes)
+        return fail_memory(error);
     free(field->nodes);
-    *field = (AngleField){columns, rows, 1, 1, calloc((size_t)columns * rows, sizeof(Direction))};
-    return field->nodes || fail_memory(error);
+    *field = (AngleField){columns, rows, 1, 1, nodes};
+    return true;
 }
 
 bool angle_field_set_constant(AngleField *field, Angles angles, TileError *error)

@@ -74,6 +74,8 @@ void container_read_attributes(GDALDatasetH dataset, SceneBand *band)
         units = attribute(dataset, band->number, "units");
     if (units[0])
         tags_set(band->tags, TAG_UNITS, units);
+    band->is_categorical = attribute(dataset, band->number, "flag_meanings")[0] ||
+                           (units[0] && name_matches(units, "^(bit field|rank)$|class|flag", NULL));
     // MODIS products declare some divisors as scales; no step of these quantities is above 1.
     if (band->scale > 1 && name_matches(units, "^(reflectance|NDVI|EVI|degrees?$)", NULL)) {
         band->offset = 0 - band->offset / band->scale;

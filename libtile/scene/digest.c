@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-#include <xxhash.h>
+
 
 #include "base/text.h"
 
@@ -30,7 +30,9 @@ static bool hash_chunks(const char *path, uint64_t size, size_t first, size_t en
         uint64_t left = size - i * CHUNK_BYTES;
         size_t wanted = left < CHUNK_BYTES ? left : CHUNK_BYTES;
         ok = VSIFReadL(chunk, 1, wanted, file) == wanted;
-        hashes[i] = ok ? htole64(XXH3_64bits(chunk, wanted)) : 0;
+        Fingerprint print = {0};
+        fingerprint_add(&print, chunk, ok ? wanted : 0);
+        hashes[i] = htole64(print.hash);
     }
     free(chunk);
     if (file)

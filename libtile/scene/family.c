@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "scene/unpack.h"
 
-static const Family *const PROVIDERS[] = {&LANDSAT_FAMILY, &SENTINEL2_SAFE_FAMILY,
+static const Family *PROVIDERS[] = {&LANDSAT_FAMILY, &SENTINEL2_SAFE_FAMILY,
                                           &SENTINEL2_STAC_FAMILY, &MODIS_FAMILY, &CRESDA_FAMILY};
 
 static const Family *family_of(const Member *file, size_t *key_length)

@@ -36,11 +36,11 @@ static bool recognise(const Member *file, size_t *key_length)
 static bool read_mtl(Landsat *job, TileError *error)
 {
     static const char *const FORMS[] = {"MTL\\.txt$", "MTL\\.xml$", "MTL\\.json$"};
-    if (!path_base(job->product->key)[0])
-        job->file = job->product->marker;
-    for (size_t i = 0; !job->file && i < COUNT_OF(FORMS); i++)
-        job->file = listing_match(&job->product->files, FORMS[i]);
-    if (!job->file)
+    const Member *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(FORMS); i++)
+        found = listing_match(&job->product->files, FORMS[i]);
+    job->file = path_base(job->product->key)[0] ? found : job->product->marker;
+    if (!found)
         return fail(error,
                     "%s: its MTL file is missing; fetch it, or name the image alone to cut it as a "
                     "plain raster",

@@ -35,7 +35,11 @@ static void add_placement(Fingerprint *hash, GDALDatasetH dataset)
         fingerprint_add_text(hash, CPLSPrintf("%.12g", grid[i]));
     OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
     char *definition = NULL;
-    if (crs && OSRExportToProj4(crs, &definition) == OGRERR_NONE)
+    // A code, unlike a definition, is the same in every release of PROJ.
+    const char *code = crs ? OSRGetAuthorityCode(crs, NULL) : NULL;
+    if (code)
+        fingerprint_add_text(hash, code);
+    else if (crs && OSRExportToProj4(crs, &definition) == OGRERR_NONE)
         fingerprint_add_text(hash, definition);
     CPLFree(definition);
     const GDAL_GCP *points = GDALGetGCPs(dataset);
