@@ -10,7 +10,10 @@ bool angle_field_make(AngleField *field, int columns, int rows, TileError *error
     if (!nodes)
         return fail_memory(error);
     free(field->nodes);
-    *field = (AngleField){columns, rows, 1, 1, nodes};
+    field->nodes = nodes;
+    field->columns = columns;
+    field->rows = rows;
+    field->column_step = field->row_step = 1;
     return true;
 }
 

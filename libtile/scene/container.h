@@ -8,7 +8,8 @@
 MUST_CHECK bool container_list(GDALDatasetH dataset, const char *label, Listing *variables,
                                TileError *error);
 
-// Takes the scale, offset, units and valid range that the file declares for a band, and whether it holds flags.
+// Takes the scale, offset, units and valid range that the file declares for a band, and whether it
+// holds flags.
 void container_read_attributes(GDALDatasetH dataset, SceneBand *band);
 
 // Makes the band's name differ from those of the scene's other bands.

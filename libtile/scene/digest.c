@@ -9,7 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-
 #include "base/text.h"
 
 // A chunk stays in the processor's cache between being read and being hashed.

@@ -9,12 +9,13 @@
 #include "base/text.h"
 #include "scene/unpack.h"
 
-static const Family *PROVIDERS[] = {&LANDSAT_FAMILY, &SENTINEL2_SAFE_FAMILY,
-                                          &SENTINEL2_STAC_FAMILY, &MODIS_FAMILY, &CRESDA_FAMILY};
+static const Family *const PROVIDERS[] = {&LANDSAT_FAMILY,        &SENTINEL2_SAFE_FAMILY,
+                                          &SENTINEL2_STAC_FAMILY, &MODIS_FAMILY,
+                                          &CRESDA_FAMILY,         NULL};
 
 static const Family *family_of(const Member *file, size_t *key_length)
 {
-    for (size_t i = 0; i < COUNT_OF(PROVIDERS); i++)
+    for (size_t i = 0; PROVIDERS[i]; i++)
         if (PROVIDERS[i]->recognise(file, key_length))
             return PROVIDERS[i];
     return NULL;
@@ -28,7 +29,7 @@ static bool is_image(const char *name)
 const Family *family_of_named(const char *path, char marker[PATH_MAX], size_t *key_length)
 {
     bool has_marker = false;
-    for (size_t i = 0; !has_marker && i < COUNT_OF(PROVIDERS); i++)
+    for (size_t i = 0; !has_marker && PROVIDERS[i]; i++)
         has_marker = PROVIDERS[i]->marker_for && PROVIDERS[i]->marker_for(path, marker);
     if (!has_marker && (is_image(path) || !text_format(marker, PATH_MAX, "%s", path)))
         return NULL;

@@ -110,7 +110,7 @@ static bool add_band(const Reading *reading, GDALDatasetH dataset, int number, c
         return false;
     container_read_attributes(dataset, band);
     container_name_apart(scene, band);
-    
+
     return true;
 }
 

@@ -212,7 +212,8 @@ static bool take_gains_key(const SensorReading *reading, const char *year_text, 
     if (!text_to_long(year_text, FIRST_YEAR, LAST_YEAR, &year))
         return fail(error, "[gains YEAR] needs a year of four digits, not \"%s\"", year_text);
     if (strcasecmp(key, "source") == 0)
-        return reading->pass != PASS_SOURCES || !value[0] || take_source(reading, (int)year, value, error);
+        return reading->pass != PASS_SOURCES || !value[0] ||
+               take_source(reading, (int)year, value, error);
     return reading->pass != PASS_GAINS || take_gain(reading->sensor, (int)year, key, value, error);
 }
 
