@@ -58,6 +58,12 @@ VENTOUX=$DATA/rpc/ventoux
     warp_check place in.tif --cut '-l A'
 }
 
+@test "a Mercator raster that runs past the antimeridian keeps both sides" {
+    make_raster in.tif x crs=EPSG:3857 affine=20007508.342789244,300,0,1150000,0,-300
+    mapfile -t tiles < <(tilecut -l A -r nearest in.tif | sort -r)
+    check 'set(valid) == set(range(200)) and np.nanmax(a) == 99' "${tiles[@]}"
+}
+
 @test "a scene that holds a pole covers every longitude" {
     make_raster north.tif 7 type=Byte crs=EPSG:3413 affine=-310000,3000,0,290000,0,-3000
     mapfile -t tiles < <(tilecut -l D --compress none north.tif)

@@ -16,6 +16,7 @@ static const double EARTH_ECCENTRICITY_SQUARED = 0.00669437999014;
 static const double RADIUS_TOLERANCE = 0.02;
 static const double RPC_INVERSE_TOLERANCE_PIXELS = 0.001;
 static const double SLOPE_STEP_DEGREES = 1e-4;
+static const double CYLINDER_TOLERANCE = 1e-12;
 static const double VIEW_STEP_METRES = 100;
 
 struct Transformers {
@@ -23,6 +24,7 @@ struct Transformers {
     GDALRPCInfoV2 rpc;
     char **options;
     double central_longitude; // as the raster counts it, which may be beyond 180
+    double turn_x, turn_y;    // the pixels that a turn round the world spans, if that is constant
     int count;
     void *of_thread[];
 };
@@ -47,6 +49,20 @@ static void transform(const Geometry *geometry, bool to_pixels, int count, doubl
     gdal_forget_errors();
 }
 
+// Projections answer within their own edges, though a raster may run past them.
+static void turn_towards_raster(const Geometry *geometry, int count, double *x, double *y)
+{
+    double across = geometry->transformers->turn_x;
+    double down = geometry->transformers->turn_y;
+    for (int i = 0; (across != 0 || down != 0) && i < count; i++) {
+        double turns = rint(
+            ((x[i] - geometry->width / 2.0) * across + (y[i] - geometry->height / 2.0) * down) /
+            (across * across + down * down));
+        x[i] -= turns * across;
+        y[i] -= turns * down;
+    }
+}
+
 void geometry_to_pixels(const Geometry *geometry, int count, double *x, double *y,
                         const double *heights)
 {
@@ -60,6 +76,7 @@ void geometry_to_pixels(const Geometry *geometry, int count, double *x, double *
         }
         transform(geometry, true, size, x + first, y + first, z);
     }
+    turn_towards_raster(geometry, count, x, y);
 }
 
 void geometry_to_ground(const Geometry *geometry, int count, double *x, double *y, double height)
@@ -116,6 +133,25 @@ static bool choose_placement(const ImagePart *part, Geometry *geometry, TileErro
                 part->label, crs ? "geotransform" : "CRS", crs ? "-a_ullr" : "-a_srs");
 }
 
+// A projection is cylindrical if a quarter turn moves as far at any latitude and longitude. One of
+// the three quarters tried may cross its edge.
+static void measure_turn(Geometry *geometry)
+{
+    double x[] = {-135, -45, 45, 135, -135, -45, 45, 135};
+    double y[] = {0, 0, 0, 0, 50, 50, 50, 50};
+    geometry_to_pixels(geometry, COUNT_OF(x), x, y, (double[COUNT_OF(x)]){0});
+    for (int i = 0; i < 3; i++) {
+        double across = x[i + 1] - x[i];
+        double down = y[i + 1] - y[i];
+        int other = 4 + (i + 1) % 3;
+        if (hypot(x[other + 1] - x[other] - across, y[other + 1] - y[other] - down) <
+            CYLINDER_TOLERANCE * hypot(across, down)) {
+            geometry->transformers->turn_x = 4 * across;
+            geometry->transformers->turn_y = 4 * down;
+        }
+    }
+}
+
 static bool make_transformers(const ImagePart *part, Geometry *geometry, TileError *error)
 {
     static const char *const METHODS[] = {"GEOTRANSFORM", "RPC", "GCP_POLYNOMIAL", "GEOLOC_ARRAY"};
@@ -134,6 +170,8 @@ static bool make_transformers(const ImagePart *part, Geometry *geometry, TileErr
     geometry->rpc_height = all->rpc.dfHEIGHT_OFF;
     geometry_to_ground(geometry, 1, &x, &y, geometry->rpc_height);
     all->central_longitude = isnan(x) ? 0 : x;
+    if (geometry->placement == PLACED_BY_CRS)
+        measure_turn(geometry);
     return true;
 }
 
