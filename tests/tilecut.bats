@@ -186,6 +186,18 @@ NAME=GF1_WFV3_20200523_L1A0000000001
     assert_equal "$(ls archive/.work)" ""
 }
 
+@test "SIGTERM leaves no litter" {
+    mkfifo scenes
+    tilecut <scenes >/dev/null &
+    exec {list}>scenes
+    until compgen -G 'archive/.work/*/' >/dev/null; do sleep 0.02; done
+    echo "$PACKAGE" >&$list
+    sleep 0.1
+    kill $!
+    wait $! || assert_equal $? 143
+    assert_equal "$(ls archive/.work)" ""
+}
+
 @test "runs at once on one scene are harmless" {
     tilecut "$PACKAGE" >one &
     first=$!

@@ -1,6 +1,5 @@
 // tilecut: cuts scenes into tiles.
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -176,29 +175,17 @@ static CliWords parse_command(int argc, char **argv, Texts *texts, CutOptions *o
     return operands;
 }
 
-static volatile sig_atomic_t stop_signal;
-
-static void stop(int signal_number)
-{
-    stop_signal = signal_number;
-    cut_request_stop();
-}
-
-// So that the work area is removed when the reader of the pipe has gone.
 static void cut_all(const CutOptions *options, Inputs *scenes)
 {
     Cutter *cutter = NULL;
     TileError error;
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = stop, .sa_flags = SA_RESTART}, NULL);
+    cutter_tidy_up_on_signals();
     if (!cutter_open(options, &cutter, &error))
         report_error(&error);
     else
-        for (const char *path; !cut_is_stopping() && (path = inputs_next(scenes));)
+        for (const char *path; (path = inputs_next(scenes));)
             cutter_cut(cutter, path);
     cutter_close(cutter);
-    signal(SIGPIPE, SIG_DFL);
-    if (stop_signal)
-        raise(stop_signal);
 }
 
 static bool recalibrate(const char *path, TileError *error)

@@ -7,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/stop.h"
+
 static const double SECONDS_BETWEEN_REDRAWS = 0.2;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -53,7 +55,10 @@ void report_result(const char *line)
     clear_progress();
     if (puts(line) == EOF || fflush(stdout) != 0)
         output_errno = errno;
+    bool is_closed = output_errno == EPIPE;
     pthread_mutex_unlock(&lock);
+    if (is_closed)
+        stop_for_closed_pipe();
 }
 
 void report_progress(const char *what, size_t done, size_t total)
@@ -80,6 +85,8 @@ int report_finish(void)
     clear_progress();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         errno = output_errno ? output_errno : errno;
+        if (errno == EPIPE)
+            stop_for_closed_pipe();
         TileError error;
         error_set_errno(&error, "standard output");
         report_error(&error);

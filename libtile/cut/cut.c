@@ -1,10 +1,13 @@
 #include "cut/cutter.h"
 
-#include <stdatomic.h>
+#include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/report.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "cut/execute.h"
 #include "cut/existing.h"
@@ -13,16 +16,32 @@
 #include "scene/gdal_support.h"
 #include "scene/package.h"
 
-static atomic_bool stop_requested;
+enum { MOST_REMOVALS = 10 };
 
-void cut_request_stop(void)
+// Guards the open cutter's scratch folder, and its errors.
+static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+static const Cutter *open_cutter;
+
+static void set_open_cutter(const Cutter *cutter)
 {
-    stop_requested = true;
+    pthread_mutex_lock(&guard);
+    open_cutter = cutter;
+    pthread_mutex_unlock(&guard);
 }
 
-bool cut_is_stopping(void)
+// The guard is kept to the end, so that nothing is reported about the files that vanish. Other
+// threads may still add files while the folder is there.
+static void remove_scratch(void)
 {
-    return stop_requested;
+    pthread_mutex_lock(&guard);
+    for (int tries = 0; open_cutter && tries < MOST_REMOVALS && file_exists(open_cutter->scratch);
+         tries++)
+        folder_remove(open_cutter->scratch);
+}
+
+void cutter_tidy_up_on_signals(void)
+{
+    stop_after(remove_scratch);
 }
 
 // A dry run writes nothing in the archive, which need not exist.
@@ -65,7 +84,9 @@ bool cutter_open(const CutOptions *options, Cutter **opened, TileError *error)
          !terrain_open(&options->terrain, options->jobs, cutter->scratch, &cutter->terrain, error)))
         return false;
     cutter->options_key = memo_options_key(options);
-    return options->is_dry_run ? open_for_dry_run(cutter, error) : open_archive(cutter, error);
+    bool ok = options->is_dry_run ? open_for_dry_run(cutter, error) : open_archive(cutter, error);
+    set_open_cutter(cutter);
+    return ok;
 }
 
 void cutter_close(Cutter *cutter)
@@ -76,6 +97,7 @@ void cutter_close(Cutter *cutter)
     region_free(cutter->region);
     if (cutter->scratch[0])
         folder_remove(cutter->scratch);
+    set_open_cutter(NULL);
     work_area_close(&cutter->work);
     for (int i = 0; cutter->samplers && i < cutter->options->jobs; i++)
         sampler_free(cutter->samplers[i]);
@@ -123,12 +145,13 @@ static bool carry_out(Plan *plan, TileError *error)
     return ok;
 }
 
-static void report_unless_stopping(const char *path, TileError *error)
+static void report_failure(const char *path, TileError *error)
 {
     if (!strstr(error->message, path))
         error_prefix(error, "%s", path);
-    if (!cut_is_stopping())
-        report_error(error);
+    pthread_mutex_lock(&guard);
+    report_error(error);
+    pthread_mutex_unlock(&guard);
 }
 
 // True if every scene of the package was cut.
@@ -142,7 +165,7 @@ static bool cut_scenes(Cutter *cutter, const char *path, const char *unpacked)
     PackageOptions options = {cutter->options->overrides, unpacked, keeps_cache ? cache : NULL,
                               cutter->options->jobs};
     if (!folder_make(unpacked, &error) || !package_open(path, &options, &package, &error)) {
-        report_unless_stopping(path, &error);
+        report_failure(path, &error);
         return false;
     }
     bool is_whole = package.problem_count == 0;
@@ -150,13 +173,24 @@ static bool cut_scenes(Cutter *cutter, const char *path, const char *unpacked)
         Plan plan;
         if (!cut_plan_make(cutter, &package.scenes[i], &plan, &error) ||
             !carry_out(&plan, &error)) {
-            report_unless_stopping(path, &error);
+            report_failure(path, &error);
             is_whole = false;
         }
         cut_plan_free(&plan);
     }
     package_close(&package);
     return is_whole;
+}
+
+// With the package go the files that a failure left staged, which may be what filled the disk.
+static bool empty_scratch(const Cutter *cutter, TileError *error)
+{
+    pthread_mutex_lock(&guard);
+    folder_remove(cutter->scratch);
+    bool ok = mkdir(cutter->scratch, 0777) == 0 || errno == EEXIST ||
+              fail_errno(error, "%s", cutter->scratch);
+    pthread_mutex_unlock(&guard);
+    return ok;
 }
 
 static bool cut_unless_done(Cutter *cutter, const char *path, TileError *error)
@@ -173,9 +207,7 @@ static bool cut_unless_done(Cutter *cutter, const char *path, TileError *error)
         return true;
     cutter->memo = keeps_memo ? json_object() : NULL;
     bool is_whole = cut_scenes(cutter, path, unpacked);
-    // With it go the files that a failure left staged, which may be what filled the disk.
-    folder_remove(cutter->scratch);
-    bool ok = folder_make(cutter->scratch, error) &&
+    bool ok = empty_scratch(cutter, error) &&
               (!is_whole || !cutter->memo || memo_save(cutter, signature, error));
     json_decref(cutter->memo);
     cutter->memo = NULL;
@@ -185,8 +217,8 @@ static bool cut_unless_done(Cutter *cutter, const char *path, TileError *error)
 static void visit_package(void *cutter, const char *path)
 {
     TileError error;
-    if (!cut_is_stopping() && !cut_unless_done(cutter, path, &error))
-        report_unless_stopping(path, &error);
+    if (!cut_unless_done(cutter, path, &error))
+        report_failure(path, &error);
 }
 
 void cutter_cut(Cutter *cutter, const char *path)

@@ -37,8 +37,8 @@ void cutter_close(Cutter *cutter); // harmless on NULL
 // Cuts a package, or every package in a folder. Prints the tiles' paths and reports its errors.
 void cutter_cut(Cutter *cutter, const char *path);
 
-// Makes every cutter give up, without a message, after the cells in hand. For signal handlers.
-void cut_request_stop(void);
-bool cut_is_stopping(void);
+// Makes a signal to stop, or a closed pipe, remove the open cutter's unfinished files and end the
+// process quietly. Call it before any thread starts.
+void cutter_tidy_up_on_signals(void);
 
 #endif

@@ -86,9 +86,7 @@ static void run_jobs(Execution *execution, const Pass *pass, size_t first, size_
         TileError error;
         if (execution->outcome.failed || !pass_is_wanted(pass, job))
             continue;
-        if (cut_is_stopping()
-                ? !fail(&error, "stopped")
-                : !pass_run(pass, job, &error) || !finish_if_whole(execution, job, &error))
+        if (!pass_run(pass, job, &error) || !finish_if_whole(execution, job, &error))
             outcome_fail(&execution->outcome, &error);
 #pragma omp critical(printing)
         report_progress(plan->name, execution->steps_done += !job->is_overview, execution->steps);

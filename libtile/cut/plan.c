@@ -47,7 +47,7 @@ static bool check_estimate(const Plan *plan, TileError *error)
 
 static Job *add_job(Plan *plan, Cell cell, Grid grid)
 {
-    uint8_t *states = calloc(plan->band_count, 1);
+    uint8_t *states = plan->band_count ? calloc(plan->band_count, 1) : NULL;
     Job *job = states ? ARRAY_APPEND(plan->jobs, plan->job_count) : NULL;
     if (job)
         *job = (Job){.cell = cell, .grid = grid, .states = states};

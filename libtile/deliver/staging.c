@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -10,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/fingerprint.h"
+#include "base/stop.h"
 
 // GDAL would read these in preference to what the new file says.
 static const char *const SIDECAR_ENDINGS[] = {".aux.xml", ".ovr", ".msk"};
-static const int STOP_SIGNALS[] = {SIGHUP, SIGINT, SIGTERM};
 
 static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
 static const Staging *open_staging;
@@ -105,32 +104,15 @@ void staging_close(Staging *staging)
     close(staging->lock);
 }
 
-static void *wait_for_stop(void *signals)
+static void remove_open_staging(void)
 {
-    int received = 0;
-    sigwait(signals, &received);
     // Held to the end, so that the main thread reports nothing about its vanished files.
     pthread_mutex_lock(&guard);
     if (open_staging)
         remove_all(open_staging);
-    pthread_sigmask(SIG_UNBLOCK, signals, NULL);
-    raise(received);
-    return NULL;
 }
 
 void staging_clean_up_on_signals(void)
 {
-    static sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
-        struct sigaction action;
-        if (sigaction(STOP_SIGNALS[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-            sigaddset(&signals, STOP_SIGNALS[i]);
-    }
-    pthread_t thread;
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    if (pthread_create(&thread, NULL, wait_for_stop, &signals) == 0)
-        pthread_detach(thread);
-    else
-        pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    stop_after(remove_open_staging);
 }

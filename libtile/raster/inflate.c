@@ -60,19 +60,22 @@ static bool inflate_each(const Stream *streams, size_t count)
     return ok;
 }
 
-#define ADD_LEFT(Word)                                                                             \
-    for (Word *row = (Word *)stream->content, sum = 0; (uint8_t *)row < end;                       \
-         row += width, sum = 0)                                                                    \
-    _Pragma("GCC unroll 8") for (size_t i = 0; i < width; i++) row[i] = sum += row[i]
-
 static void add_left(const Stream *stream, const Raster *raster)
 {
-    const uint8_t *end = stream->content + stream->content_size;
     size_t width = (size_t)raster->width;
-    if (SAMPLE_TRAITS[raster->type].size == 1) {
-        ADD_LEFT(uint8_t);
-    } else {
-        ADD_LEFT(uint16_t);
+    size_t size = SAMPLE_TRAITS[raster->type].size;
+    for (size_t at = 0; at < stream->content_size; at += width * size) {
+        uint8_t *bytes = stream->content + at;
+        uint16_t *words = (uint16_t *)bytes;
+        unsigned sum = 0;
+        if (size == 1)
+#pragma GCC unroll 8
+            for (size_t i = 0; i < width; i++)
+                bytes[i] = (uint8_t)(sum += bytes[i]);
+        else
+#pragma GCC unroll 8
+            for (size_t i = 0; i < width; i++)
+                words[i] = (uint16_t)(sum += words[i]);
     }
 }
 
