@@ -1,0 +1,114 @@
+decitile(7)
+
+# NAME
+
+decitile - cut satellite scenes into tiles, index them, and run retrievals
+
+# SYNOPSIS
+
+```
+export TILE_ARCHIVE=/data/archive
+tilecut --dem srtm.vrt GF1_WFV1_*.tar.gz | tileindex
+tilefind --bbox 113,34,114,35 --from 2014-03 | tilerun lai | tileindex
+tilefind --product lai --region henan.geojson | tilemosaic -o lai.tif
+```
+
+# DESCRIPTION
+
+Decitile keeps imagery as tiles of 1000 x 1000 pixels on a decimal longitude and
+latitude grid. Each is a one-band GeoTIFF that describes itself, at a path that
+follows from its name. One folder holds a cell's whole time series.
+
+*Files are the truth.* The catalogue is an index that *tileindex* can rebuild.
+Only *tileindex*, *tilefind* and *tilecatalog* use it.
+
+*Pipes carry paths*, absolute, one a line. A printed path is a whole file, safely
+on disk. Messages and progress go to standard error.
+
+*Running twice is safe.* A second run does only what is missing or stale, and
+prints the same paths. Any process may be killed at any time.
+
+*There are no seams.* A pixel's value does not depend on its tile, on the other
+tiles asked for, or on the number of threads.
+
+# COMMANDS
+
+*tilecut*(1)
+	Cut scenes into tiles.
+
+*tileindex*(1), *tilefind*(1), *tilecatalog*(1)
+	Index tiles, search the index, and look after its PostgreSQL server.
+
+*tilerun*(1)
+	Make an algorithm's products, and whatever they need.
+
+*tilemosaic*(1), *tilesample*(1)
+	Join tiles into a GeoTIFF, a VRT or a picture; read time series and statistics.
+
+*tilegrid*(1)
+	Levels, cells and their bounds.
+
+# ALGORITHMS
+
+Each has a page such as *decitile-lai*(7), with its method, accuracy and limits.
+
+*toa*, *bt*
+	Top-of-atmosphere reflectance; brightness temperature.
+
+*cloud*, *aod*, *sr*
+	Cloud, shadow, water and snow; aerosol optical depth; surface reflectance.
+
+*ndvi*, *evi*, *savi*, *ndwi*, *mndwi*, *nbr*, *calc*
+	Indices, and any expression of the bands.
+
+*lai*, *fvc*, *fapar*, *albedo*, *lst*
+	Leaf area, cover, absorbed light, albedo and surface temperature.
+
+*composite*
+	A cloud-free value for each period.
+
+A new algorithm is a folder with a manifest, in any language: see
+*algorithm.ini*(5), and for C *libtile*(3).
+
+# CONVENTIONS
+
+Every command takes *--help* and *--version*. Those that work on tiles take their
+paths as arguments or on standard input. The exit status is 0 if all was done, 1
+if something failed (the other inputs are still done), and 2 for wrong usage.
+
+Boxes are _W_,_S_,_E_,_N_ in degrees, with _W_ above _E_ across the antimeridian.
+Points are _LON_,_LAT_. Dates are in UTC: YYYY, YYYY-MM, YYYY-MM-DD or YYYYMMDD,
+with both ends of a range included. *--region* takes any vector file that GDAL
+reads, in any CRS.
+
+The archive is *-a* _DIR_, else the one that the given tiles lie in, else
+*$TILE_ARCHIVE*, else *./archive*.
+
+# ENVIRONMENT
+
+*TILE_ARCHIVE*
+	The archive.
+
+*TILE_CATALOG*
+	The URL of a shared catalogue, in place of the archive's own.
+
+*TILE_LEVEL*
+	The level or levels that *tilecut* makes, in place of each sensor's default.
+
+*TILE_SENSOR_PATH*
+	Folders, with colons between, of sensor files that extend or override the
+	built-in ones. See *sensor.ini*(5) and *response*(5).
+
+*TILE_ALGORITHM_PATH*
+	Folders, with colons between, of plug-ins.
+
+*TILE_POSTGRES_BIN*
+	The folder of the PostgreSQL programs that run the archive's own catalogue.
+
+*TILE_VECTOR*
+	If *none*, the portable code runs in place of the code written for AVX2. The
+	results are the same.
+
+# SEE ALSO
+
+*tile*(5), *decitile-scenes*(7)
