@@ -226,8 +226,8 @@ the archive's *.cache/*.
 
 With *scope = stack* there is one job for each cell and period. Its members are
 all the archive's scenes that have cut tiles there, oldest first; of several
-processings of one acquisition only the newest counts, and a scene that lacks an
-input is left out. Each member has its own inputs. A stack has no margin and no scene stage, and is no other algorithm's
+processings of one acquisition only the newest counts, and a scene that lacks the
+first input is left out. Each member has its own inputs. A stack has no margin and no scene stage, and is no other algorithm's
 input.
 
 The algorithm must have a parameter *period* of that type. Periods of days start
@@ -245,6 +245,8 @@ together. The words are then filled in, once. No shell sees them.
 :  the path of that input or output, or that parameter's value
 |  {in:red} {out:red} {param:red}
 :  the same, where a bare name is ambiguous
+|  {sr@1:red} {@landcover}
+:  the same as {in:red} and {in:landcover}
 |  {in:\*} {out:\*}
 :  one word _NAME_=_PATH_ for each input or output
 |  {folder}

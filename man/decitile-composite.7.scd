@@ -16,8 +16,9 @@ tilefind --from 2020 | tilerun composite -p of=sr -p period=year -p method=medoi
 The tiles given choose the cells and periods. The members are then *all* the
 archive's scenes there, whether given or not, so a late scene refreshes the same
 file. Of several processings of one acquisition only the newest counts. Scenes
-that lack the bands, such as a map of land cover, are left out; *INPUTS* lists
-what was used.
+that cannot give _ALGORITHM_, such as a map of land cover, are left out; *INPUTS*
+lists what was used. One that can, but lacks the bands for the cloud mask or for
+NDVI, is an error.
 
 An observation is clear at a pixel if all its layers are valid there and the
 cloud layer shows no cloud, shadow or saturation.

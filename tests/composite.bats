@@ -91,6 +91,12 @@ EOF
     assert_equal "$(grep -o '_2020[0-9]*_P[0-9]*D' <<<"$output" | uniq | xargs)" "_20200202_P16D _20200218_P16D"
 }
 
+@test "a scene that cannot be masked is not left out silently" {
+    tilecut -l 8 -b red,nir --band-names green,red,nir,flags --quantity toa --date 2020-02-10 \
+        "$BATS_FILE_TMPDIR/0.tif"
+    fails_with 1 '_20200210_.*: cloud: there is no flags band' tilerun composite "$TILE"
+}
+
 @test "quantities are never mixed" {
     tilecut -l 8 --band-names green,red,nir,flags --quantity sr --date 2020-02-10 "$BATS_FILE_TMPDIR/0.tif"
     fails_with 1 "its quantity is sr and an earlier scene's is toa" tilerun composite -p mask=none "$TILE"

@@ -23,7 +23,7 @@ shifting() {
     with_scene_stage
     tilerun staged "${TILES[@]}"
     assert_equal "$(runs): $(uniq -c <runs.seen | xargs)" "staged staged staged: 2 ${SCENE}_8-4.tiff"
-    plug_in user 'test -s "$3" && cp "$1" "$2"' 'inputs = red staged@1:note' 'command = ./run {red} {user} {note}'
+    plug_in user 'test -s "$3" && cp "$1" "$2"' 'inputs = red staged@1:note' 'command = ./run {red} {user} {staged@1:note}'
     tilerun user "${TILES[@]}"
     rm -r archive/.cache
     tilerun staged "${TILES[@]}"
@@ -95,7 +95,7 @@ EOF
     fails_with 1 'no ancillary data @cover here' tilerun calc -p expr=@cover "$TILE"
     tilecut -l A -r nearest --id cover --date 2019-01-01 early.tif
     tilecut -l C -r nearest --id cover --date 2020-05-23 coarse.tif
-    plug_in cover "$COPY" 'inputs = red=@cover'
+    plug_in cover "$COPY" 'inputs = @cover' 'command = ./run {@cover} {out:cover}'
     cp "$(tilerun cover "$TILE")" first.tif
     tilecut -l A -r nearest --id cover --date 2020-12-31 late.tif
     cp "$(tilerun cover "$TILE")" second.tif

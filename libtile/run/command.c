@@ -68,15 +68,24 @@ bool command_check(const Manifest *manifest, StageKind stage, TileError *error)
     return true;
 }
 
+// Stops the filling at the input whose name is the context.
+static bool pass_other_placeholder(void *context, const char *scope, const char *name, FILE *out,
+                                   TileError *error)
+{
+    (void)out, (void)error;
+    return !in_scope(scope, "in") || strcmp(name, context) != 0;
+}
+
 bool command_uses_input(const json_t *command, const char *name)
 {
-    char bare[PATH_MAX];
-    char scoped[PATH_MAX];
-    text_format(bare, sizeof bare, "{%s}", name);
-    text_format(scoped, sizeof scoped, "{in:%s}", name);
-    for (size_t i = 0; words_at(command, i); i++)
-        if (strstr(words_at(command, i), bare) || strstr(words_at(command, i), scoped))
+    for (size_t i = 0; words_at(command, i); i++) {
+        TileError ignored;
+        char *filled =
+            word_fill(words_at(command, i), pass_other_placeholder, (char *)name, &ignored);
+        if (!filled)
             return true;
+        free(filled);
+    }
     return words_contain(command, ALL_INPUTS);
 }
 

@@ -147,11 +147,14 @@ static bool add_member(Planner *planner, Job *job, const Candidate *candidate, T
                    job->members, json_pack("{ss ss}", JOB_KEY_SCENE, candidate->name, JOB_KEY_TIME,
                                            utc_format(candidate->time, time))) == 0 ||
                fail_memory(error);
+    // A scene that has what is being stacked is never left out silently.
+    if (planner->survey.obstacle == OBSTACLE_LACK && job->input_count > before)
+        planner->survey.obstacle = OBSTACLE_FAULT;
     job_drop_inputs(job, before);
     return fail_within(error, "%s", candidate->name);
 }
 
-// A scene without the inputs, such as a map of land cover, is no member. That is an error only
+// A scene without the first input, such as a map of land cover, is no member. That is an error only
 // if no member is left.
 static bool add_members(Planner *planner, Job *job, const Candidates *candidates, TileError *error)
 {

@@ -141,15 +141,30 @@ bool fingerprint_add_tags(Fingerprint *print, const Tags *tags)
     return true;
 }
 
+// Steps over "@" or "ALGORITHM@VERSION:", with which an input may be written as in the manifest.
+static bool take_origin(const char **text)
+{
+    const char *at = *text + strspn(*text, WORD_CHARACTERS);
+    if (*at != '@')
+        return false;
+    size_t digits = at == *text ? 0 : strspn(at + 1, WORD_DIGITS);
+    if (at != *text && (digits == 0 || at[1 + digits] != ':'))
+        return false;
+    *text = at + 1 + digits + (digits > 0);
+    return true;
+}
+
 // Steps over a placeholder if one starts here. Other braces, as in an awk script, are only text.
 static bool take_placeholder(const char **text, char scope[WORD_SIZE], char name[WORD_SIZE])
 {
-    const char *at = *text + 1;
-    scope[0] = '\0';
-    if (**text != '{' || !word_take_name(&at, name))
+    if (**text != '{')
         return false;
-    if (*at == ':') {
-        memcpy(scope, name, strlen(name) + 1);
+    const char *at = *text + 1;
+    text_format(scope, WORD_SIZE, "%s", take_origin(&at) ? "in" : "");
+    if (!word_take_name(&at, name))
+        return false;
+    if (*at == ':' && !*scope) {
+        text_format(scope, WORD_SIZE, "%s", name);
         at++;
         if (!word_take_name(&at, name))
             return false;
