@@ -71,7 +71,8 @@ DEFINE_STORE(uint16_t, float, FLT_EPSILON)
 DEFINE_STORE(int16_t, float, FLT_EPSILON)
 DEFINE_STORE(int32_t, double, DBL_EPSILON)
 
-static void store_float(Raster *raster, size_t first, size_t count, const float *values)
+VECTOR_CLONES static void store_float(Raster *raster, size_t first, size_t count,
+                                      const float *values)
 {
     float *restrict pixels = (float *)raster->pixels + first;
     const float steps_per_unit = (float)(1 / raster->scale), offset = (float)raster->offset;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/cpu.h"
+
 // Interpolated directions along part of a row. They are not of unit length.
 typedef struct {
     float east[RASTER_LONGEST_SIDE], north[RASTER_LONGEST_SIDE], up[RASTER_LONGEST_SIDE];
@@ -109,8 +111,8 @@ static Direction between_rows(const AngleGrid *grid, int node, double down)
 }
 
 // As angle_grid_at, one straight stretch between nodes at a time.
-static void directions_along(const AngleGrid *grid, const Raster *raster, Span span,
-                             DirectionRow *out)
+VECTOR_CLONES static void directions_along(const AngleGrid *grid, const Raster *raster, Span span,
+                                           DirectionRow *out)
 {
     int stretches = grid->side > 1 ? grid->side - 1 : 1;
     double down = (span.row + 0.5) / raster->height * (grid->side - 1);
@@ -137,7 +139,8 @@ static inline float dot(const DirectionRow *a, const DirectionRow *b, int at)
     return a->east[at] * b->east[at] + a->north[at] * b->north[at] + a->up[at] * b->up[at];
 }
 
-static void zenith_cosines(const Piece *piece, const AngleGrid *grid, Span span, float *values)
+VECTOR_CLONES static void zenith_cosines(const Piece *piece, const AngleGrid *grid, Span span,
+                                         float *values)
 {
     DirectionRow row;
     directions_along(grid, &piece->raster, span, &row);
@@ -145,7 +148,7 @@ static void zenith_cosines(const Piece *piece, const AngleGrid *grid, Span span,
         values[i] = row.up[i] / sqrtf(dot(&row, &row, i));
 }
 
-static void scattering_cosines(const Piece *piece, Span span, float *values)
+VECTOR_CLONES static void scattering_cosines(const Piece *piece, Span span, float *values)
 {
     DirectionRow sun;
     DirectionRow view;
@@ -155,7 +158,7 @@ static void scattering_cosines(const Piece *piece, Span span, float *values)
         values[i] = -dot(&sun, &view, i) / sqrtf(dot(&sun, &sun, i) * dot(&view, &view, i));
 }
 
-static void calibrated_reflectances(const Piece *piece, Span span, float *values)
+VECTOR_CLONES static void calibrated_reflectances(const Piece *piece, Span span, float *values)
 {
     DirectionRow sun;
     apply_linear(piece, piece->reflectance, span, values);
@@ -173,7 +176,7 @@ static void temperatures(const Piece *piece, Span span, float *values)
         values[i] = values[i] > 0 ? (float)(piece->k2 / log(piece->k1 / values[i] + 1)) : NAN;
 }
 
-static void saturations(const Piece *piece, Span span, float *values)
+VECTOR_CLONES static void saturations(const Piece *piece, Span span, float *values)
 {
     const float limit = (float)piece->saturation;
     apply_linear(piece, (Linear){1, 0}, span, values);
