@@ -63,6 +63,7 @@ keep sr-1/GF1_WFV1_20140329_L1A0000192449_8_497_1174: it is up to date
 *--lean*
 	Keep no new intermediate product: each is removed as soon as the jobs that
 	wait for it are done. Those that already exist are used and left alone.
+	What an interrupted run leaves under *.work/*, the next one removes.
 
 *--time* _LIMIT_, *--memory* _LIMIT_
 	Each job's limits, such as *90s*, *2h*, *500M* or *8G*, in place of its

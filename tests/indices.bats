@@ -1,5 +1,5 @@
 # toa, bt, the indices and calc, against numpy with published constants and against NASA's layers.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2153,SC2154
 load common
 load tilerun
 

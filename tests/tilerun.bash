@@ -6,7 +6,7 @@ WEST=8_497_1173 EAST=8_497_1174
 
 # Runs the Python on stdin, with tests/support/run_tiles.py imported.
 with_tiles() {
-    { echo 'from run_tiles import *' && cat; } | python3 - "$@"
+    { echo 'from run_tiles import *' && cat; } | python3 -
 }
 
 # Counts of GF-1 WFV3 in a patch that lies across the edge between two cells.
@@ -28,7 +28,7 @@ cut_counts() {
 make_base_archive() {
     cd "$BATS_FILE_TMPDIR" || return
     make_counts
-    cut_counts >/dev/null
+    cut_counts -a archive >/dev/null
 }
 
 # Gives the test its own copy, with $TILES for one tile of each cell and $TILE for the western one.

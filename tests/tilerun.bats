@@ -1,5 +1,5 @@
 # Planning: what is made, when, and under which name.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2153,SC2154
 load common
 load tilerun
 

@@ -63,6 +63,9 @@ static size_t greenest(Pixel *pixel)
 static size_t medoid(Pixel *pixel)
 {
     const Stack *stack = pixel->composite->stack;
+    size_t dimensions = 0;
+    for (size_t i = 0; i < stack->layer_count; i++)
+        dimensions += stack->layers[i].is_common;
     size_t filled = 0;
     for (size_t i = 0; i < pixel->clear_count; i++)
         for (const Layer *layer = stack->layers; layer < stack->layers + stack->layer_count;
@@ -70,8 +73,7 @@ static size_t medoid(Pixel *pixel)
             if (layer->is_common)
                 pixel->points[filled++] =
                     value_in_steps(pixel, pixel->clear[i], layer, stack->layers);
-    return choose_medoid(pixel->points, pixel->clear_count, filled / pixel->clear_count,
-                         pixel->numbers);
+    return choose_medoid(pixel->points, pixel->clear_count, dimensions, pixel->numbers);
 }
 
 static void put(Raster *output, size_t pixel, double value)

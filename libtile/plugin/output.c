@@ -52,7 +52,8 @@ Tile *tile_new(TileGrid grid, TileEncoding encoding, TileError *error)
     VECTOR_CLONES static void store_##Sample(Raster *raster, size_t first, size_t count,           \
                                              const float *values)                                  \
     {                                                                                              \
-        Sample *restrict pixels = (Sample *)raster->pixels + first;                                \
+        typedef Sample Stored;                                                                     \
+        Stored *restrict pixels = (Stored *)raster->pixels + first;                                \
         const Real rounder = (Real)1.5 / (EPSILON);                                                \
         const Real steps_per_unit = (Real)(1 / raster->scale), offset = (Real)raster->offset;      \
         const Real least = (Real)SAMPLE_TRAITS[raster->type].least;                                \
@@ -63,7 +64,7 @@ Tile *tile_new(TileGrid grid, TileEncoding encoding, TileError *error)
             Real stored = (values[i] - offset) * steps_per_unit + rounder - rounder;               \
             bool fits = (stored >= least) & (stored <= most);                                      \
             stored = stored == nodata ? beside_nodata : stored;                                    \
-            pixels[i] = (Sample)(int32_t)(fits ? stored : nodata);                                 \
+            pixels[i] = (Stored)(int32_t)(fits ? stored : nodata);                                 \
         }                                                                                          \
     }
 DEFINE_STORE(uint8_t, float, FLT_EPSILON)

@@ -118,7 +118,7 @@ VECTOR_CLONES static void directions_along(const AngleGrid *grid, const Raster *
     double down = (span.row + 0.5) / raster->height * (grid->side - 1);
     float nodes_per_pixel = (float)stretches / (float)raster->width;
     int at = 0;
-    for (int node = 0; node < stretches; node++) {
+    for (int node = 0; at < span.count; node++) {
         Direction left = between_rows(grid, node, down);
         Direction right = between_rows(grid, node + 1, down);
         float east = (float)left.east, east_step = (float)(right.east - left.east);

@@ -24,7 +24,7 @@ bool describe_library(const Library *library, FILE *out, TileError *error)
     size_t count = 0;
     const char **names = words_sorted_keys(summaries, &count);
     bool ok = names || fail_memory(error);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; ok && i < count; i++)
         fprintf(out, "%-15s %s\n", names[i], tags_get(summaries, names[i]));
     free(names);
     json_decref(summaries);

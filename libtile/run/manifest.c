@@ -97,6 +97,8 @@ static bool take_stage_setting(Stage *stage, const char *key, const char *value,
     if (!is_key(key, "command"))
         return fail(error, "this section has no key '%.80s'; see algorithm.ini(5)", key);
     stage->command = words_split_command(value, error);
+    if (words_contain(stage->command, "#"))
+        return fail(error, "a comment needs a line of its own");
     return stage->command &&
            (json_array_size(stage->command) > 0 || fail(error, "the command is empty"));
 }

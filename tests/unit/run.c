@@ -145,6 +145,7 @@ static void bad_manifests_are_refused_with_the_cause(void **state)
         {"[algorithm]\nname = a\nversion = 1.1", "whole number"},
         {"[algorithm]\nname = a\nversion = 1\noutputs = a", "lacks the key command"},
         {"[algorithm]\ncommand = 'a", "never closed"},
+        {"[algorithm]\ncommand = ./a # fast", "line of its own"},
         {HEAD "version = 2", "twice"},
         {HEAD "inputs = nir # the other", "'#' is not an input"},
         {HEAD "inputs = x=*", "not an input"},
