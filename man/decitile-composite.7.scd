@@ -52,7 +52,7 @@ cloud layer shows no cloud, shadow or saturation.
 *medoid*
 	All layers come from the clear observation whose summed Euclidean distance to
 	the others is least, in physical values, over the layers that every member
-	has. With fewer than three it is *max-ndvi*.
+	has, flags aside. With fewer than three it is *max-ndvi*.
 
 *median*
 	Each layer's own median. With an even count it is the mean of the middle two,

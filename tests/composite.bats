@@ -77,6 +77,18 @@ check(dict(zip("grn", values.swapaxes(0, 1))), chosen)
 EOF
 }
 
+@test "flags are copied with the medoid, but do not choose it" {
+    # shellcheck disable=SC2016
+    plug_in flagged 'cp "$1" "$3"; gdal_translate -q -a_scale 1 -mo QUANTITY=flags "$2" "$4"' \
+        'inputs = red flags' 'outputs = r f' 'command = ./run {red} {flags} {r} {f}'
+    tilerun composite -p of=flagged -p method=medoid "$TILE"
+    with_observations <<'EOF'
+sums = np.nansum(np.abs(values[:, None, 1] - values[None, :, 1]), axis=1)
+chosen = np.where(clear.sum(0) >= 3, np.argmin(np.where(clear, sums, np.inf), axis=0), greenest)
+check({"r": values[:, 1], "f": np.where(clear, scenes[:, 3], np.nan)}, chosen)
+EOF
+}
+
 @test "median takes each layer's middle value, and mask=none keeps the clouds" {
     tilerun composite -p of=toa -p method=median -p mask=none "$TILE"
     assert [ ! -e archive/cloud-1 ]

@@ -60,17 +60,23 @@ static size_t greenest(Pixel *pixel)
     return choose_highest(pixel->numbers, pixel->clear_count);
 }
 
+// Flags and classes have no distance.
+static bool is_dimension(const Layer *layer)
+{
+    return layer->is_common && !layer->is_categorical;
+}
+
 static size_t medoid(Pixel *pixel)
 {
     const Stack *stack = pixel->composite->stack;
     size_t dimensions = 0;
     for (size_t i = 0; i < stack->layer_count; i++)
-        dimensions += stack->layers[i].is_common;
+        dimensions += is_dimension(&stack->layers[i]);
     size_t filled = 0;
     for (size_t i = 0; i < pixel->clear_count; i++)
         for (const Layer *layer = stack->layers; layer < stack->layers + stack->layer_count;
              layer++)
-            if (layer->is_common)
+            if (is_dimension(layer))
                 pixel->points[filled++] =
                     value_in_steps(pixel, pixel->clear[i], layer, stack->layers);
     return choose_medoid(pixel->points, pixel->clear_count, dimensions, pixel->numbers);
