@@ -3,7 +3,7 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
-PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libisal libpq libtiff-4 libxxhash libzstd uuid
+PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libdeflate libisal libpq libtiff-4 libxxhash libzstd uuid
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 ifdef CI

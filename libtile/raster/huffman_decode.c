@@ -7,8 +7,6 @@
 #include "base/cpu.h"
 #include "raster/huffman_format.h"
 
-#define INLINE __attribute__((always_inline)) static inline
-
 enum { LANES = 4, SYMBOLS_PER_LOAD = 4, TABLE_SIZE = 1 << LONGEST_CODE, CHECKSUM_BYTES = 4 };
 
 // For the next LONGEST_CODE bits. A literal has its byte at the top and its length at the bottom.
@@ -30,7 +28,7 @@ typedef struct {
 
 typedef enum { LANE_GOING, LANE_FINISHED, LANE_BROKEN } LaneState;
 
-INLINE uint64_t bits_at(const uint8_t *bytes, size_t position)
+ALWAYS_INLINE uint64_t bits_at(const uint8_t *bytes, size_t position)
 {
     uint64_t bits = 0;
     memcpy(&bits, bytes + position / 8, sizeof bits);
@@ -116,7 +114,7 @@ static LaneState decode_one(const Codes *codes, const uint8_t *bytes, Lane *lane
 }
 
 // Literals, a few from each lane in turn, until one meets another symbol or nears its end.
-INLINE void decode_literals(const Entry *table, const uint8_t *bytes, Lane *lanes, int count)
+ALWAYS_INLINE void decode_literals(const Entry *table, const uint8_t *bytes, Lane *lanes, int count)
 {
     size_t rounds = SIZE_MAX;
     size_t positions[LANES];
@@ -175,7 +173,7 @@ static Lane lane_of(const Stream *streams, size_t index)
                   stream->content};
 }
 
-INLINE bool decode_all(const Codes *codes, const Stream *streams, size_t count)
+ALWAYS_INLINE bool decode_all(const Codes *codes, const Stream *streams, size_t count)
 {
     const uint8_t *bytes = streams[0].bytes;
     Lane lanes[LANES];

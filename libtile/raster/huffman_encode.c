@@ -222,8 +222,8 @@ static inline void write_four(const Code *codes, const uint16_t *words, Writer *
     }
 }
 
-__attribute__((always_inline)) static inline void
-write_words(const Huffman *huffman, const uint16_t *words, size_t count, Writer *shared)
+ALWAYS_INLINE void write_words(const Huffman *huffman, const uint16_t *words, size_t count,
+                               Writer *shared)
 {
     Writer writer = *shared; // a copy that no byte store can alias, so that it stays in registers
     size_t at = 0;

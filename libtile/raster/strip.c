@@ -1,6 +1,6 @@
 #include "raster/strip.h"
 
-#include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <tiff.h>
 #include <zstd.h>
@@ -16,26 +16,34 @@ struct StripEncoder {
     uint8_t *differences, *output;
     ZSTD_CCtx *zstd;
     Huffman *huffman; // may be NULL
-    struct isal_zstream deflate;
-    uint8_t deflate_memory[ISAL_DEF_LVL1_DEFAULT];
+    struct libdeflate_compressor *deflate;
 };
+
+// Not ISA-L's deflate: it is faster than libdeflate, but in about one run in forty it gives other
+// bytes for the same pixels (seen in 2.30).
+static bool start_codec(StripEncoder *encoder)
+{
+    const Raster *raster = encoder->raster;
+    if (raster->compression == COMPRESS_NONE)
+        return true;
+    if (raster->compression == COMPRESS_ZSTD)
+        return (encoder->zstd = ZSTD_createCCtx()) != NULL;
+    if (strip_predictor(raster) == PREDICTOR_HORIZONTAL && SAMPLE_TRAITS[raster->type].size == 2)
+        encoder->huffman = huffman_for(raster);
+    return encoder->huffman || (encoder->deflate = libdeflate_alloc_compressor(FASTEST_LEVEL));
+}
 
 StripEncoder *strip_encoder_new(const Raster *raster)
 {
-    StripEncoder *encoder = malloc(sizeof *encoder);
+    StripEncoder *encoder = calloc(1, sizeof *encoder);
     if (!encoder)
         return NULL;
     encoder->raster = raster;
     encoder->row_bytes = (size_t)raster->width * SAMPLE_TRAITS[raster->type].size;
-    encoder->output_capacity = 2 * STRIP_ROWS * encoder->row_bytes + OUTPUT_SLACK;
+    encoder->output_capacity = encoder->row_bytes * 2 * STRIP_ROWS + OUTPUT_SLACK;
     encoder->differences = malloc(STRIP_ROWS * encoder->row_bytes);
     encoder->output = malloc(encoder->output_capacity);
-    bool may_be_noisy = raster->compression == COMPRESS_DEFLATE && !raster->palette &&
-                        SAMPLE_TRAITS[raster->type].size == 2;
-    encoder->huffman = may_be_noisy ? huffman_for(raster) : NULL;
-    bool needs_zstd = raster->compression == COMPRESS_ZSTD;
-    encoder->zstd = needs_zstd ? ZSTD_createCCtx() : NULL;
-    if (encoder->differences && encoder->output && (encoder->zstd || !needs_zstd))
+    if (encoder->differences && encoder->output && start_codec(encoder))
         return encoder;
     strip_encoder_free(encoder);
     return NULL;
@@ -46,6 +54,7 @@ void strip_encoder_free(StripEncoder *encoder)
     if (!encoder)
         return;
     ZSTD_freeCCtx(encoder->zstd);
+    libdeflate_free_compressor(encoder->deflate);
     free(encoder->huffman);
     free(encoder->differences);
     free(encoder->output);
@@ -110,24 +119,7 @@ static const uint8_t *predict(StripEncoder *encoder, const uint8_t *pixels, size
     return encoder->differences;
 }
 
-// Each returns the size, or 0 on failure.
-static size_t deflate_with_matches(StripEncoder *encoder, const uint8_t *input, size_t bytes)
-{
-    struct isal_zstream *stream = &encoder->deflate;
-    isal_deflate_stateless_init(stream);
-    stream->hist_bits = ISAL_DEF_MAX_HIST_BITS; // which that leaves unset
-    stream->level = FASTEST_LEVEL;
-    stream->level_buf = encoder->deflate_memory;
-    stream->level_buf_size = sizeof encoder->deflate_memory;
-    stream->gzip_flag = IGZIP_ZLIB;
-    stream->end_of_stream = 1;
-    stream->next_in = (uint8_t *)input;
-    stream->avail_in = (uint32_t)bytes;
-    stream->next_out = encoder->output;
-    stream->avail_out = (uint32_t)encoder->output_capacity;
-    return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
-}
-
+// The size, or 0 on failure.
 static size_t compress_with_zstd(StripEncoder *encoder, const uint8_t *input, size_t bytes)
 {
     size_t size = ZSTD_compressCCtx(encoder->zstd, encoder->output, encoder->output_capacity, input,
@@ -150,6 +142,7 @@ const void *strip_encode(StripEncoder *encoder, int first_row, size_t *size)
     else if (raster->compression == COMPRESS_ZSTD)
         *size = compress_with_zstd(encoder, input, *size);
     else
-        *size = deflate_with_matches(encoder, input, *size);
+        *size = libdeflate_zlib_compress(encoder->deflate, input, *size, encoder->output,
+                                         encoder->output_capacity);
     return *size ? encoder->output : NULL;
 }
