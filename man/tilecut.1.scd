@@ -131,7 +131,8 @@ pixel spans more than two source pixels along either axis. Palettes and quality
 flags are never interpolated: they take *nearest*, or *mode* if that is asked for.
 
 A tile pixel is valid when its nearest source pixel is. Nodata, NaN, and pixels
-hidden by a mask or an alpha band have no weight. A result that lands on the
+hidden by a mask or an alpha band have no weight; as in GDAL, a float that is
+nodata but for its last digits is nodata. A result that lands on the
 nodata value moves to the nearest value that GDAL does not take for it.
 
 *bilinear* and *cubic* (Catmull-Rom; bilinear beside nodata) look at 2 x 2 and
@@ -147,7 +148,8 @@ A raster is placed by its CRS and geotransform, else its RPC, else its ground
 control points, else its geolocation arrays. Rasters with none of these, and
 those of other planets, are refused. Positions are interpolated on a mesh that is
 refined until its probes are within 0.0003 source pixel of the exact transform,
-or 0.002 on a DEM.
+or 0.002 on a DEM. Control points get GDAL's polynomial, with a warning if it
+misses one by more than a pixel.
 
 An RPC needs the ground's height, and *--dem* and *--height* matter to nothing
 else. With neither, the RPC's own height offset is used, with a warning: seen 10
@@ -176,7 +178,9 @@ Memory does not grow with the scene: about 30 MB a thread, and up to 256 MB for
 the decoded blocks of a compressed source. A file that is compressed as one
 single block is decoded whole. A *.tar.gz* is unpacked in the archive's *.work*
 folder, and compressed strips too wide for the cache are kept there too, so it
-needs room for one scene.
+needs room for one scene. Bands are cut at most 16 at a time, so a file that
+interleaves hundreds is read many times over; *gdal_translate -co
+INTERLEAVE=BAND* it first.
 
 # ENVIRONMENT
 

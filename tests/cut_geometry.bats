@@ -64,6 +64,27 @@ VENTOUX=$DATA/rpc/ventoux
     check 'set(valid) == set(range(200)) and np.nanmax(a) == 99' "${tiles[@]}"
 }
 
+@test "control points and geolocation arrays that jump at the antimeridian keep both sides" {
+    make_raster in.tif x
+    gdal_translate -q -a_srs EPSG:4326 -gcp 0 0 179 -16 -gcp 200 0 -179 -16 -gcp 0 200 179 -18 \
+        -gcp 200 200 -179 -18 in.tif gcps.tif
+    make_raster arrays.tif '[(x / 100 + 359.005) % 360 - 180, -16.005 - y / 100]' type=Float64
+    cat >swath.vrt <<XML
+<VRTDataset rasterXSize="200" rasterYSize="200"><Metadata domain="GEOLOCATION">
+$(printf '<MDI key="%s">%s</MDI>' SRS "$(gdalsrsinfo -o wkt1 --single-line EPSG:4326)" \
+        X_DATASET arrays.tif X_BAND 1 Y_DATASET arrays.tif Y_BAND 2 PIXEL_OFFSET 0 LINE_OFFSET 0 \
+        PIXEL_STEP 1 LINE_STEP 1)</Metadata>
+<VRTRasterBand dataType="UInt16"><SimpleSource><SourceFilename>in.tif</SourceFilename></SimpleSource>
+</VRTRasterBand></VRTDataset>
+XML
+    for source in gcps.tif swath.vrt; do
+        tilecut -l D -r nearest $source >tiles
+        assert_equal "$(cells_of <tiles | xargs)" "D_7_0 D_7_35"
+        mapfile -t tiles <tiles
+        check 'valid.min() < 2 and valid.max() > 197 and valid.size > 39000' "${tiles[@]}"
+    done
+}
+
 @test "a scene that holds a pole covers every longitude" {
     make_raster north.tif 7 type=Byte crs=EPSG:3413 affine=-310000,3000,0,290000,0,-3000
     mapfile -t tiles < <(tilecut -l D --compress none north.tif)

@@ -75,9 +75,10 @@ raster.GetRasterBand(1).SetColorTable(colours)"
     done
 }
 
-@test "a nodata value with too few digits still means the end of the floats" {
+@test "a float that is nodata but for its last digits is nodata" {
     make_raster in.tif 'np.where(x < y, np.finfo("f4").min, 500)' type=Float32 nodata=-3.40282e38
-    check 'set(valid) == {500}' "$(tilecut in.tif)"
+    make_raster double.tif 'np.where(x < y, np.float32(-9999.9), 500)' type=Float64 nodata=-9999.9
+    check 'set(valid) == {500}' "$(tilecut in.tif)" "$(tilecut double.tif)"
 }
 
 @test "a pixel is valid when its nearest source pixel is, whatever the method" {

@@ -48,6 +48,7 @@ NAME=GF1_WFV3_20200523_L1A0000000001
 @test "the overview does not depend on what was cut, in a compressed source too" {
     make_raster in.tif 'random.integers(1, 99, x.shape)' size=2500,1500 co=TILED=YES,COMPRESS=DEFLATE
     tilecut -a part --bbox 114.3,34.4,114.3,34.4 in.tif
+    gdaladdo -q -ro -r average in.tif 2
     tilecut -a whole in.tif
     cmp part/scenes/*/*.tiff whole/scenes/*/*.tiff
 }
@@ -64,8 +65,7 @@ NAME=GF1_WFV3_20200523_L1A0000000001
 @test "--region selects whole cells" {
     echo '{"type": "Polygon", "coordinates": [[[88.9, 23.8], [89, 23.8], [89, 23.9], [88.9, 23.8]]]}' >区域.geojson
     assert_equal "$(tilecut --region 区域.geojson "$SCENE" | cells_of)" 8_455_1075
-    run tilecut --bbox 0,0,1,1 "$SCENE"
-    assert_success
+    fails_with 0 'warning: .* lies at 88.8[0-9]*,23.* outside the cells' tilecut --bbox 0,0,1,1 "$SCENE"
     assert_output ""
 }
 

@@ -13,10 +13,16 @@ bool cpu_has_avx2(void);
 // No fused multiply-add: vector and portable code must round alike.
 #ifdef __x86_64__
 #define AVX2_CODE __attribute__((target("avx2,bmi,bmi2")))
-// For a static function whose plain loops gain from wider vectors. The loader picks the copy.
+#endif
+
+// VECTOR_CLONES is for a static function whose plain loops gain from wider vectors; the loader
+// picks the copy. Sanitized code gains nothing from either, and would take minutes to compile.
+#if defined __x86_64__ && !defined __SANITIZE_ADDRESS__
 #define VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 #else
 #define VECTOR_CLONES
+#define ALWAYS_INLINE static inline
 #endif
 
 #endif

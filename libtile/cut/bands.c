@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "scene/gdal_support.h"
 
-static const double LARGEST_REAL_FLOAT = 3.39e38;
-
 // A band's name, perhaps as B04, or its role.
 static bool is_called(const SceneBand *band, const char *word)
 {
@@ -72,17 +70,6 @@ static bool copy_palette(GDALColorTableH table, CutBand *band, TileError *error)
     return band->palette || fail_memory(error);
 }
 
-// A nodata value near the end of the floats is often written with too few digits to equal the
-// pixels that hold it.
-static void widen_extreme_nodata(SceneBand *band)
-{
-    if (!band->has_valid_range && fabsl(band->nodata) > LARGEST_REAL_FLOAT) {
-        band->has_valid_range = true;
-        band->least_valid = band->nodata < 0 ? -LARGEST_REAL_FLOAT : -INFINITY;
-        band->most_valid = band->nodata > 0 ? LARGEST_REAL_FLOAT : INFINITY;
-    }
-}
-
 // Floats can always say NaN. A valid range leaves some value of the type free to mean nodata.
 static void settle_nodata(SceneBand *band, SampleType type)
 {
@@ -90,7 +77,6 @@ static void settle_nodata(SceneBand *band, SampleType type)
     band->has_nodata &= sample_holds(type, band->nodata);
     if (band->has_nodata) {
         band->nodata = type == SAMPLE_FLOAT32 ? (float)band->nodata : band->nodata;
-        widen_extreme_nodata(band);
         return;
     }
     band->has_valid_range &= band->least_valid > traits->least || band->most_valid < traits->most;

@@ -127,6 +127,16 @@ static void warn_of_height(const Plan *plan)
     }
 }
 
+static void warn_of_no_cells(const Plan *plan)
+{
+    const CutOptions *options = plan->cutter->options;
+    Box box = box_wrapped(plan->images[0].box);
+    report_warning("%s: gives no tiles: it lies at %.4f,%.4f,%.4f,%.4f, %s", plan->name, box.west,
+                   box.south, box.east, box.north,
+                   options->has_box || options->region ? "outside the cells asked for"
+                                                       : "between the pixels of so coarse a level");
+}
+
 static bool carry_out(Plan *plan, TileError *error)
 {
     const Cutter *cutter = plan->cutter;
@@ -135,6 +145,8 @@ static bool carry_out(Plan *plan, TileError *error)
     text_format(key, sizeof key, "cut %s", plan->name);
     bool ok = (cutter->options->is_dry_run || archive_lock(&cutter->archive, key, &lock, error)) &&
               existing_compare(plan, error);
+    if (ok && plan->cell_count == 0)
+        warn_of_no_cells(plan);
     if (ok && has_work(plan))
         warn_of_height(plan);
     if (ok && cutter->options->is_dry_run)

@@ -35,9 +35,10 @@ static bool trace_on_terrain(const Cutter *cutter, PlacedImage *placed, TileErro
         return false;
     if (isnan(survey->mean) && !options->has_height)
         return fail(error,
-                    "%s: the DEM %s has no heights under it, at %.2f,%.2f; give one that "
+                    "%s: the DEM %s%s has no heights under it, at %.2f,%.2f; give one that "
                     "covers it, or --height for its gaps",
                     placed->image->parts[0].label, options->terrain.dem,
+                    options->terrain.geoid ? ", or its geoid," : "",
                     placed->footprints[0].centre.longitude, placed->footprints[0].centre.latitude);
     placed->height = options->has_height ? options->height : survey->mean;
     survey->mean = placed->height;

@@ -85,8 +85,10 @@ static bool write_marker(const char *folder, const char *path, TileError *error)
     char work[PATH_MAX];
     char staged[PATH_MAX];
     if (!path_format(work, error, "%s/" ARCHIVE_WORK_FOLDER, folder) ||
-        !path_format(staged, error, "%s/%s", work, uuid) || !folder_make(work, error))
+        !path_format(staged, error, "%s/%s", work, uuid))
         return false;
+    if (!folder_make(work, error))
+        return fail(error, "%s; name another archive with -a or TILE_ARCHIVE", error->message);
     // Publishing a file onto itself makes it durable.
     bool ok = (file_write(staged, text, strlen(text), error) &&
                file_publish(staged, staged, error) && place_marker(staged, path, error)) ||

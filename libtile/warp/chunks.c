@@ -27,6 +27,7 @@ struct Chunks {
     size_t chunk_bytes, bytes_held;
     Chunk *table;
     Chunk idle; // the head of a ring: idle.newer is the oldest
+    atomic_int rows_passed;
     int spill_descriptor;
     pthread_mutex_t lock, dataset_lock;
     pthread_cond_t loaded;
@@ -253,6 +254,20 @@ static Span needed_columns(const Chunks *chunks, const Window *window, int chunk
     return all;
 }
 
+// Going back in a sequential file means decoding it from its start, so what lies on the way is
+// kept, when the watcher needs it anyway.
+static bool decode_rows_before(Chunks *chunks, int row, TileError *error)
+{
+    bool is_worthwhile =
+        !chunks->dataset_of_thread && chunks->columns == 1 && chunks->options.watch;
+    while (is_worthwhile && chunks->rows_passed < row) {
+        int passed = chunks->rows_passed++;
+        if (passed < chunks->rows && !use(chunks, &chunks->table[passed], NULL, error))
+            return false;
+    }
+    return true;
+}
+
 bool chunks_read(Chunks *chunks, Window *window, TileError *error)
 {
     enum { MOST_POSTPONED = 256 };
@@ -262,6 +277,8 @@ bool chunks_read(Chunks *chunks, Window *window, TileError *error)
     int last_row = (window->rect.top + window->rect.height - 1) / chunks->chunk_height;
     for (int row = window->rect.top / chunks->chunk_height; row <= last_row; row++) {
         Span columns = needed_columns(chunks, window, row);
+        if (!decode_rows_before(chunks, row + 1, error))
+            return false;
         for (int column = columns.first; column < columns.end; column++) {
             Chunk *chunk = &chunks->table[row * chunks->columns + column];
             if (postponed_count < MOST_POSTPONED && is_being_loaded(chunks, chunk))

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "scene/gdal_support.h"
+#include "warp/gcps.h"
 
 enum { BATCH = 64 };
 
@@ -49,6 +50,18 @@ static void transform(const Geometry *geometry, bool to_pixels, int count, doubl
     gdal_forget_errors();
 }
 
+// GDAL knows geolocation arrays only by the longitudes that they hold, which may jump at 180.
+static void look_up_in_arrays(const Geometry *geometry, double *x, double *y)
+{
+    Point place = {*x, *y};
+    transform(geometry, true, 1, x, y, &(double){0});
+    if (!isnan(*x))
+        return;
+    *x = place.longitude - copysign(360, place.longitude);
+    *y = place.latitude;
+    transform(geometry, true, 1, x, y, &(double){0});
+}
+
 // Projections answer within their own edges, though a raster may run past them.
 static void turn_towards_raster(const Geometry *geometry, int count, double *x, double *y)
 {
@@ -74,7 +87,11 @@ void geometry_to_pixels(const Geometry *geometry, int count, double *x, double *
             x[first + i] -= 360 * rint((x[first + i] - centre) / 360);
             z[i] = geometry->placement == PLACED_BY_RPC ? heights[first + i] : 0;
         }
-        transform(geometry, true, size, x + first, y + first, z);
+        if (geometry->placement != PLACED_BY_ARRAYS)
+            transform(geometry, true, size, x + first, y + first, z);
+        else
+            for (int i = first; i < first + size; i++)
+                look_up_in_arrays(geometry, &x[i], &y[i]);
     }
     turn_towards_raster(geometry, count, x, y);
 }
@@ -122,7 +139,8 @@ static bool choose_placement(const ImagePart *part, Geometry *geometry, TileErro
     }
     if (GDALGetGCPCount(all->dataset) > 0 && GDALGetGCPSpatialRef(all->dataset)) {
         geometry->placement = PLACED_BY_GCPS;
-        return is_on_earth(GDALGetGCPSpatialRef(all->dataset), part->label, error);
+        return is_on_earth(GDALGetGCPSpatialRef(all->dataset), part->label, error) &&
+               gcps_unwrap(&all->dataset, part->label, error);
     }
     geometry->placement = PLACED_BY_ARRAYS;
     if (GDALGetMetadata(all->dataset, "GEOLOCATION"))
@@ -172,6 +190,8 @@ static bool make_transformers(const ImagePart *part, Geometry *geometry, TileErr
     all->central_longitude = isnan(x) ? 0 : x;
     if (geometry->placement == PLACED_BY_CRS)
         measure_turn(geometry);
+    if (geometry->placement == PLACED_BY_GCPS)
+        gcps_check_fit(all->dataset, part->label);
     return true;
 }
 

@@ -9,13 +9,23 @@
 const char *const RESAMPLING_NAMES[RESAMPLE_COUNT] = {"nearest", "bilinear", "cubic", "average",
                                                       "mode"};
 
+static const double LARGEST_REAL_FLOAT = 3.39e38;
+
 // A box's edge this close to a source pixel's lies on it.
 static const double EDGE_TOLERANCE = 1e-4;
 
-// GDAL takes a float for nodata if it is within four single-precision steps of it.
-static inline double beside_float(double nodata, bool down)
+// GDAL allows four single-precision steps. A nodata value near the end of the floats is often
+// written with too few digits even for that.
+double nodata_tolerance(const Plane *plane)
 {
-    double step = fmax(5 * FLT_EPSILON * fabs(nodata), FLT_MIN);
+    double size = plane->has_nodata && isfinite(plane->nodata) ? fabs((double)plane->nodata) : 0;
+    return size * (size > LARGEST_REAL_FLOAT ? 1 - LARGEST_REAL_FLOAT / FLT_MAX : 4 * FLT_EPSILON);
+}
+
+static inline double beside_float(double nodata, double tolerance, bool down)
+{
+    double step = fmax(1.25 * tolerance, FLT_MIN);
+    down = fabs(nodata) > LARGEST_REAL_FLOAT ? nodata > 0 : down;
     return down ? nodata - step : nodata + step;
 }
 
@@ -64,7 +74,6 @@ static inline double share_of(const Cover *cover, int pixel)
            (cover->low > pixel ? cover->low : pixel);
 }
 
-#define INLINE __attribute__((always_inline)) static inline
 #define JOINED(name, type) name##_##type
 #define EXPANDED(name, type) JOINED(name, type)
 #define NAMED(name) EXPANDED(name##_of, Sample)

@@ -26,6 +26,9 @@ typedef struct {
     uint8_t *mask; // NULL, or set to 1 for each pixel written
 } Plane;
 
+// A float this close to nodata is nodata.
+double nodata_tolerance(const Plane *plane);
+
 // What average and mode have seen of one pixel's box, which may be read in several windows.
 typedef struct {
     bool is_valid;

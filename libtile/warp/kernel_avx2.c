@@ -19,7 +19,7 @@ bool kernel_bilinear_avx2(const Run *run, SampleType type, int band_count, const
 #include <stdlib.h>
 #include <string.h>
 
-#define INLINE AVX2_CODE __attribute__((always_inline)) static inline
+#define INLINE AVX2_CODE ALWAYS_INLINE
 
 enum { LANES = 8, ALL_LANES = 0xff, INTERLEAVED_BANDS = 4 };
 
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     __m256i nodata_pairs, has_nodata;
-    __m256 nodata; // NaN if there is none
+    __m256 nodata, tolerance; // NaN if there is none
     const uint8_t *source, *source_mask;
     ptrdiff_t ahead; // bytes from a pixel's source to that of the pixel below it
     uint8_t *pixels, *mask;
@@ -142,6 +142,12 @@ INLINE LaneResult blend_integers(const Band *band, SampleType type, Pairs pairs,
     return LANES_DONE;
 }
 
+INLINE __m256 is_nodata(const Band *band, __m256 value)
+{
+    __m256 distance = _mm256_andnot_ps(_mm256_set1_ps(-0.0F), _mm256_sub_ps(value, band->nodata));
+    return _mm256_cmp_ps(distance, band->tolerance, _CMP_LE_OQ);
+}
+
 INLINE LaneResult blend_floats(const Band *band, const int32_t *index, size_t stride, size_t width,
                                const Taps *taps, size_t at)
 {
@@ -152,7 +158,7 @@ INLINE LaneResult blend_floats(const Band *band, const int32_t *index, size_t st
         const uint8_t *base = band->source + (i / 2 * width + i % 2) * stride;
         neighbours[i] = _mm256_castsi256_ps(gather(base, index, stride));
         int fill = _mm256_movemask_ps(
-            _mm256_or_ps(_mm256_cmp_ps(neighbours[i], band->nodata, _CMP_EQ_OQ),
+            _mm256_or_ps(is_nodata(band, neighbours[i]),
                          _mm256_cmp_ps(neighbours[i], neighbours[i], _CMP_UNORD_Q)));
         any_fill |= fill;
         all_fill &= fill;
@@ -162,8 +168,7 @@ INLINE LaneResult blend_floats(const Band *band, const int32_t *index, size_t st
     __m256 value = mix(mix(neighbours[0], neighbours[1], taps->right),
                        mix(neighbours[2], neighbours[3], taps->right), taps->below);
     __m256 overflowed = _mm256_cmp_ps(_mm256_sub_ps(value, value), value, _CMP_UNORD_Q);
-    if (_mm256_movemask_ps(
-            _mm256_or_ps(overflowed, _mm256_cmp_ps(value, band->nodata, _CMP_EQ_OQ))))
+    if (_mm256_movemask_ps(_mm256_or_ps(overflowed, is_nodata(band, value))))
         return LANES_MIXED;
     _mm256_storeu_ps((float *)band->pixels + at, value);
     mark_written(band, at);
@@ -289,6 +294,7 @@ INLINE Band band_of(const Run *run, SampleType type, int index, const Plane *pla
         .nodata_pairs = _mm256_set1_epi16((int16_t)(is_integer_fill ? (int32_t)nodata : 0)),
         .has_nodata = _mm256_set1_epi32(is_integer_fill ? -1 : 0),
         .nodata = _mm256_set1_ps(nodata),
+        .tolerance = _mm256_set1_ps(type == SAMPLE_FLOAT32 ? (float)nodata_tolerance(plane) : 0),
         .source = run->window->bands[index],
         .ahead = step_to_next_row(run) * run->window->step * (ptrdiff_t)SAMPLE_TRAITS[type].size,
         .source_mask = run->window->masks[index],

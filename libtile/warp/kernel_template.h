@@ -6,6 +6,7 @@
 
 #define View NAMED(View)
 #define view_of NAMED(view_of)
+#define is_nodata NAMED(is_nodata)
 #define is_data NAMED(is_data)
 #define fetch NAMED(fetch)
 #define put NAMED(put)
@@ -26,12 +27,12 @@ typedef struct {
     const Sample *source;
     const uint8_t *source_mask;
     bool has_nodata;
-    Sample nodata, least, most;
+    Sample nodata, tolerance, least, most;
     Sample *pixels; // at the run's first pixel
     uint8_t *mask;
 } View;
 
-INLINE View view_of(const Run *run, int band, const Plane *plane)
+ALWAYS_INLINE View view_of(const Run *run, int band, const Plane *plane)
 {
     return (View){
         .rect = run->window->rect,
@@ -40,6 +41,7 @@ INLINE View view_of(const Run *run, int band, const Plane *plane)
         .source_mask = run->window->masks[band],
         .has_nodata = plane->has_nodata,
         .nodata = plane->has_nodata ? (Sample)plane->nodata : 0,
+        .tolerance = IS_FLOAT ? (Sample)nodata_tolerance(plane) : 0,
         .least = (Sample)SAMPLE_TRAITS[TYPE].least,
         .most = (Sample)SAMPLE_TRAITS[TYPE].most,
         .pixels = (Sample *)plane->pixels + run->target,
@@ -47,16 +49,21 @@ INLINE View view_of(const Run *run, int band, const Plane *plane)
     };
 }
 
-// With no branch but the mask's, which is the same for a whole window.
-INLINE bool is_data(const View *view, size_t at, Sample value)
+ALWAYS_INLINE bool is_nodata(const View *view, Sample value)
 {
-    bool is_fill =
-        (IS_FLOAT && isnan((double)value)) | (view->has_nodata & (value == view->nodata));
+    bool is_near = IS_FLOAT && fabs((Blend)value - (Blend)view->nodata) <= view->tolerance;
+    return view->has_nodata & ((value == view->nodata) | is_near);
+}
+
+// With no branch but the mask's, which is the same for a whole window.
+ALWAYS_INLINE bool is_data(const View *view, size_t at, Sample value)
+{
+    bool is_fill = (IS_FLOAT && isnan((double)value)) | is_nodata(view, value);
     return !is_fill & (!view->source_mask || view->source_mask[at]);
 }
 
 // False if the source pixel is invalid or there is none.
-INLINE bool fetch(const View *view, int32_t x, int32_t y, Sample *value)
+ALWAYS_INLINE bool fetch(const View *view, int32_t x, int32_t y, Sample *value)
 {
     size_t at = 0;
     if (!window_find(view->rect, x, y, 1, &at))
@@ -65,7 +72,7 @@ INLINE bool fetch(const View *view, int32_t x, int32_t y, Sample *value)
     return is_data(view, at, *value);
 }
 
-INLINE void put(const View *view, size_t i, Sample value)
+ALWAYS_INLINE void put(const View *view, size_t i, Sample value)
 {
     view->pixels[i] = value;
     if (view->mask)
@@ -73,16 +80,16 @@ INLINE void put(const View *view, size_t i, Sample value)
 }
 
 // A result that lands on nodata moves to the nearest other value.
-INLINE void put_rounded(const View *view, size_t i, Real value)
+ALWAYS_INLINE void put_rounded(const View *view, size_t i, Real value)
 {
     Real rounded = IS_FLOAT ? value : floor(value + (Real)0.5);
     if (!IS_FLOAT || isfinite(value))
         rounded = rounded < view->least ? view->least : rounded > view->most ? view->most : rounded;
     Sample sample = (Sample)rounded;
-    if (view->has_nodata && sample == view->nodata) {
-        bool down = sample == view->most || (value < sample && sample != view->least);
+    if (is_nodata(view, sample)) {
+        bool down = sample == view->most || (value < view->nodata && sample != view->least);
         if (IS_FLOAT)
-            sample = (Sample)beside_float((double)sample, down);
+            sample = (Sample)beside_float((double)view->nodata, (double)view->tolerance, down);
         else
             sample = (Sample)(down ? sample - 1 : sample + 1);
     }
@@ -121,7 +128,7 @@ static Real blend_valid(const View *view, const Positions *positions, size_t at)
     return sum / total;
 }
 
-INLINE void blend(const View *view, const Positions *positions, size_t at, size_t i)
+ALWAYS_INLINE void blend(const View *view, const Positions *positions, size_t at, size_t i)
 {
     int32_t x = positions->x.whole[at];
     int32_t y = positions->y.whole[at];
@@ -151,7 +158,7 @@ static bool NAMED(bilinear)(const Run *run, int band, const Plane *plane)
 }
 
 // False unless all sixteen neighbours are valid.
-INLINE bool blend_cubic(const View *view, const Positions *positions, size_t at, Real *sum)
+ALWAYS_INLINE bool blend_cubic(const View *view, const Positions *positions, size_t at, Real *sum)
 {
     size_t corner = 0;
     if (!window_find(view->rect, positions->x.whole[at] - 1, positions->y.whole[at] - 1, 4,
@@ -189,7 +196,7 @@ VECTOR_CLONES static bool NAMED(cubic)(const Run *run, int band, const Plane *pl
 }
 
 // False if the pixel is now known to be invalid.
-INLINE bool open_tally(const View *view, const Run *run, size_t at, Tally *tally)
+ALWAYS_INLINE bool open_tally(const View *view, const Run *run, size_t at, Tally *tally)
 {
     if (run->is_opening) {
         tally->is_valid = false;
@@ -202,7 +209,8 @@ INLINE bool open_tally(const View *view, const Run *run, size_t at, Tally *tally
 }
 
 // Adds the valid ones of `count` pixels of the window, each with the same weight.
-INLINE void sum_row(const View *view, size_t at, int count, double weight, Real *sum, double *total)
+ALWAYS_INLINE void sum_row(const View *view, size_t at, int count, double weight, Real *sum,
+                           double *total)
 {
     Whole values = 0;
     int valid = 0;
@@ -216,7 +224,7 @@ INLINE void sum_row(const View *view, size_t at, int count, double weight, Real 
     *total += valid * weight;
 }
 
-INLINE void sum_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
+ALWAYS_INLINE void sum_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
 {
     Real sum = 0;
     double total = 0;
@@ -253,7 +261,7 @@ VECTOR_CLONES static bool NAMED(average)(const Run *run, int band, const Plane *
     return true;
 }
 
-INLINE bool count_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
+ALWAYS_INLINE bool count_box(const View *view, const Cover *across, const Cover *down, Tally *tally)
 {
     for (int y = down->first; y < down->end; y++) {
         for (int x = across->first; x < across->end; x++) {

@@ -111,7 +111,8 @@ bool layout_read(const Layout *layout, GDALDatasetH dataset, Rect from, const Pl
                               planes->memory, planes->rect.width, planes->rect.height, type,
                               layout->band_count, numbers, 0, 0, 0, NULL) != CE_None ||
         !read_masks(layout, dataset, from, planes))
-        return fail_gdal(error, layout->part->label, "is damaged or cut short; get it again");
+        return fail_gdal(error, layout->part->label,
+                         "cannot be read; if it is damaged, get it again");
     for (int i = 0; i < layout->band_count; i++)
         if (layout->bands[i].has_valid_range)
             blank_out_of_range(&layout->bands[i], layout->type, plane_of(layout, planes, i),

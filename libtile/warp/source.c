@@ -1,8 +1,10 @@
 #include "warp/source.h"
 
+#include <cpl_string.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "scene/gdal_support.h"
 #include "warp/chunks.h"
 #include "warp/outcome.h"
@@ -90,13 +92,26 @@ static bool sample_raw(const Source *source, TileError *error)
     return outcome_result(&outcome, error);
 }
 
+// Pyramids that someone built beside the file must not change the result.
+static bool has_own_overviews(GDALDatasetH dataset, int number)
+{
+    GDALRasterBandH band = GDALGetRasterBand(dataset, number);
+    bool has_own = GDALGetOverviewCount(band) > 0;
+    char **files = has_own ? GDALGetFileList(dataset) : NULL;
+    for (char **file = files; file && *file; file++)
+        has_own &=
+            !text_ends_with_any_case(*file, ".ovr") && !text_ends_with_any_case(*file, ".aux");
+    CSLDestroy(files);
+    return has_own;
+}
+
 static bool prepare_sample(Source *source, TileError *error)
 {
     const Layout *layout = &source->layout;
     bool is_vast = !source->raw && (double)layout->width * layout->height > VAST_PIXELS;
     int side = is_vast ? SAMPLE_SIDE_IF_VAST : SAMPLE_SIDE;
-    GDALRasterBandH band = GDALGetRasterBand(source->dataset, layout->bands[0].number);
-    source->gdal_shrinks = is_vast || (!source->raw && GDALGetOverviewCount(band) > 0);
+    source->gdal_shrinks =
+        is_vast || (!source->raw && has_own_overviews(source->dataset, layout->bands[0].number));
     source->spacing = (most_of(layout->width, layout->height) - 1) / side + 1;
     Rect rect = {0, 0, (layout->width - 1) / source->spacing + 1,
                  (layout->height - 1) / source->spacing + 1};

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/report.h"
 #include "base/text.h"
 #include "scene/gdal_support.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     Geometry geometry;
     Source *source;
     double scale, offset;
+    bool says_ellipsoidal;
 } HeightLayer;
 
 struct Terrain {
@@ -54,6 +56,8 @@ static bool describe_heights(HeightLayer *layer, Layout *layout, TileError *erro
                                        .least_valid = fmin(low, high),
                                        .most_valid = fmax(low, high)};
     }
+    OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+    layer->says_ellipsoidal = crs && !OSRIsCompound(crs) && OSRGetAxesCount(crs) == 3;
     GDALClose(dataset);
     return band ||
            fail(error, "%s: has no band of heights; name one of its subdatasets", layer->path);
@@ -96,6 +100,10 @@ bool terrain_open(const TerrainFiles *files, int threads, const char *work_folde
         .threads = threads, .cache_bytes = DEM_CACHE_BYTES, .work_folder = work_folder};
     if (!open_layer(&terrain->dem, files->dem, options, error))
         return false;
+    if (!files->is_ellipsoidal && terrain->dem.says_ellipsoidal)
+        report_warning("%s: its CRS has heights above the ellipsoid, yet the geoid is being added; "
+                       "if the CRS is right, give --dem-datum ellipsoid",
+                       files->dem);
     char egm96[PATH_MAX];
     options.cache_bytes = GEOID_CACHE_BYTES;
     return files->is_ellipsoidal ||

@@ -149,10 +149,12 @@ INLINE Lanes interpolate(const Inversion *inversion, const Batch *batch, int i)
             __builtin_convertvector(__builtin_convertvector(stored, WholePair), LanePair);
     }
 #pragma GCC unroll 3
-    for (int axis = AXES - 2; axis >= 0; axis--)
+    for (int axis = AXES - 2; axis >= 0; axis--) {
+        const int half = 1 << axis;
 #pragma GCC unroll 4
-        for (int corner = 0; corner < 1 << axis; corner++)
-            pairs[corner] += (pairs[corner + (1 << axis)] - pairs[corner]) * batch->places[axis][i];
+        for (int corner = 0; corner < half; corner++)
+            pairs[corner] += (pairs[corner + half] - pairs[corner]) * batch->places[axis][i];
+    }
     Lanes near = {pairs[0][0], pairs[0][1], pairs[0][2], pairs[0][3]};
     Lanes far = {pairs[0][4], pairs[0][5], pairs[0][6], pairs[0][7]};
     return near + (far - near) * batch->places[AXES - 1][i];
