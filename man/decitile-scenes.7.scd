@@ -210,7 +210,8 @@ band of a Landsat, Sentinel-2 or MODIS product that is named alone.
 
 The scene is *NA_NA_00000000_* and an ID: the ASCII letters and digits of the
 file's stem, and eight hex digits of a hash of its content, or for a VRT of its
-text and sources. The hash of a local file is remembered in the archive's
+text and sources. What selects part of a file, as in *NETCDF:sea.nc:sst* or
+*vrt://a.tif?bands=2*, enters the hash too; the folder never does. The hash of a local file is remembered in the archive's
 *.cache/* until the file changes. A raster whose sidecars place it elsewhere keeps
 its ID, but counts as another source.
 

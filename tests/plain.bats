@@ -96,3 +96,25 @@ raster() {
     raster a.tif 1 Byte 7
     fails_with 1 "uint8 pixels cannot hold --nodata -9999" coarse_cut --nodata -9999 a.tif
 }
+
+@test "parts of one file are scenes apart, wherever the file lies" {
+    mkdir a
+    raster a/two.tif 2 Byte 1 -burn 2
+    gdal_translate -q -of netCDF a/two.tif a/two.nc
+    for band in 1 2; do
+        mkdir a/$band && cp a/two.nc a/$band
+        (cd a/$band && gdal_translate -q -of VRT "NETCDF:\"two.nc\":Band$band" v.vrt)
+    done
+    cp -r a b
+    for form in "NETCDF:$PWD/@/two.nc:Band%" 'NETCDF:"@/two.nc":Band%' 'vrt://@/two.tif?bands=%' \
+        'vrt://NETCDF:"@/two.nc":Band%' @/%/v.vrt; do
+        for band in 1 2; do
+            name=${form/\%/$band}
+            tile=$(coarse_cut "${name/@/a}")
+            assert_equal "$name $(facts most "$tile")" "$name $band"
+            assert_equal "$(coarse_cut "${name/@/b}")" "$tile"
+        done
+    done
+    raster new.tif 2 Byte 3 && gdal_translate -q -of netCDF new.tif a/1/two.nc
+    assert_equal "$(facts most "$(coarse_cut a/1/v.vrt)")" 3
+}

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "scene/container.h"
+#include "scene/selector.h"
 
 #define RASTER_ENDING                                                                              \
     "\\.(tiff?|jp2|vrt|img|nc4?|hdf|h4|h5|he5|hdf5|hgt|bil|bsq|bip|asc|grb2?|grib2?|ntf|pix|rst|"  \
@@ -166,21 +167,6 @@ static bool add_variables(const Reading *reading, const Member *file, GDALDatase
                        file->label));
 }
 
-// For NETCDF:"folder/sea.nc":sst the stem is seasst; the folder must not enter the name. Returns
-// what follows the file's name.
-static const char *stem_of(const char *path, char *out, size_t size)
-{
-    const char *closing = strchr(path, '"') ? strchr(strchr(path, '"') + 1, '"') : NULL;
-    const char *end = closing ? closing : path + strlen(path);
-    char file[PATH_MAX];
-    const char *start = closing ? strchr(path, '"') + 1 : path;
-    text_format(file, sizeof file, "%.*s", (int)(end - start), start);
-    char stem[PATH_MAX];
-    text_format(stem, sizeof stem, "%s%s", CPLGetBasename(CPLCleanTrailingSlash(file)), end);
-    name_keep_field(stem, out, size);
-    return end;
-}
-
 static bool name_scene(const Reading *reading, const Member *file, GDALDatasetH dataset,
                        Scene *scene, TileError *error)
 {
@@ -190,7 +176,7 @@ static bool name_scene(const Reading *reading, const Member *file, GDALDatasetH 
         return false;
     char stem[ID_SIZE - HASH_DIGITS];
     char hash[FINGERPRINT_TEXT_SIZE];
-    fingerprint_add_text(&scene->identity, stem_of(file->path, stem, sizeof stem));
+    selector_stem(dataset, stem, sizeof stem);
     text_format(scene->name.id, ID_SIZE, "%s%.*s", stem, HASH_DIGITS,
                 fingerprint_text(content, hash));
     text_format(scene->name.satellite, SHORT_FIELD_SIZE, "%s",

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "scene/digest.h"
 #include "scene/plain.h"
+#include "scene/selector.h"
 
 // Those that hold no pixels of the raster.
 #define SIDECAR "\\.(ovr|aux|xml|txt|imd|rpb|tfw|wld|prj)$"
@@ -16,7 +17,7 @@ enum { DEEPEST_VRT = 8 };
 typedef struct {
     const PackageOptions *options;
     Fingerprint *hash;
-    json_t *seen; // paths
+    json_t *seen; // paths, with the hashes of those that select part of a file
 } Hashing;
 
 static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, TileError *error);
@@ -89,40 +90,83 @@ static bool add_file_or_folder(const Hashing *hashing, const char *path, TileErr
     return ok;
 }
 
-// A VRT is known by its text, less the paths and statistics in it, and by its sources.
-static void add_vrt_text(Fingerprint *hash, const CPLXMLNode *node)
+// GDAL does not list such sources among a VRT's files.
+static bool add_selected_source(const Hashing *hashing, const char *vrt, const CPLXMLNode *node,
+                                int depth, TileError *error)
 {
-    static const char *const IGNORED[] = {"SourceFilename", "SourceDataset", "Metadata",
-                                          "Histograms"};
-    for (; node; node = node->psNext) {
-        if (node->eType != CXT_Text && text_choice(node->pszValue, IGNORED, COUNT_OF(IGNORED)) >= 0)
-            continue;
-        fingerprint_add_text(hash, node->pszValue);
-        add_vrt_text(hash, node->psChild);
+    char name[PATH_MAX];
+    bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+    if (!selector_resolve(CPLGetXMLValue(node, NULL, ""), is_relative ? vrt : "", name))
+        return true;
+    if (!json_object_get(hashing->seen, name)) {
+        Fingerprint hash = {0};
+        char text[FINGERPRINT_TEXT_SIZE];
+        if (!add_source(&(Hashing){hashing->options, &hash, hashing->seen}, name, depth + 1, error))
+            return false;
+        json_object_set_new_nocheck(hashing->seen, name, json_string(fingerprint_text(hash, text)));
     }
+    const char *known = json_string_value(json_object_get(hashing->seen, name));
+    fingerprint_add_text(hashing->hash, known ? known : "");
+    return true;
 }
 
-static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, TileError *error)
+// A VRT is known by its text, less the paths and statistics in it, and by its sources.
+static bool add_vrt_text(const Hashing *hashing, const char *vrt, const CPLXMLNode *node, int depth,
+                         TileError *error)
+{
+    static const char *const SOURCES[] = {"SourceFilename", "SourceDataset"};
+    static const char *const IGNORED[] = {"Metadata", "Histograms"};
+    bool ok = true;
+    for (; ok && node; node = node->psNext) {
+        const char *tag = node->eType == CXT_Text ? "" : node->pszValue;
+        if (text_choice(tag, SOURCES, COUNT_OF(SOURCES)) >= 0) {
+            ok = add_selected_source(hashing, vrt, node, depth, error);
+        } else if (text_choice(tag, IGNORED, COUNT_OF(IGNORED)) < 0) {
+            fingerprint_add_text(hashing->hash, node->pszValue);
+            ok = add_vrt_text(hashing, vrt, node->psChild, depth, error);
+        }
+    }
+    return ok;
+}
+
+static bool add_listed_files(const Hashing *hashing, GDALDatasetH dataset, char **files, int depth,
+                             TileError *error)
 {
     bool has_sources = is_vrt(GDALGetDatasetDriver(dataset));
-    char **files = GDALGetFileList(dataset);
     bool ok = true;
-    for (char **file = files; ok && file && *file; file++) {
+    for (char **file = files; ok && *file; file++) {
         if (file > files && name_matches(*file, SIDECAR, NULL))
             continue;
         if (!has_sources) {
             ok = add_file_or_folder(hashing, *file, error);
         } else if (strcmp(*file, GDALGetDescription(dataset)) == 0) {
             CPLXMLNode *tree = CPLParseXMLFile(*file);
-            add_vrt_text(hashing->hash, tree);
+            ok = add_vrt_text(hashing, *file, tree, depth, error);
             CPLDestroyXMLNode(tree);
         } else if (!json_object_get(hashing->seen, *file)) {
             json_object_set_new_nocheck(hashing->seen, *file, json_true());
             ok = add_source(hashing, *file, depth + 1, error);
         }
     }
-    // A service has no files, only its address.
-    if (CSLCount(files) == 0)
+    return ok;
+}
+
+static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, TileError *error)
+{
+    Selection selection;
+    selector_split(dataset, &selection);
+    if (selection.selector[0])
+        fingerprint_add_text(hashing->hash, selection.selector);
+    if (selection.is_view)
+        return add_source(hashing, selection.file, depth + 1, error);
+    char **files = GDALGetFileList(dataset);
+    VSIStatBufL status;
+    bool ok = true;
+    if (CSLCount(files) > 0)
+        ok = add_listed_files(hashing, dataset, files, depth, error);
+    else if (selection.selector[0] && VSIStatL(selection.file, &status) == 0)
+        ok = add_file_or_folder(hashing, selection.file, error);
+    else // A service has no files, only its address.
         fingerprint_add_text(hashing->hash, GDALGetDescription(dataset));
     CSLDestroy(files);
     return ok;
@@ -137,5 +181,6 @@ bool plain_hash(const char *label, GDALDatasetH dataset, const PackageOptions *o
     json_decref(hashing.seen);
     *identity = *content;
     add_placement(identity, dataset);
+    fingerprint_add_text(identity, ""); // ends the placement, whose length varies
     return ok;
 }
