@@ -49,7 +49,7 @@ and serve every sensor.
 *Unmeasured.* The result is tested only against the equations above.
 
 For ground at 300 K, an error of 0.01 in emissivity moves the result by about
-0.6 K. The atmosphere's share grows quickly with the water vapour, so give the
+0.5 K. The atmosphere's share grows quickly with the water vapour, so give the
 day's value: the default is only a middling one.
 
 # LIMITS

@@ -37,11 +37,11 @@ separate, and then in the installed *share/decitile/sensors*.
 
 # FORMAT
 
-UTF-8 text, of at most 8 MB and 128 columns. Spaces, tabs or commas separate the
-columns, and *#* starts a comment.
+UTF-8 text, of at most 8 MB and 128 columns. Spaces, tabs, commas or semicolons
+separate the columns, and *#* starts a comment.
 
-The first line names the columns, in any letter case: *wavelength*, and then the
-bands by their roles in *tile*(5). Every row gives a wavelength in nm, rising,
+The first line names the columns, in any order and letter case: *wavelength*, and
+the bands by their roles in *tile*(5). Every row gives a wavelength in nm, rising,
 and a response for each band, on any scale. Responses are linear between rows
 and zero outside them. Only 400 to 2500 nm counts. Keep a band's faint tails:
 bright near infrared leaks into a dark red band through them.

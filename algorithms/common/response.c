@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/install.h"
+#include "base/text.h"
 #include "common/interpolate.h"
 
 enum { PHOTOSYNTHESIS_LONGEST_WAVELENGTH = 700, STEPS_PER_NM = 2 };
@@ -36,16 +37,24 @@ bool sensor_file_find(const char *satellite, const char *sensor, const char *kin
                  name));
 }
 
-static bool check_wavelengths(const Response *response, TileError *error)
+// Moves the wavelengths to the first column, where the other tables have them.
+static bool order_columns(Response *response, TileError *error)
 {
-    const Table *curves = &response->curves;
-    if (table_column(curves, "wavelength") != 0)
-        return fail(error, "%s: the first column is '%s'; it must be 'wavelength'", response->path,
-                    curves->names[0]);
-    for (size_t row = 1; row < curves->rows; row++)
-        if (table_row(curves, row)[0] <= table_row(curves, row - 1)[0])
+    Table *curves = &response->curves;
+    int column = table_column(curves, "wavelength");
+    if (column < 0)
+        return fail(error, "%s: no column is named 'wavelength'; add one, in nm", response->path);
+    memmove(curves->names[column], curves->names[0], TABLE_NAME_SIZE);
+    text_format(curves->names[0], TABLE_NAME_SIZE, "wavelength");
+    for (size_t row = 0; row < curves->rows; row++) {
+        double *cells = curves->cells + row * curves->columns;
+        double wavelength = cells[column];
+        cells[column] = cells[0];
+        cells[0] = wavelength;
+        if (row > 0 && wavelength <= table_row(curves, row - 1)[0])
             return fail(error, "%s: wavelength %g follows %g; sort the rows, with no repeats",
-                        response->path, table_row(curves, row)[0], table_row(curves, row - 1)[0]);
+                        response->path, wavelength, table_row(curves, row - 1)[0]);
+    }
     return true;
 }
 
@@ -53,8 +62,7 @@ bool response_read(const char *satellite, const char *sensor, Response *response
 {
     response->curves.cells = response->sunlight.cells = NULL;
     if (!sensor_file_find(satellite, sensor, "response", response->path, error) ||
-        !table_read(response->path, &response->curves, error) ||
-        !check_wavelengths(response, error))
+        !table_read(response->path, &response->curves, error) || !order_columns(response, error))
         return false;
     const Table *curves = &response->curves;
     Fingerprint print = {0};

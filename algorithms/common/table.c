@@ -10,7 +10,7 @@
 
 enum { MOST_BYTES = 8 << 20 };
 
-static const char SEPARATORS[] = " \t,\"";
+static const char SEPARATORS[] = " \t,;\"";
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 int table_column(const Table *table, const char *name)

@@ -46,6 +46,7 @@ static void reads_tables_as_people_save_them(void **state)
     (void)state;
     static const char *const TEXTS[] = {
         "wavelength red\n650 0\n660 1\n670 0\n",
+        "red;wavelength\n0;650\n1;660\n0;670\n",
         "\xef\xbb\xbfWavelength,RED\r\n650,0\r\n660,100\r\n670,0",
         "# \xe7\xba\xa2\n\n  wavelength\tred # note\r650\t0\r\r660\t1e0\r670\t-0.001\r,,\r",
         "\"wavelength\",\"blue\",\"red\"\n300, 1, 0\n650, 0, 0\n660, 0, .5\n670, 0, 0\n",
@@ -61,7 +62,7 @@ static void names_what_is_wrong(void **state)
     static const char *const CASES[][2] = {
         {"", "holds no numbers"},
         {"650 0\n660 1\n", ":1: '650' is no name"},
-        {"red wavelength\n1 650\n", "must be 'wavelength'"},
+        {"nm red\n650 1\n", "no column is named 'wavelength'"},
         {"wavelength red RED\n650 0 0\n", "two columns are named"},
         {"wavelength red\n650 0\n660\n", ":3: 1 numbers under 2 names"},
         {"wavelength red\n650 0,5\n", "use decimal points"},
