@@ -11,9 +11,8 @@ NAME=GF1_WFV3_20200523_L1A0000000001
     fails_with 0 "warning: $NAME: placed at its RPC's own height, 10 m" tilecut "$PACKAGE"
     assert_line "$PWD/archive/tiles/8/455/1076/${NAME}_8_455_1076-3.tif"
     assert_equal "$(sort <<<"$output")" "$(find "$PWD/archive/tiles" -type f | sort)"
-    assert_equal "$(sed 's/-.\.tif//' <<<"$output" | uniq -c | awk '{ print $1 }' | sort -u)" 4
-    run --separate-stderr tilecut -a other --height 10 "$SCENE"
-    assert_equal "$stderr" ""
+    assert_equal "$(uniq -c <<<"${output//-?.tif/}" | awk '{ print $1 }' | sort -u)" 4
+    assert_equal "$(tilecut -a other --height 10 "$SCENE" 2>&1 >/dev/null)" ""
     diff <(contents other) <(contents archive)
 }
 
@@ -215,7 +214,7 @@ NAME=GF1_WFV3_20200523_L1A0000000001
     run bash -c 'tilecut --height 0 -l 6 "$SCENE" | head -n 1 >/dev/null'
     assert_output ""
     assert_equal "$(ls archive/.work)" ""
-    fails_with 1 'standard output: No space left' bash -c 'tilecut --height 0 "$SCENE" >/dev/full'
+    fails_with 1 'standard output: No space left' bash -c "tilecut --height 0 '$SCENE' >/dev/full"
 }
 
 @test "scenes can be listed on stdin, as a text editor saves them" {

@@ -38,7 +38,7 @@ static void values_are_rounded_and_never_land_on_nodata(void **state)
     }
     TileError error;
     assert_null(tile_new(grid_of_cell(CELL), (TileEncoding){TILE_UINT8, 1, 0, -1}, &error));
-    assert_null(tile_new(grid_of_cell(CELL), (TileEncoding){TILE_UINT8}, &error));
+    assert_null(tile_new(grid_of_cell(CELL), (TileEncoding){.type = TILE_UINT8}, &error));
 }
 
 static void write_random_tile(const char *path, int side, uint64_t *seed)
