@@ -218,13 +218,19 @@ its ID, but counts as another source.
 Bands are numbered from 1, and keep their scale, offset, units and nodata. In a
 container such as netCDF, each variable that has a map grid is a band of that name,
 or several (*sst1*, *sst2*) if it has more dimensions. A grid in degrees east and
-north with no CRS is taken as WGS 84.
+north with no CRS is taken as WGS 84. Arrays of latitude and longitude serve as a
+map grid.
+
+A raw raster, such as ENVI or EHdr, or a classic netCDF file, is refused if it is
+shorter than its header says, also as the source of a VRT.
 
 *--satellite*, *--sensor*, *--date*, *--id*
 	Replace the fields of the name. If a sensor file knows the two, however they
 	are spelt (GF-1, LC08, Landsat8), the raster takes its band names, roles and
-	level. It must then have the sensor's bands in their order, or *--band-names*.
-	Any other sensor is only a name.
+	level. Its bands are taken as the sensor's, in their order, or as *--band-names* says.
+	With another number of bands it takes only the name, with no roles and no
+	calibration, and a warning; with *--quantity* that is an error. Any other
+	sensor is only a name.
 
 *--band-names*
 	Gives each band a role. With a known sensor it says which of its bands they

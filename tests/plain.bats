@@ -62,7 +62,10 @@ raster() {
 
 @test "--band-names says which of a sensor's bands a raster has" {
     raster a.tif 2 UInt16 9000
-    fails_with 1 "has 2 bands where L8 OLI has 7; .*--band-names" coarse_cut --satellite LC08 --sensor OLI a.tif
+    fails_with 1 "has 2 bands where L8 OLI has 7; .*--band-names" coarse_cut --satellite LC08 --sensor OLI --quantity counts a.tif
+    fails_with 0 "warning: .*no roles and no calibration; .*--band-names" coarse_cut -a named --satellite LC08 --sensor OLI a.tif
+    run facts SATELLITE,BAND,ROLE,QUANTITY,REFLECTANCE_GAIN "${lines[@]}"
+    assert_output $'L8 1 - values -\nL8 2 - values -'
     mapfile -t tiles < <(coarse_cut --satellite Landsat8 --sensor OLI --band-names "NIR, B4" a.tif)
     run facts SATELLITE,BAND,ROLE,REFLECTANCE_GAIN "${tiles[@]}"
     assert_output $'L8 5 nir 2e-05\nL8 4 red 2e-05'
@@ -117,4 +120,33 @@ raster() {
     done
     raster new.tif 2 Byte 3 && gdal_translate -q -of netCDF new.tif a/1/two.nc
     assert_equal "$(facts most "$(coarse_cut a/1/v.vrt)")" 3
+}
+
+@test "raw and classic netCDF files are cut when whole, and refused when short" {
+    raster a.tif 2 Int16 7
+    gdal_translate -q -of ENVI a.tif e.img
+    gdal_translate -q -of EHdr a.tif h.bil
+    gdal_translate -q -of netCDF -co FORMAT=NC a.tif one.nc
+    gdal_translate -q -of netCDF -co FORMAT=NC2 a.tif two.nc
+    gdal_translate -q -of netCDF -mo 'NETCDF_DIM_EXTRA={time}' -mo 'NETCDF_DIM_time_DEF={2,6}' \
+        -mo 'NETCDF_DIM_time_VALUES={1,2}' a.tif records.nc
+    gdal_translate -q -of VRT e.img e.vrt
+    gzip <e.img >z.img && { cat e.hdr && echo "file compression = 1"; } >z.hdr
+    coarse_cut z.img e.vrt
+    for file in e.img h.bil one.nc two.nc records.nc; do
+        coarse_cut $file
+        truncate -s -1 $file
+        fails_with 1 "$file: is truncated" coarse_cut -a short $file
+    done
+    fails_with 1 "e.img: is truncated" coarse_cut -a short e.vrt
+    fails_with 1 "one.nc: is truncated" coarse_cut -a short NETCDF:one.nc:Band2
+}
+
+@test "variables with arrays of latitude and longitude are placed by them" {
+    gdal_create -q -outsize 30 30 -burn 7 -a_srs EPSG:32650 -a_ullr 250000 3818000 280000 3788000 -bands 2 a.tif
+    gdal_translate -q -of netCDF -co WRITE_LONLAT=YES -co WRITE_GDAL_TAGS=NO a.tif grid.nc
+    # Under other names, the projected axes and the CRS are no longer known as such.
+    LC_ALL=C sed 's/grid_mapping/grid_mappinq/g; s/projection_/projectioq_/g' grid.nc >swath.nc
+    mapfile -t tiles < <(coarse_cut swath.nc)
+    assert_equal "$(facts BAND,most "${tiles[@]}")" $'Band1 7\nBand2 7'
 }

@@ -144,7 +144,7 @@ static bool is_placed(const Member *variable)
         return true;
     double grid[IMAGE_GRID_TERMS];
     bool placed = GDALGetGeoTransform(dataset, grid) == CE_None || GDALGetGCPCount(dataset) > 0 ||
-                  GDALGetMetadata(dataset, "RPC");
+                  GDALGetMetadata(dataset, "RPC") || GDALGetMetadata(dataset, "GEOLOCATION");
     GDALClose(dataset);
     return placed;
 }

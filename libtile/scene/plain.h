@@ -8,7 +8,7 @@
 bool plain_is_folder(const char *path);
 
 // `content` is the hash of the files that hold the dataset's pixels.
-// `identity` adds its georeferencing, wherever that came from.
+// `identity` adds its georeferencing, wherever that came from. Fails if a file is truncated.
 MUST_CHECK bool plain_hash(const char *label, GDALDatasetH dataset, const PackageOptions *options,
                            Fingerprint *content, Fingerprint *identity, TileError *error);
 

@@ -125,12 +125,30 @@ static bool describe_band(Describing *job, size_t index, GDALRasterBandH stored,
     return ok;
 }
 
+// Which of the sensor's bands these are cannot be told, so none is taken for any.
+static void keep_only_name(const Describing *job, size_t band_count)
+{
+    const Sensor *sensor = &job->sensor;
+    for (size_t i = 0; i < job->scene->image_count; i++)
+        for (size_t j = 0; j < job->scene->images[i].band_count; j++)
+            json_object_del(job->scene->images[i].bands[j].tags, TAG_ROLE);
+    report_warning(
+        "%s: has %zu bands where %s %s has %zu, so it takes only the name, with no roles "
+        "and no calibration; say which bands they are with --band-names",
+        job->label, band_count, sensor->satellite, sensor->name, sensor->stack_count);
+}
+
 static bool describe_bands(Describing *job, TileError *error)
 {
     Scene *scene = job->scene;
     size_t count = 0;
     for (size_t i = 0; i < scene->image_count; i++)
         count += scene->images[i].band_count;
+    if (!job->names && !job->given->quantity && sensor_is_known(&job->sensor) &&
+        job->sensor.stack_count != count) {
+        keep_only_name(job, count);
+        return true;
+    }
     bool ok = check_names(job, count, error);
     for (size_t i = 0, index = 0; ok && i < scene->image_count; i++) {
         SceneImage *image = &scene->images[i];

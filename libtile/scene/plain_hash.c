@@ -8,6 +8,7 @@
 #include "scene/digest.h"
 #include "scene/plain.h"
 #include "scene/selector.h"
+#include "scene/truncation.h"
 
 // Those that hold no pixels of the raster.
 #define SIDECAR "\\.(ovr|aux|xml|txt|imd|rpb|tfw|wld|prj)$"
@@ -159,6 +160,8 @@ static bool add_files(const Hashing *hashing, GDALDatasetH dataset, int depth, T
         fingerprint_add_text(hashing->hash, selection.selector);
     if (selection.is_view)
         return add_source(hashing, selection.file, depth + 1, error);
+    if (!truncation_check(dataset, selection.file, error))
+        return false;
     char **files = GDALGetFileList(dataset);
     VSIStatBufL status;
     bool ok = true;
