@@ -150,3 +150,18 @@ raster() {
     mapfile -t tiles < <(coarse_cut swath.nc)
     assert_equal "$(facts BAND,most "${tiles[@]}")" $'Band1 7\nBand2 7'
 }
+
+@test "a web address's password and token reach no message, name or record" {
+    python3 -m make_raster web.tif x size=9,9
+    python3 -u -m http.server --bind 127.0.0.1 0 >port 2>/dev/null 3>&- &
+    server=$!
+    until grep -q 'port [0-9]' port; do sleep 0.05; done
+    site=/vsicurl/http://me:hunter2@127.0.0.1:$(sed -E 's/.* port ([0-9]+).*/\1/' port)
+    no_proxy=127.0.0.1 run tilecut "$site/web.tif?token=hunter2.x" "$site/absent.tif?token=hunter2"
+    kill $server
+    assert_failure 1
+    assert_line --regexp '^/.*_web[0-9a-f]{8}_'
+    assert_line --regexp '^tilecut: /vsicurl/http://127.0.0.1:[0-9]+/absent.tif: '
+    refute_output --partial hunter2
+    run ! grep -r hunter2 archive
+}

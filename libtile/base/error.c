@@ -5,6 +5,29 @@
 #include <stdio.h>
 #include <string.h>
 
+static void drop(char *start, const char *end)
+{
+    memmove(start, end, strlen(end) + 1);
+}
+
+// A web address can hold a password before its host, and a token in its query.
+static void drop_secrets(char *text)
+{
+    static const char *const STARTS[] = {"http://", "https://", "ftp://", "/vsicurl"};
+    for (size_t i = 0; i < COUNT_OF(STARTS); i++) {
+        for (char *at = text; (at = strcasestr(at, STARTS[i]));) {
+            at += strlen(STARTS[i]);
+            const char *login_end = memrchr(at, '@', strcspn(at, "/ "));
+            if (login_end)
+                drop(at, login_end + 1);
+            char *end = at + strcspn(at, " '\"");
+            char *query = memchr(at, '?', (size_t)(end - at));
+            if (query)
+                drop(query, end - (end[-1] == ':'));
+        }
+    }
+}
+
 // Formats into a copy, so that the old message may be among the arguments.
 __attribute__((format(printf, 1, 0))) static TileError one_line(const char *format,
                                                                 va_list arguments)
@@ -14,6 +37,7 @@ __attribute__((format(printf, 1, 0))) static TileError one_line(const char *form
     for (char *at = line.message; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\x7f')
             *at = ' ';
+    drop_secrets(line.message);
     return line;
 }
 

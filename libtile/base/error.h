@@ -11,7 +11,8 @@
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-// Messages are one line, "FILE: cause; remedy". Control characters in them become spaces.
+// Messages are one line, "FILE: cause; remedy". Control characters in them become spaces, and web
+// addresses lose their login and query.
 void error_set(TileError *error, const char *format, ...) PRINTF_LIKE(2);
 
 // As error_set, followed by ": " and the text of errno.

@@ -159,7 +159,9 @@ static bool carry_out(Plan *plan, TileError *error)
 
 static void report_failure(const char *path, TileError *error)
 {
-    if (!strstr(error->message, path))
+    TileError shown;
+    error_set(&shown, "%s", path);
+    if (!strstr(error->message, shown.message))
         error_prefix(error, "%s", path);
     pthread_mutex_lock(&guard);
     report_error(error);

@@ -60,6 +60,8 @@ void selector_stem(GDALDatasetH dataset, char *out, size_t size)
         return;
     }
     char stem[PATH_MAX];
+    if (strstr(selection.file, "://")) // its query may be a token
+        selection.file[strcspn(selection.file, "?")] = '\0';
     text_format(stem, sizeof stem, "%s%s", CPLGetBasename(CPLCleanTrailingSlash(selection.file)),
                 selection.selector + selection.variable_at);
     name_keep_field(stem, out, size);
