@@ -174,7 +174,7 @@ under the image, so a small repair to a DEM can need *--force*.
 
 # LIMITS
 
-Memory does not grow with the scene: about 30 MB a thread, and up to 256 MB for
+Memory does not grow with the scene: about 30 MB a thread, and up to 336 MB for
 the decoded blocks of a compressed source. A file that is compressed as one
 single block is decoded whole. A *.tar.gz* is unpacked in the archive's *.work*
 folder, and compressed strips too wide for the cache are kept there too, so it

@@ -8,7 +8,7 @@
 #include "cut/describe.h"
 
 enum {
-    CACHE_BYTES = 256 << 20,
+    CACHE_BYTES = 336 << 20,
     CANVAS_BYTES_PER_PIXEL = 32,
     CANVAS_PIXELS = OVERVIEW_LONGEST_SIDE * OVERVIEW_LONGEST_SIDE
 };

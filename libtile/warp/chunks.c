@@ -28,6 +28,7 @@ struct Chunks {
     Chunk *table;
     Chunk idle; // the head of a ring: idle.newer is the oldest
     atomic_int rows_passed;
+    atomic_bool is_overrun; // some strip has been decoded twice
     int spill_descriptor;
     pthread_mutex_t lock, dataset_lock;
     pthread_cond_t loaded;
@@ -188,7 +189,9 @@ static bool load(Chunks *chunks, Chunk *chunk, TileError *error)
     bool ok = decode(chunks, &planes, error);
     if (ok && !chunk->was_decoded && chunks->options.watch)
         chunks->options.watch(chunks->options.watch_context, &planes);
-    bool is_spilled = ok && chunk->was_decoded && chunks->columns == 1 && spill(chunks, chunk);
+    if (chunk->was_decoded && chunks->columns == 1)
+        chunks->is_overrun = true;
+    bool is_spilled = ok && chunks->is_overrun && spill(chunks, chunk);
     pthread_mutex_lock(&chunks->lock);
     chunk->is_loading = false;
     chunk->was_decoded |= ok;
