@@ -23,10 +23,9 @@ static const char **volatile lists[MOST_OPTIONS];
 
 void cli_usage_error(const char *format, ...)
 {
-    TileError error;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error.message, sizeof error.message, format, arguments);
+    TileError error = error_format(format, arguments);
     va_end(arguments);
     error_set(&error, "%s; see %s --help", error.message, program_invocation_short_name);
     report_error(&error);

@@ -29,8 +29,7 @@ static void drop_secrets(char *text)
 }
 
 // Formats into a copy, so that the old message may be among the arguments.
-__attribute__((format(printf, 1, 0))) static TileError one_line(const char *format,
-                                                                va_list arguments)
+TileError error_format(const char *format, va_list arguments)
 {
     TileError line = {0};
     vsnprintf(line.message, sizeof line.message, format, arguments);
@@ -45,7 +44,7 @@ void error_set(TileError *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    *error = one_line(format, arguments);
+    *error = error_format(format, arguments);
     va_end(arguments);
 }
 
@@ -54,7 +53,7 @@ void error_set_errno(TileError *error, const char *format, ...)
     int cause = errno;
     va_list arguments;
     va_start(arguments, format);
-    TileError line = one_line(format, arguments);
+    TileError line = error_format(format, arguments);
     va_end(arguments);
     error_set(error, "%s: %s", line.message, strerror(cause));
     errno = cause;
@@ -64,7 +63,7 @@ void error_prefix(TileError *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    TileError context = one_line(format, arguments);
+    TileError context = error_format(format, arguments);
     va_end(arguments);
     size_t length = strlen(context.message);
     if (strncmp(error->message, context.message, length) != 0 ||

@@ -2,6 +2,7 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -14,6 +15,9 @@
 // Messages are one line, "FILE: cause; remedy". Control characters in them become spaces, and web
 // addresses lose their login and query.
 void error_set(TileError *error, const char *format, ...) PRINTF_LIKE(2);
+
+// The same message, for functions that take a format themselves.
+TileError error_format(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 // As error_set, followed by ": " and the text of errno.
 void error_set_errno(TileError *error, const char *format, ...) PRINTF_LIKE(2);

@@ -40,12 +40,10 @@ void report_error(const TileError *error)
 
 void report_warning(const char *format, ...)
 {
-    TileError warning;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    TileError warning = error_format(format, arguments);
     va_end(arguments);
-    error_set(&warning, "%s", warning.message);
     print_message("warning: ", warning.message, false);
 }
 
