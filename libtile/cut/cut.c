@@ -142,7 +142,7 @@ static bool carry_out(Plan *plan, TileError *error)
     const Cutter *cutter = plan->cutter;
     char key[TILE_TEXT_SIZE];
     ArchiveLock lock = {0};
-    text_format(key, sizeof key, "cut %s", plan->name);
+    scene_lock_key(&plan->scene->name, key);
     bool ok = (cutter->options->is_dry_run || archive_lock(&cutter->archive, key, &lock, error)) &&
               existing_compare(plan, error);
     if (ok && plan->cell_count == 0)

@@ -8,6 +8,7 @@
 #include <uuid/uuid.h>
 
 #include "base/fingerprint.h"
+#include "base/text.h"
 
 static bool take_lock(const Archive *archive, const char *key, int command, ArchiveLock *lock,
                       TileError *error)
@@ -41,6 +42,13 @@ bool archive_lock(const Archive *archive, const char *key, ArchiveLock *lock, Ti
 bool archive_try_lock(const Archive *archive, const char *key, ArchiveLock *lock, TileError *error)
 {
     return take_lock(archive, key, F_OFD_SETLK, lock, error);
+}
+
+const char *scene_lock_key(const SceneName *scene, char out[TILE_TEXT_SIZE])
+{
+    char name[SCENE_TEXT_SIZE];
+    text_format(out, TILE_TEXT_SIZE, "cut %s", scene_name_format(scene, name));
+    return out;
 }
 
 void archive_unlock(ArchiveLock *lock)

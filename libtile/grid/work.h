@@ -25,6 +25,10 @@ MUST_CHECK bool archive_lock(const Archive *archive, const char *key, ArchiveLoc
 MUST_CHECK bool archive_try_lock(const Archive *archive, const char *key, ArchiveLock *lock,
                                  TileError *error);
 
+// The key of the lock that is held while a scene's tiles or record are being written. Returns
+// `out`.
+const char *scene_lock_key(const SceneName *scene, char out[TILE_TEXT_SIZE]);
+
 void archive_unlock(ArchiveLock *lock);
 
 // Makes a work area, and first removes those whose owners have died.

@@ -59,9 +59,8 @@ bool subject_band_path(const Subject *subject, const char *band, char out[PATH_M
 // Nobody is cutting into an archive that cannot be locked, as far as we can tell.
 bool subject_is_being_cut(const Subject *subject)
 {
-    char scene[SCENE_TEXT_SIZE];
     char key[TILE_TEXT_SIZE];
-    text_format(key, sizeof key, "cut %s", scene_name_format(&subject->scene, scene));
+    scene_lock_key(&subject->scene, key);
     ArchiveLock lock;
     TileError ignored;
     bool is_busy = archive_try_lock(subject->archive, key, &lock, &ignored) && !lock.held;

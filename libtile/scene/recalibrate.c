@@ -65,9 +65,8 @@ bool recalibrate_tile(const Archive *archive, const WorkArea *work, const TileAd
     if (strcmp(tile->collection, CUT_COLLECTION) != 0)
         return fail(error, "%s: is a product; recalibrate its cut tiles, then run tilerun again",
                     path);
-    char scene[SCENE_TEXT_SIZE];
-    char key[sizeof "cut " + SCENE_TEXT_SIZE];
-    text_format(key, sizeof key, "cut %s", scene_name_format(&name->scene, scene));
+    char key[TILE_TEXT_SIZE];
+    scene_lock_key(&name->scene, key);
     Recalibration job = {.work = work, .name = name};
     ArchiveLock lock = {0};
     bool ok = archive_lock(archive, key, &lock, error) && update_file(&job, path, error) &&
