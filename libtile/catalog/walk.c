@@ -15,8 +15,9 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
 
 bool walk_files(const char *folder, FileHandler *handler, void *context, TileError *error)
 {
+    // Not FTS_NOSTAT: it counts subfolders by links, and skips one if another is made meanwhile.
     FTS *walk = fts_open((char *[]){(char *)folder, NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, compare_names);
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
     if (!walk)
         return fail_errno(error, "%s", folder);
     bool ok = true;
