@@ -3,7 +3,8 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
-PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libdeflate libisal libpq libtiff-4 libxxhash libzstd uuid
+PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libcurl libdeflate libisal libmicrohttpd \
+	libpq libtiff-4 libxxhash libzstd uuid
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 ifdef CI
@@ -39,7 +40,7 @@ all: $(TOOLS) $(MANUAL_PAGES) $(SHARED_DATA)
 test-programs: all $(UNIT_TESTS)
 
 # Rules that belong to one part of the tree.
--include $(wildcard libtile/*/rules.mk algorithms/rules.mk tests/*/rules.mk)
+-include $(wildcard libtile/*/rules.mk libtile/cluster/*/rules.mk algorithms/rules.mk tests/*/rules.mk)
 
 packages-present:
 	@pkg-config --print-errors --exists $(PACKAGES) || \
@@ -49,7 +50,7 @@ $(BUILD)/obj/%.o: %.c Makefile | packages-present
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
-$(LIBTILE): $(call objects_of,$(wildcard libtile/*/*.c))
+$(LIBTILE): $(call objects_of,$(wildcard libtile/*/*.c libtile/cluster/*/*.c))
 	@rm -f $@
 	$(AR) qcs $@ $^
 	@# From an archive, the linker would silently take either of two functions of one name.
