@@ -280,7 +280,10 @@ void runner_run(const Recipe *recipe, Inputs *inputs, const RunOptions *options)
     Runner runner = {
         .recipe = recipe,
         .options = options,
-        .requests = {inputs, recipe, options->archive, options->is_dry_run},
+        .requests = {.inputs = inputs,
+                     .recipe = recipe,
+                     .archive_option = options->archive,
+                     .is_dry_run = options->is_dry_run},
         .goals = calloc(most_goals, sizeof(Goal)),
         .most_goals = most_goals,
         .attempts = calloc(slots, sizeof(Attempt)),

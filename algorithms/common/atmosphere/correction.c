@@ -236,7 +236,7 @@ VECTOR_CLONES static void locate(Correction *correction, float states[STATE_COUN
             float place = lattice_place(variable, is_known ? states[variable][i] : 0);
             int32_t below = (int32_t)place;
             axis->shares[i] = place - (float)below;
-            nodes[i] = is_known & (nodes[i] != NO_STATE) ? nodes[i] + below * stride : NO_STATE;
+            nodes[i] = (is_known & (nodes[i] != NO_STATE)) ? nodes[i] + below * stride : NO_STATE;
         }
     }
 }
