@@ -1,0 +1,203 @@
+#include "policy/match.h"
+
+#include <math.h>
+
+#include "policy/rivals.h"
+
+enum { MOST_JOBS_A_CORE = 32 };
+
+// Placing a job shorter than this well would gain less than the waiting costs.
+static const double BRIEF_SECONDS = 0.1;
+// Predictions err, so what must end in time is planned to take only this share of the time.
+static const double SAFE_SHARE = 2.0 / 3;
+// A worker that holds back asks again after a share of the time that it may have to wait.
+static const double RETRY_SHARE = 0.125, LEAST_RETRY_SECONDS = 0.1, MOST_RETRY_SECONDS = 600;
+
+// The claim as it takes shape: each rule below can only narrow it.
+typedef struct {
+    const Policy *policy;
+    const View *view;
+    const OrderView *order;
+    const LaneView *lane;
+    const WorkerView *worker;
+    Rivals rivals;
+    double seconds_per_size; // on this worker
+    double work;             // reference seconds that start before the order's last job does
+    double jobs;             // ready, and not left to others
+    Claim claim;
+} Match;
+
+static double shortest_seconds(const Match *match)
+{
+    return match->lane->smallest * match->seconds_per_size;
+}
+
+// Leaves jobs to others, unless nobody has claimed any for `patience` seconds.
+static void leave(Match *match, double jobs, double patience)
+{
+    double left = patience - match->lane->unclaimed_seconds;
+    if (left <= 0 || jobs <= 0)
+        return;
+    match->jobs = fmin(match->jobs, (double)match->lane->ready - jobs);
+    double retry = fmin(fmin(left, patience * RETRY_SHARE), MOST_RETRY_SECONDS);
+    match->claim.retry_seconds = fmin(match->claim.retry_seconds, fmax(retry, LEAST_RETRY_SECONDS));
+}
+
+static void leave_all(Match *match, double patience)
+{
+    leave(match, (double)match->lane->ready, patience);
+}
+
+// Waits for a better crew: briefly if it is free, and otherwise as long as the job would take here.
+static void wait_for(Match *match, const Crew *crew)
+{
+    bool is_free = crew->free_cores >= (double)match->lane->ready;
+    leave_all(match, match->policy->patience + (is_free ? 0 : shortest_seconds(match)));
+}
+
+// Takes only jobs of up to `seconds`; false, and no change, if there is none.
+static bool limit_to(Match *match, double seconds)
+{
+    if (shortest_seconds(match) > seconds)
+        return false;
+    if (match->seconds_per_size > 0)
+        match->claim.largest = fmin(match->claim.largest,
+                                    fmax(seconds / match->seconds_per_size, match->lane->smallest));
+    return true;
+}
+
+// When the crew would end a job of the lane that came last.
+static double last_end(const Match *match, const Crew *crew, double size)
+{
+    double seconds = size * match->lane->seconds_per_size * crew->least_slowness;
+    return fmax(crew_seconds(crew, match->work) + seconds / 2, seconds);
+}
+
+static void mind_time_limit(Match *match)
+{
+    if (match->worker->leaves_at == 0)
+        return;
+    double left = match->worker->leaves_at - match->view->now;
+    if (limit_to(match, left * SAFE_SHARE))
+        return;
+    match->claim.sequence = CLAIM_SHORTEST;
+    if (limit_to(match, left))
+        leave_all(match, match->policy->patience);
+    else
+        match->jobs = 0;
+}
+
+static void mind_cost(Match *match)
+{
+    const Crew *cheaper = &match->rivals.cheaper;
+    if (cheaper->cores == 0)
+        return;
+    const LaneView *lane = match->lane;
+    double patience = match->policy->cost_patience;
+    // Busy workers claim nothing, for as long as their jobs last.
+    patience += 2 * fmax(lane->largest * lane->seconds_per_size * cheaper->most_slowness,
+                         crew_seconds(cheaper, 0));
+    if (match->order->deadline > 0) {
+        double spare = (match->order->deadline - match->view->now) * SAFE_SHARE -
+                       last_end(match, cheaper, lane->largest);
+        if (spare <= 0)
+            return;
+        patience = fmin(patience, lane->unclaimed_seconds + spare);
+    }
+    leave_all(match, patience);
+}
+
+static void mind_reliability(Match *match)
+{
+    const Crew *steadier = &match->rivals.steadier;
+    if (steadier->cores == 0)
+        return;
+    const Uptime *uptime = &match->worker->uptime;
+    double least_chance = match->rivals.best_chance * (1 - match->policy->risk);
+    double safe_seconds =
+        log(reliability_availability(uptime) / least_chance) / reliability_fault_rate(uptime);
+    leave(match, steadier->free_cores, match->policy->patience);
+    if (limit_to(match, safe_seconds))
+        return;
+    // No job is safe here. With a backlog, an idle node would still be the greater loss.
+    match->claim.sequence = CLAIM_SHORTEST;
+    double seconds = shortest_seconds(match);
+    if (seconds / reliability_chance(uptime, seconds) >
+        last_end(match, steadier, match->lane->smallest))
+        wait_for(match, steadier);
+}
+
+// A slow worker takes the longest job that it will end well before the order ends anyway.
+static void mind_speed(Match *match)
+{
+    const Crew *faster = &match->rivals.faster;
+    const LaneView *lane = match->lane;
+    if (faster->cores == 0 || lane->seconds_per_size == 0)
+        return;
+    double end = fmax(crew_seconds(&match->rivals.all, match->work),
+                      lane->largest * lane->seconds_per_size * faster->least_slowness);
+    leave(match, faster->free_cores, match->policy->patience);
+    if (limit_to(match, end * SAFE_SHARE))
+        return;
+    match->claim.sequence = CLAIM_SHORTEST;
+    if (shortest_seconds(match) > last_end(match, faster, lane->smallest))
+        wait_for(match, faster);
+}
+
+// Short jobs come in batches, which shrink towards the lane's end so that all cores end together.
+static double jobs_a_core(const Match *match)
+{
+    const LaneView *lane = match->lane;
+    double size = match->claim.sequence == CLAIM_LONGEST ? fmin(lane->largest, match->claim.largest)
+                                                         : lane->ready_size / (double)lane->ready;
+    if (size * match->seconds_per_size <= 0)
+        return 1;
+    double seconds = match->policy->batch;
+    if (match->worker->leaves_at > 0)
+        seconds = fmin(seconds, (match->worker->leaves_at - match->view->now) * SAFE_SHARE);
+    double jobs = fmin(seconds / (size * match->seconds_per_size),
+                       (double)lane->ready / (2 * match->rivals.all.cores));
+    return fmax(floor(fmin(jobs, MOST_JOBS_A_CORE)), 1);
+}
+
+static void place_jobs(Match *match)
+{
+    const Policy *policy = match->policy;
+    if (match->seconds_per_size > 0 &&
+        match->lane->largest * match->seconds_per_size < BRIEF_SECONDS)
+        return;
+    if (policy->matching == MATCH_NODE || policy->matching == MATCH_COMBINED)
+        leave(match, match->rivals.stronger.free_cores, policy->patience);
+    if (policy->matching == MATCH_COMBINED)
+        mind_speed(match);
+    mind_reliability(match);
+}
+
+Claim match_lane(const Policy *policy, const View *view, const OrderView *order,
+                 const LaneView *lane, size_t worker, int contenders)
+{
+    bool ranks_tasks = (policy->matching == MATCH_TASK || policy->matching == MATCH_COMBINED) &&
+                       policy->task_time + policy->task_data > 0;
+    const WorkerView *self = &view->workers[worker];
+    Match match = {
+        .policy = policy,
+        .view = view,
+        .order = order,
+        .lane = lane,
+        .worker = self,
+        .rivals = rivals_survey(policy, view, order, lane, worker),
+        .seconds_per_size = predict_seconds(policy, &self->speeds, lane->seconds_per_size),
+        .work = view_work_to_start(order) * contenders,
+        .jobs = (double)lane->ready,
+        .claim = {.sequence = ranks_tasks ? CLAIM_LONGEST : CLAIM_OLDEST,
+                  .largest = INFINITY,
+                  .retry_seconds = INFINITY},
+    };
+    mind_time_limit(&match);
+    mind_cost(&match);
+    place_jobs(&match);
+    // With other orders waiting, the worker fills its cores in several turns.
+    double cores = ceil((double)view_free_cores(self, lane) / contenders);
+    match.claim.count = (int)fmax(fmin(ceil(match.jobs), cores * jobs_a_core(&match)), 0);
+    return match.claim;
+}

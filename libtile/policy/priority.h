@@ -1,0 +1,13 @@
+// The two rankings that the policies match. Greater goes first.
+#ifndef POLICY_PRIORITY_H
+#define POLICY_PRIORITY_H
+
+#include "policy/view.h"
+
+// From free memory, CPU speed, and running and waiting jobs.
+double priority_of_node(const Policy *policy, const WorkerView *worker);
+
+// From the algorithm's past run time and the job's amount of data.
+double priority_of_task(const Policy *policy, double seconds_per_size, double size);
+
+#endif

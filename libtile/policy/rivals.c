@@ -1,0 +1,98 @@
+#include "policy/rivals.h"
+
+#include "policy/priority.h"
+
+// Measurements are noisy; workers within these margins are equals, and none waits for another.
+static const double SPEED_MARGIN = 1.15;
+static const double PRIORITY_MARGIN = 0.1;
+
+// One worker, as a candidate for the lane's largest job.
+typedef struct {
+    const WorkerView *worker;
+    double slowness, seconds, chance;
+} Candidate;
+
+static Candidate candidate(const Policy *policy, const WorkerView *worker, const LaneView *lane)
+{
+    double slowness = predict_slowness(policy, &worker->speeds);
+    double seconds = slowness * lane->largest * lane->seconds_per_size;
+    double chance = policy->minds_reliability ? reliability_chance(&worker->uptime, seconds) : 1;
+    return (Candidate){worker, slowness, seconds, chance};
+}
+
+static Crew crew_of(const View *view, const LaneView *lane, const Candidate *one, double weight)
+{
+    return (Crew){.cores = weight * one->worker->cores,
+                  .free_cores = weight * view_free_cores(one->worker, lane),
+                  .capacity = weight * one->worker->cores / one->slowness,
+                  .work_in_hand = weight * view_work_in_hand(view, one->worker) / one->slowness,
+                  .least_slowness = one->slowness,
+                  .most_slowness = one->slowness};
+}
+
+static void join(Crew *crew, const Crew *more)
+{
+    if (crew->cores == 0 || more->least_slowness < crew->least_slowness)
+        crew->least_slowness = more->least_slowness;
+    if (more->most_slowness > crew->most_slowness)
+        crew->most_slowness = more->most_slowness;
+    crew->cores += more->cores;
+    crew->free_cores += more->free_cores;
+    crew->capacity += more->capacity;
+    crew->work_in_hand += more->work_in_hand;
+}
+
+static bool could_run(const View *view, const LaneView *lane, const Candidate *one)
+{
+    const WorkerView *worker = one->worker;
+    return worker->cores > 0 && (worker->memory == 0 || worker->memory >= lane->memory) &&
+           (worker->leaves_at == 0 || view->now + one->seconds < worker->leaves_at);
+}
+
+// No two workers may each be placed above the other, or both would wait.
+static void place(const Policy *policy, const Candidate *self, const Candidate *other,
+                  const Crew *crew, Rivals *rivals)
+{
+    if (other->chance < self->chance * (1 - policy->risk))
+        return;
+    if (self->chance < other->chance * (1 - policy->risk)) {
+        join(&rivals->steadier, crew);
+        if (other->chance > rivals->best_chance)
+            rivals->best_chance = other->chance;
+    }
+    if (other->slowness * SPEED_MARGIN < self->slowness)
+        join(&rivals->faster, crew);
+    if (crew->free_cores > 0 && other->slowness <= self->slowness * SPEED_MARGIN &&
+        priority_of_node(policy, other->worker) >
+            priority_of_node(policy, self->worker) + PRIORITY_MARGIN)
+        join(&rivals->stronger, crew);
+}
+
+Rivals rivals_survey(const Policy *policy, const View *view, const OrderView *order,
+                     const LaneView *lane, size_t asker)
+{
+    Candidate self = candidate(policy, &view->workers[asker], lane);
+    Rivals rivals = {.all = crew_of(view, lane, &self, 1)};
+    WorkerSample sample = view_sample(view, asker);
+    for (size_t i = 0; i < sample.count; i++) {
+        size_t index = view_sampled(view, &sample, i);
+        const WorkerView *worker = &view->workers[index];
+        if (index == asker || !lane_suits(lane, index) ||
+            (order->wants_least_cost && worker->cost > self.worker->cost))
+            continue;
+        Candidate other = candidate(policy, worker, lane);
+        if (!could_run(view, lane, &other))
+            continue;
+        Crew crew = crew_of(view, lane, &other, sample.weight);
+        join(&rivals.all, &crew);
+        if (order->wants_least_cost && worker->cost < self.worker->cost)
+            join(&rivals.cheaper, &crew);
+        place(policy, &self, &other, &crew, &rivals);
+    }
+    return rivals;
+}
+
+double crew_seconds(const Crew *crew, double reference_seconds)
+{
+    return (crew->work_in_hand + reference_seconds) / crew->capacity;
+}
