@@ -4,9 +4,9 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/stop.h"
 
 static const double SECONDS_BETWEEN_REDRAWS = 0.2;
@@ -61,9 +61,7 @@ void report_result(const char *line)
 
 void report_progress(const char *what, size_t done, size_t total)
 {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
+    double now = clock_seconds();
     pthread_mutex_lock(&lock);
     if (last_redraw == 0)
         last_redraw = now; // Work that ends at once shows nothing.
