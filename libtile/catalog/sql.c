@@ -1,8 +1,10 @@
 #include "catalog/sql.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #define CONNECT_SECONDS "20"
 #define ROWS_AT_ONCE "5000"
@@ -28,13 +30,32 @@ void sql_explain(const Database *database, const PGresult *result, TileError *er
               hint ? "; " : "", hint ? hint : "");
 }
 
+// libpq then finds the connection closed, and fails as it would for a server that has gone.
+static void await_socket(const Database *database, short events)
+{
+    int socket = PQsocket(database->link);
+    if (!database->waiter(database->waiter_context, socket, events))
+        shutdown(socket, SHUT_RDWR);
+}
+
+static void complete_connection(const Database *database)
+{
+    for (PostgresPollingStatusType step = PGRES_POLLING_WRITING;
+         step != PGRES_POLLING_OK && PQstatus(database->link) != CONNECTION_BAD;
+         step = PQconnectPoll(database->link))
+        await_socket(database, step == PGRES_POLLING_READING ? POLLIN : POLLOUT);
+}
+
 bool sql_connect(Database *database, const char *address, TileError *error)
 {
     // What the address says overrides the keys before it.
     const char *keys[] = {"connect_timeout", "fallback_application_name", "dbname",
                           "client_encoding", NULL};
     const char *values[] = {CONNECT_SECONDS, program_invocation_short_name, address, "UTF8", NULL};
-    database->link = PQconnectdbParams(keys, values, true);
+    database->link =
+        (database->waiter ? PQconnectStartParams : PQconnectdbParams)(keys, values, true);
+    if (database->waiter)
+        complete_connection(database);
     PQsetNoticeProcessor(database->link, ignore_notice, NULL);
     if (PQstatus(database->link) != CONNECTION_OK)
         sql_explain(database, NULL, error);
@@ -50,11 +71,46 @@ void sql_close(Database *database)
     database->link = NULL;
 }
 
+static PGresult *await_result(const Database *database)
+{
+    for (int unsent; (unsent = PQflush(database->link)) > 0 || PQisBusy(database->link);) {
+        await_socket(database, unsent > 0 ? POLLIN | POLLOUT : POLLIN);
+        if (!PQconsumeInput(database->link))
+            break;
+    }
+    return PQgetResult(database->link);
+}
+
+// Gives the first error, or else the last result.
+static PGresult *execute_with_waiter(const Database *database, const char *text, SqlValues values)
+{
+    PQsetnonblocking(database->link, true);
+    if (!(values.count == 0 ? PQsendQuery(database->link, text)
+                            : PQsendQueryParams(database->link, text, values.count, NULL,
+                                                values.items, NULL, NULL, 0)))
+        return NULL;
+    PGresult *kept = NULL;
+    for (PGresult *result; (result = await_result(database));) {
+        bool has_failed = kept && PQresultStatus(kept) == PGRES_FATAL_ERROR;
+        PQclear(has_failed ? result : kept);
+        kept = has_failed ? kept : result;
+    }
+    PQsetnonblocking(database->link, false);
+    return kept;
+}
+
+static PGresult *execute(const Database *database, const char *statement, SqlValues values)
+{
+    if (database->waiter)
+        return execute_with_waiter(database, statement, values);
+    return values.count == 0 ? PQexec(database->link, statement)
+                             : PQexecParams(database->link, statement, values.count, NULL,
+                                            values.items, NULL, NULL, 0);
+}
+
 PGresult *sql_query(Database *database, const char *statement, SqlValues values, TileError *error)
 {
-    PGresult *result = values.count == 0 ? PQexec(database->link, statement)
-                                         : PQexecParams(database->link, statement, values.count,
-                                                        NULL, values.items, NULL, NULL, 0);
+    PGresult *result = execute(database, statement, values);
     if (PQresultStatus(result) != PGRES_FATAL_ERROR && PQresultStatus(result) != PGRES_BAD_RESPONSE)
         return result;
     sql_explain(database, result, error);
@@ -126,7 +182,7 @@ bool sql_end_transaction(Database *database, bool ok, TileError *error)
 {
     if (ok)
         return sql_run(database, "COMMIT", NO_VALUES, error);
-    PQclear(PQexec(database->link, "ROLLBACK"));
+    PQclear(execute(database, "ROLLBACK", NO_VALUES));
     return false;
 }
 

@@ -9,9 +9,14 @@
 
 enum { DATABASE_NAME_SIZE = 512 };
 
+// Does other work until `socket` is ready for poll's `events`; false gives the connection up.
+typedef bool SqlWaiter(void *context, int socket, short events);
+
 typedef struct {
     PGconn *link;
     char name[DATABASE_NAME_SIZE]; // for messages; holds no password
+    SqlWaiter *waiter;             // if set, sql_connect and sql_query wait through it
+    void *waiter_context;
 } Database;
 
 // The texts for $1, $2 and so on; NULL stands for SQL's null.
