@@ -135,6 +135,18 @@ bool file_publish(const char *staged, const char *final, TileError *error)
     return flush_to_disk(folder, error);
 }
 
+bool file_withdraw(const char *path, const char *work_folder, TileError *error)
+{
+    char bin[PATH_MAX];
+    if (!path_format(bin, error, "%s/withdrawn", work_folder))
+        return false;
+    if (rename(path, bin) == 0)
+        unlink(bin);
+    else if (errno != ENOENT)
+        return fail_errno(error, "%s: cannot remove this stale file", path);
+    return true;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status, (void)kind, (void)place;

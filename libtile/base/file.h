@@ -29,6 +29,10 @@ MUST_CHECK bool file_write(const char *path, const void *bytes, size_t size, Til
 // Flushes `staged` to disk and renames it to `final`, making its folders. Durable on success.
 MUST_CHECK bool file_publish(const char *staged, const char *final, TileError *error);
 
+// Removes a file, if it exists, by way of a work folder on its file system. Like file_publish, it
+// then has no effect once that folder has been taken away.
+MUST_CHECK bool file_withdraw(const char *path, const char *work_folder, TileError *error);
+
 // As mkdir -p, durably.
 MUST_CHECK bool folder_make(const char *path, TileError *error);
 

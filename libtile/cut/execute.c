@@ -1,8 +1,6 @@
 #include "cut/execute.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/report.h"
 #include "cut/memo.h"
@@ -33,8 +31,8 @@ static bool publish(const Plan *plan, Job *job, TileError *error)
         }
         bool replaces_with_nothing =
             job->states[band] == FILE_EMPTY && plan->cutter->options->is_forced;
-        if (replaces_with_nothing && unlink(final) != 0 && errno != ENOENT)
-            return fail_errno(error, "%s", final);
+        if (replaces_with_nothing && !file_withdraw(final, plan->cutter->scratch, error))
+            return false;
     }
     return true;
 }

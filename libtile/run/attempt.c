@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,13 +18,11 @@
 
 static bool make_in_work_area(Job *job, const ExecuteOptions *options, TileError *error)
 {
-    sigset_t stop;
-    sigemptyset(&stop);
-    sigaddset(&stop, SIGTERM);
-    sigprocmask(SIG_BLOCK, &stop, NULL);
+    attempt_hold_stop();
     WorkArea work;
+    Trace trace = {0};
     bool ok = work_area_open(job->subject.archive, &work, error) &&
-              job_execute(job, work.folder, options, error) &&
+              job_execute(job, work.folder, options, &trace, error) &&
               store_publish(job, work.folder, error);
     work_area_close(&work);
     return ok;
@@ -50,44 +49,69 @@ static bool detach(pid_t parent)
            setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent;
 }
 
-bool attempt_start(Attempt *attempt, Job *job, const ExecuteOptions *options, bool is_forced,
-                   TileError *error)
+pid_t attempt_fork(int *channel, TileError *error)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return fail_errno(error, "cannot make a pipe");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        error_set_errno(error, "cannot make a socket");
+        return -1;
+    }
     // If it were inherited as ignored, exit statuses would be lost.
     signal(SIGCHLD, SIG_DFL);
     pid_t parent = getpid();
     pid_t process = fork();
+    if (process == 0 && !detach(parent))
+        _exit(EXIT_FAILURE);
+    if (process < 0)
+        error_set_errno(error, "cannot start a process");
+    close(ends[process != 0]);
+    *channel = ends[process == 0];
+    if (process < 0)
+        close(*channel);
+    return process;
+}
+
+void attempt_hold_stop(void)
+{
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+}
+
+bool attempt_reap(pid_t process, TileError *error)
+{
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
+    if (WIFSIGNALED(status))
+        return fail(error, "the job was killed by signal %d (%s)", WTERMSIG(status),
+                    strsignal(WTERMSIG(status)));
+    return status == 0 || fail(error, "the job ended with status %d", WEXITSTATUS(status));
+}
+
+bool attempt_start(Attempt *attempt, Job *job, const ExecuteOptions *options, bool is_forced,
+                   TileError *error)
+{
+    int verdict = -1;
+    pid_t process = attempt_fork(&verdict, error);
     if (process == 0) {
-        if ((detach(parent) || fail_errno(error, "cannot start the job")) &&
-            make(job, options, is_forced, error))
+        if (make(job, options, is_forced, error))
             _exit(EXIT_SUCCESS);
-        dprintf(ends[1], "%s", error->message);
+        dprintf(verdict, "%s", error->message);
         _exit(EXIT_FAILURE);
     }
-    bool ok = process > 0 || fail_errno(error, "cannot start a process");
-    close(ends[1]);
-    if (ok)
-        *attempt = (Attempt){job, process, ends[0]};
-    else
-        close(ends[0]);
-    return ok;
+    if (process > 0)
+        *attempt = (Attempt){job, process, verdict};
+    return process > 0;
 }
 
 bool attempt_finish(Attempt *attempt, TileError *error)
 {
-    int status = 0;
-    *error = (TileError){""};
-    TEMP_FAILURE_RETRY(waitpid(attempt->process, &status, 0));
-    ssize_t got = read(attempt->verdict, error->message, sizeof error->message - 1);
+    TileError said = {""};
+    bool ok = attempt_reap(attempt->process, error);
+    if (read(attempt->verdict, said.message, sizeof said.message - 1) > 0)
+        *error = said;
     close(attempt->verdict);
-    if (WIFSIGNALED(status))
-        return fail(error, "the job was killed by signal %d (%s)", WTERMSIG(status),
-                    strsignal(WTERMSIG(status)));
-    if (status != 0)
-        return got <= 0 && fail(error, "the job ended with status %d", WEXITSTATUS(status));
-    return store_find(attempt->job, error) ||
-           fail_within(error, "another run replaced the product; run this again");
+    return ok && (store_find(attempt->job, error) ||
+                  fail_within(error, "another run replaced the product; run this again"));
 }

@@ -20,4 +20,15 @@ MUST_CHECK bool attempt_start(Attempt *attempt, Job *job, const ExecuteOptions *
 // Waits for the end, and on success sets the paths of the job's outputs.
 MUST_CHECK bool attempt_finish(Attempt *attempt, TileError *error);
 
+// The parts, for those who make a job in another way. This is fork, but the child leaves the
+// caller's pipes and process group, and gets SIGTERM if the caller dies. Each side gets its end of
+// a socket.
+pid_t attempt_fork(int *channel, TileError *error);
+
+// For the child, once it has files to remove: from now on SIGTERM ends only the job's program.
+void attempt_hold_stop(void);
+
+// Waits for the child, and fails unless it exited with status 0.
+MUST_CHECK bool attempt_reap(pid_t process, TileError *error);
+
 #endif

@@ -9,7 +9,6 @@
 #include "run/collect.h"
 #include "run/command.h"
 #include "run/hand_over.h"
-#include "run/process.h"
 
 static const Limits DEFAULT_LIMITS = {.seconds = 3600, .bytes = 0x1p32};
 
@@ -18,9 +17,9 @@ static double first_set(double a, double b, double c)
     return a > 0 ? a : b > 0 ? b : c;
 }
 
-static Limits limits_for(const Job *job, Limits given)
+Limits limits_for(const Stage *stage, Limits given)
 {
-    Limits own = job->recipe->manifest->stages[job_stage(job)].limits;
+    Limits own = stage->limits;
     return (Limits){first_set(given.seconds, own.seconds, DEFAULT_LIMITS.seconds),
                     first_set(given.bytes, own.bytes, DEFAULT_LIMITS.bytes)};
 }
@@ -43,7 +42,7 @@ static Tags *environment_for(const char *job_file, const char *home, int threads
 }
 
 static bool run_program(const Job *job, const json_t *words, const char *folder,
-                        const char *job_file, const ExecuteOptions *options, Tail *tail,
+                        const char *job_file, const ExecuteOptions *options, Trace *trace,
                         TileError *error)
 {
     char home[PATH_MAX];
@@ -52,27 +51,28 @@ static bool run_program(const Job *job, const json_t *words, const char *folder,
     if (mkdir(home, 0777) != 0)
         return fail_errno(error, "%s", home);
     Tags *environment = environment_for(job_file, home, options->threads);
-    Process process = {words, home, environment, limits_for(job, options->limits),
-                       options->shows_output};
-    bool ok = environment ? process_run(&process, tail, error) : fail_memory(error);
+    Limits limits = limits_for(&job->recipe->manifest->stages[job_stage(job)], options->limits);
+    Process process = {
+        words, home, environment, limits, options->shows_output, options->limit_remedy, NULL};
+    bool ok = environment ? process_run(&process, trace, error) : fail_memory(error);
     json_decref(environment);
     return ok;
 }
 
-bool job_execute(Job *job, const char *folder, const ExecuteOptions *options, TileError *error)
+bool job_execute(Job *job, const char *folder, const ExecuteOptions *options, Trace *trace,
+                 TileError *error)
 {
     char job_file[PATH_MAX];
     json_t *words = NULL;
-    Tail tail = {0};
     json_t *description = job_hand_over(job, folder, error);
     bool ok = description && path_format(job_file, error, "%s/job.json", folder) &&
               write_description(description, job_file, error) &&
               job_join_margins(job, folder, description, error) &&
               (words = command_fill(job->recipe->algorithm, job_stage(job), description, error)) &&
-              run_program(job, words, folder, job_file, options, &tail, error) &&
+              run_program(job, words, folder, job_file, options, trace, error) &&
               job_collect(job, folder, description, error);
     if (!ok)
-        tail_explain(&tail, error);
+        tail_explain(&trace->tail, error);
     json_decref(words);
     json_decref(description);
     return ok;

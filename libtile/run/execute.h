@@ -3,16 +3,21 @@
 #define RUN_EXECUTE_H
 
 #include "run/job.h"
+#include "run/process.h"
 
 typedef struct {
     int threads;
     Limits limits; // those that are set override the manifest's
     bool shows_output;
+    const char *limit_remedy; // as in Process
 } ExecuteOptions;
+
+// Those of `given` that are set, else the stage's own, else the defaults.
+Limits limits_for(const Stage *stage, Limits given);
 
 // The outputs of the jobs that it needs must have their paths. The caller must be fit for
 // process_run.
 MUST_CHECK bool job_execute(Job *job, const char *folder, const ExecuteOptions *options,
-                            TileError *error);
+                            Trace *trace, TileError *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,9 +11,9 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "run/descendants.h"
 
@@ -28,15 +29,8 @@ typedef struct {
     int output, signals;
     Ending ending;
     int status;
-    Tail *tail;
+    Trace *trace;
 } Watch;
-
-static double seconds_now(void)
-{
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    return (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
-}
 
 static const char *start_remedy(const char *program, int cause)
 {
@@ -57,7 +51,9 @@ static bool prepare_child(const Process *process, int output)
     sigset_t none;
     sigemptyset(&none);
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    return dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
+    int results =
+        process->stdout_file ? open(process->stdout_file, O_WRONLY | O_CREAT, 0666) : output;
+    return results >= 0 && dup2(results, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
            dup2(nothing, STDIN_FILENO) >= 0 && setpgid(0, 0) == 0 &&
            prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && chdir(process->folder) == 0 &&
            sigprocmask(SIG_SETMASK, &none, NULL) == 0;
@@ -91,10 +87,16 @@ static bool take_output(Watch *watch)
     }
     if (got <= 0)
         return false;
-    tail_add(watch->tail, bytes, (size_t)got);
+    tail_add(&watch->trace->tail, bytes, (size_t)got);
     if (watch->process->shows_output)
         fwrite(bytes, 1, (size_t)got, stderr);
     return true;
+}
+
+static bool note_memory(Watch *watch, double bytes)
+{
+    watch->trace->peak_bytes = fmax(watch->trace->peak_bytes, bytes);
+    return bytes <= watch->process->limits.bytes;
 }
 
 static void take_signal(Watch *watch)
@@ -108,8 +110,8 @@ static void take_signal(Watch *watch)
         if (ended != watch->child)
             continue;
         // A peak between two checks counts too, so that the verdict does not depend on timing.
-        bool too_large = (double)usage.ru_maxrss * BYTES_PER_KB > watch->process->limits.bytes;
-        watch->ending = too_large ? TOO_LARGE : EXITED;
+        bool fits = note_memory(watch, (double)usage.ru_maxrss * BYTES_PER_KB);
+        watch->ending = fits ? EXITED : TOO_LARGE;
         watch->status = status;
     }
 }
@@ -117,7 +119,7 @@ static void take_signal(Watch *watch)
 static void watch_child(Watch *watch)
 {
     const Limits *limits = &watch->process->limits;
-    double start = seconds_now();
+    double start = clock_seconds();
     double last_check = start;
     while (watch->ending == RUNNING) {
         struct pollfd events[] = {{watch->output, POLLIN, 0}, {watch->signals, POLLIN, 0}};
@@ -126,13 +128,13 @@ static void watch_child(Watch *watch)
             take_output(watch);
         if (events[1].revents)
             take_signal(watch);
-        double now = seconds_now();
+        double now = clock_seconds();
         if (watch->ending != RUNNING || now - last_check < CHECK_MILLISECONDS * 1e-3)
             continue;
         last_check = now;
         if (now - start > limits->seconds)
             watch->ending = TOO_SLOW;
-        else if (descendants_resident_bytes() > limits->bytes)
+        else if (!note_memory(watch, descendants_resident_bytes()))
             watch->ending = TOO_LARGE;
     }
 }
@@ -140,14 +142,16 @@ static void watch_child(Watch *watch)
 static bool judge(Watch *watch, TileError *error)
 {
     const Limits *limits = &watch->process->limits;
+    const char *remedy = watch->process->limit_remedy;
     int status = watch->status;
     if (watch->ending == EXITED && status == 0)
         return true;
     if (watch->ending == TOO_SLOW)
-        error_set(error, "passed its time limit of %g s; raise it with --time", limits->seconds);
+        error_set(error, "passed its time limit of %g s; %s", limits->seconds,
+                  remedy ? remedy : "raise it with --time");
     else if (watch->ending == TOO_LARGE)
-        error_set(error, "passed its memory limit of %.0f MB; raise it with --memory",
-                  limits->bytes / BYTES_PER_MB);
+        error_set(error, "passed its memory limit of %.0f MB; %s", limits->bytes / BYTES_PER_MB,
+                  remedy ? remedy : "raise it with --memory");
     else if (watch->ending == STOPPED)
         error_set(error, "was stopped");
     else if (WIFSIGNALED(status))
@@ -173,7 +177,7 @@ static bool start_child(Watch *watch, TileError *error)
     return ok;
 }
 
-bool process_run(const Process *process, Tail *tail, TileError *error)
+bool process_run(const Process *process, Trace *trace, TileError *error)
 {
     sigset_t watched;
     sigemptyset(&watched);
@@ -181,7 +185,7 @@ bool process_run(const Process *process, Tail *tail, TileError *error)
     sigaddset(&watched, SIGTERM);
     sigprocmask(SIG_BLOCK, &watched, NULL);
     Watch watch = {process, .output = -1, .signals = signalfd(-1, &watched, SFD_CLOEXEC),
-                   .tail = tail};
+                   .trace = trace};
     if (watch.signals < 0)
         return fail_errno(error, "cannot watch a process");
     descendants_adopt();

@@ -10,12 +10,20 @@ typedef struct {
     const char *folder;
     const Tags *environment; // added to the caller's
     Limits limits;
-    bool shows_output; // on stderr, as it comes
+    bool shows_output;        // on stderr, as it comes
+    const char *limit_remedy; // what to do about a limit; NULL to name tilerun's options
+    const char *stdout_file;  // if not NULL, only stderr counts as its output
 } Process;
 
-// Fails unless the program exits with status 0. What it printed ends in `tail`.
+// What a program leaves to remember it by. Starts as {0}.
+typedef struct {
+    Tail tail;
+    double peak_bytes;
+} Trace;
+
+// Fails unless the program exits with status 0.
 // The caller must be a process with one thread and no other children. SIGTERM ends the program,
 // and stays blocked afterwards so that the caller can clean up.
-MUST_CHECK bool process_run(const Process *process, Tail *tail, TileError *error);
+MUST_CHECK bool process_run(const Process *process, Trace *trace, TileError *error);
 
 #endif

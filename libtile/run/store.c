@@ -1,10 +1,8 @@
 #include "run/store.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "plugin/product.h"
@@ -112,44 +110,48 @@ static bool move_to_scratch(const char *staged, const char *final, TileError *er
            (rename(staged, final) == 0 || fail_errno(error, "%s", final));
 }
 
-static void remove_older_stages(const char *current)
+static void remove_older_stages(const char *current, const char *work)
 {
     char folder[PATH_MAX];
     text_format(folder, sizeof folder, "%s", current);
     DIR *listing = path_up(folder) ? opendir(folder) : NULL;
     if (!listing)
         return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (strncmp(entry->d_name, path_base(current), FINGERPRINT_TEXT_SIZE) != 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        char path[PATH_MAX];
+        TileError ignored;
+        if (entry->d_name[0] != '.' &&
+            strncmp(entry->d_name, path_base(current), FINGERPRINT_TEXT_SIZE) != 0 &&
+            path_format(path, &ignored, "%s/%s", folder, entry->d_name))
+            (void)!file_withdraw(path, work, &ignored);
+    }
     closedir(listing);
 }
 
-static bool publish_output(const Job *job, size_t index, const char *staged, TileError *error)
+static bool publish_output(const Job *job, size_t index, const char *folder, TileError *error)
 {
     bool is_empty = job->outputs[index].is_empty;
     Shelf shelf = job->scratch ? SHELF_SCRATCH : is_empty ? SHELF_EMPTY : SHELF_PUBLIC;
+    char staged[PATH_MAX];
     char final[PATH_MAX];
-    if (!shelf_path(job, index, shelf, final, error))
+    if (!store_staged_path(job, index, folder, staged, error) ||
+        !shelf_path(job, index, shelf, final, error))
         return false;
     if (shelf == SHELF_SCRATCH)
         return move_to_scratch(staged, final, error);
     char other[PATH_MAX];
     if (job_stage(job) == STAGE_SCENE)
-        remove_older_stages(final);
+        remove_older_stages(final, folder);
     else if (shelf_path(job, index, is_empty ? SHELF_PUBLIC : SHELF_EMPTY, other, error) &&
-             unlink(other) != 0 && errno != ENOENT)
-        return fail_errno(error, "%s: cannot remove this stale layer", other);
+             !file_withdraw(other, folder, error))
+        return false;
     return file_publish(staged, final, error);
 }
 
 bool store_publish(const Job *job, const char *folder, TileError *error)
 {
-    for (size_t i = 0; i < job->output_count; i++) {
-        char staged[PATH_MAX];
-        if (!store_staged_path(job, i, folder, staged, error) ||
-            !publish_output(job, i, staged, error))
+    for (size_t i = 0; i < job->output_count; i++)
+        if (!publish_output(job, i, folder, error))
             return false;
-    }
     return true;
 }

@@ -12,7 +12,8 @@ bool store_find(Job *job, TileError *reason);
 MUST_CHECK bool store_staged_path(const Job *job, size_t output, const char *folder,
                                   char out[PATH_MAX], TileError *error);
 
-// Moves the outputs that job_run left in `folder` to their final names.
+// Moves the outputs that job_run left in `folder` to their final names. Once that folder has been
+// taken away, this changes nothing in the archive.
 MUST_CHECK bool store_publish(const Job *job, const char *folder, TileError *error);
 
 #endif
