@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "cut/cut.h"
+#include "grid/scene_lock.h"
 #include "scene/recalibrate.h"
 #include "scene/sensor.h"
 
@@ -101,6 +102,7 @@ static void parse_texts(const Texts *texts, CutOptions *options)
     const char *usual_level = getenv("TILE_LEVEL");
     TileError error;
     options->archive = archive_choose(texts->archive);
+    options->attempt_folder = getenv(ATTEMPT_FOLDER_VARIABLE);
     if (texts->levels)
         options->levels = parse_levels(texts->levels, "-l");
     else if (usual_level && *usual_level)

@@ -13,6 +13,7 @@
 #include "cut/existing.h"
 #include "cut/memo.h"
 #include "cut/preview.h"
+#include "grid/scene_lock.h"
 #include "scene/gdal_support.h"
 #include "scene/package.h"
 
@@ -63,8 +64,12 @@ static bool open_for_dry_run(Cutter *cutter, TileError *error)
 static bool open_archive(Cutter *cutter, TileError *error)
 {
     cutter->has_archive = true;
-    return archive_create(cutter->options->archive, &cutter->archive, error) &&
-           work_area_open(&cutter->archive, &cutter->work, error) &&
+    if (!archive_create(cutter->options->archive, &cutter->archive, error))
+        return false;
+    if (cutter->options->attempt_folder)
+        return path_format(cutter->scratch, error, "%s/cut", cutter->options->attempt_folder) &&
+               (mkdir(cutter->scratch, 0777) == 0 || fail_errno(error, "%s", cutter->scratch));
+    return work_area_open(&cutter->archive, &cutter->work, error) &&
            path_format(cutter->scratch, error, "%s", cutter->work.folder);
 }
 
@@ -140,10 +145,10 @@ static void warn_of_no_cells(const Plan *plan)
 static bool carry_out(Plan *plan, TileError *error)
 {
     const Cutter *cutter = plan->cutter;
-    char key[TILE_TEXT_SIZE];
-    ArchiveLock lock = {0};
-    scene_lock_key(&plan->scene->name, key);
-    bool ok = (cutter->options->is_dry_run || archive_lock(&cutter->archive, key, &lock, error)) &&
+    SceneLock lock = {0};
+    bool ok = (cutter->options->is_dry_run ||
+               scene_lock(&cutter->archive, &plan->scene->name, cutter->options->attempt_folder,
+                          &lock, error)) &&
               existing_compare(plan, error);
     if (ok && plan->cell_count == 0)
         warn_of_no_cells(plan);
@@ -153,7 +158,7 @@ static bool carry_out(Plan *plan, TileError *error)
         cut_plan_preview(plan);
     else if (ok)
         ok = cut_plan_execute(plan, error);
-    archive_unlock(&lock);
+    scene_unlock(&lock);
     return ok;
 }
 

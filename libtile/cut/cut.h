@@ -10,8 +10,9 @@ enum { DEFAULT_MOST_FILES = 100000 };
 
 typedef struct {
     const char *archive;
-    uint32_t levels;   // a bit for each; none means each image's default
-    const char *bands; // names or roles with commas between, or NULL for all
+    const char *attempt_folder; // a worker's, to stage in; NULL for a work area of its own
+    uint32_t levels;            // a bit for each; none means each image's default
+    const char *bands;          // names or roles with commas between, or NULL for all
     bool has_box;
     Box box;
     const char *region; // may be NULL

@@ -10,6 +10,13 @@
 #include "base/fingerprint.h"
 #include "base/text.h"
 
+static struct flock byte_of(const char *key)
+{
+    Fingerprint place = {0};
+    fingerprint_add_text(&place, key);
+    return (struct flock){.l_type = F_WRLCK, .l_start = (off_t)(place.hash >> 2), .l_len = 1};
+}
+
 static bool take_lock(const Archive *archive, const char *key, int command, ArchiveLock *lock,
                       TileError *error)
 {
@@ -21,9 +28,7 @@ static bool take_lock(const Archive *archive, const char *key, int command, Arch
     int descriptor = open(marker, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
         return fail_errno(error, "%s: cannot write to this archive", marker);
-    Fingerprint place = {0};
-    fingerprint_add_text(&place, key);
-    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)(place.hash >> 2), .l_len = 1};
+    struct flock byte = byte_of(key);
     if (TEMP_FAILURE_RETRY(fcntl(descriptor, command, &byte)) == 0) {
         *lock = (ArchiveLock){true, descriptor};
         return true;
@@ -44,6 +49,19 @@ bool archive_try_lock(const Archive *archive, const char *key, ArchiveLock *lock
     return take_lock(archive, key, F_OFD_SETLK, lock, error);
 }
 
+bool archive_is_locked(const Archive *archive, const char *key)
+{
+    char marker[PATH_MAX];
+    text_format(marker, sizeof marker, "%s/" ARCHIVE_MARKER, archive->root);
+    int descriptor = open(marker, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    struct flock byte = byte_of(key);
+    bool is_locked = fcntl(descriptor, F_OFD_GETLK, &byte) == 0 && byte.l_type != F_UNLCK;
+    close(descriptor);
+    return is_locked;
+}
+
 const char *scene_lock_key(const SceneName *scene, char out[TILE_TEXT_SIZE])
 {
     char name[SCENE_TEXT_SIZE];
@@ -58,8 +76,10 @@ void archive_unlock(ArchiveLock *lock)
     *lock = (ArchiveLock){0};
 }
 
-static void remove_abandoned(const Archive *archive, const char *parent)
+void work_areas_sweep(const Archive *archive)
 {
+    char parent[PATH_MAX];
+    text_format(parent, sizeof parent, "%s/" ARCHIVE_WORK_FOLDER, archive->root);
     DIR *listing = opendir(parent);
     if (!listing)
         return;
@@ -83,7 +103,7 @@ bool work_area_open(const Archive *archive, WorkArea *work, TileError *error)
     if (!path_format(parent, error, "%s/" ARCHIVE_WORK_FOLDER, archive->root) ||
         !folder_make(parent, error))
         return false;
-    remove_abandoned(archive, parent);
+    work_areas_sweep(archive);
     uuid_t random;
     char name[UUID_TEXT_SIZE];
     uuid_generate_random(random);

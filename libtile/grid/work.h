@@ -25,13 +25,18 @@ MUST_CHECK bool archive_lock(const Archive *archive, const char *key, ArchiveLoc
 MUST_CHECK bool archive_try_lock(const Archive *archive, const char *key, ArchiveLock *lock,
                                  TileError *error);
 
-// The key of the lock that is held while a scene's tiles or record are being written. Returns
-// `out`.
+// Only looks, so it never holds anybody up. False also if it cannot tell.
+bool archive_is_locked(const Archive *archive, const char *key);
+
+// The key behind grid/scene_lock.h. Returns `out`.
 const char *scene_lock_key(const SceneName *scene, char out[TILE_TEXT_SIZE]);
 
 void archive_unlock(ArchiveLock *lock);
 
-// Makes a work area, and first removes those whose owners have died.
+// Removes the work areas whose owners have died.
+void work_areas_sweep(const Archive *archive);
+
+// Makes a work area, after a sweep.
 MUST_CHECK bool work_area_open(const Archive *archive, WorkArea *work, TileError *error);
 
 // Removes the folder and all that is left in it. Harmless on {0}.

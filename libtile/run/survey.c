@@ -8,7 +8,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "grid/work.h"
+#include "grid/scene_lock.h"
 #include "raster/stamp.h"
 #include "run/words.h"
 #include "scene/record.h"
@@ -56,16 +56,9 @@ bool subject_band_path(const Subject *subject, const char *band, char out[PATH_M
     return archive_tile_path(subject->archive, CUT_COLLECTION, &name, out, error);
 }
 
-// Nobody is cutting into an archive that cannot be locked, as far as we can tell.
 bool subject_is_being_cut(const Subject *subject)
 {
-    char key[TILE_TEXT_SIZE];
-    scene_lock_key(&subject->scene, key);
-    ArchiveLock lock;
-    TileError ignored;
-    bool is_busy = archive_try_lock(subject->archive, key, &lock, &ignored) && !lock.held;
-    archive_unlock(&lock);
-    return is_busy;
+    return scene_is_locked(subject->archive, &subject->scene);
 }
 
 bool survey_await_cut(Survey *survey, const Subject *subject, TileError *error)

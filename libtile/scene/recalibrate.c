@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "grid/scene_lock.h"
 #include "raster/stamp.h"
 #include "scene/calibration.h"
 
@@ -65,13 +66,12 @@ bool recalibrate_tile(const Archive *archive, const WorkArea *work, const TileAd
     if (strcmp(tile->collection, CUT_COLLECTION) != 0)
         return fail(error, "%s: is a product; recalibrate its cut tiles, then run tilerun again",
                     path);
-    char key[TILE_TEXT_SIZE];
-    scene_lock_key(&name->scene, key);
     Recalibration job = {.work = work, .name = name};
-    ArchiveLock lock = {0};
-    bool ok = archive_lock(archive, key, &lock, error) && update_file(&job, path, error) &&
+    SceneLock lock;
+    bool ok = scene_lock(archive, &name->scene, NULL, &lock, error) &&
+              update_file(&job, path, error) &&
               (!file_exists(overview) || update_file(&job, overview, error));
-    archive_unlock(&lock);
+    scene_unlock(&lock);
     sensor_free(&job.sensor);
     return ok;
 }
