@@ -10,47 +10,13 @@
 #include "base/utc.h"
 #include "raster/raster.h"
 
-#define DESCRIPTION(prefix)                                                                        \
-    prefix "role, " prefix "layer, " prefix "quantity, " prefix "units, " prefix                   \
-           "acquired, " prefix "cloud_percent, " prefix "valid_fraction, " prefix                  \
-           "provisional, " prefix "data_type, " prefix "nodata, " prefix "value_scale, " prefix    \
-           "value_offset, " prefix "bytes, " prefix "checksum, " prefix "fingerprint, " prefix     \
-           "calibration_fingerprint"
-
 // The row at the address of `new`. LIMIT holds the planner to one index probe for each.
 #define SAME_ADDRESS                                                                               \
     "SELECT tile AS old, ctid FROM tile WHERE (collection, " ENTRY_KEY                             \
     ") = (new.collection, new.level, new.grid_row, new.grid_column, new.day, new.satellite, "      \
     "new.sensor, new.id, new.band) LIMIT 1"
 
-// Tiles of one collection may have had different dependencies, so their parameters are merged.
 // clang-format off
-static const char STORE_COLLECTIONS[] =
-    "INSERT INTO collection AS old"
-    " SELECT name, parts[1], parts[2]::numeric, parameters,"
-    "        CASE WHEN parts[3] IS NULL THEN '{}' ELSE changed END"
-    " FROM json_each($1) AS given (name, facts),"
-    "      json_to_record(facts) AS fact (parameters jsonb, changed jsonb),"
-    "      regexp_match(name, '^([A-Za-z0-9_]+)-([0-9]+)(-.+)?$') AS parts"
-    " ORDER BY name"
-    " ON CONFLICT (name) DO UPDATE"
-    " SET parameters = old.parameters || excluded.parameters,"
-    "     changed_parameters = coalesce(excluded.changed_parameters, old.changed_parameters)"
-    " WHERE NOT old.parameters @> excluded.parameters"
-    "    OR (old.changed_parameters IS NULL AND excluded.changed_parameters IS NOT NULL)";
-
-// Rows are written in the order of their keys, so that tools running at once cannot deadlock.
-// Equal ones are sifted out first, since ON CONFLICT would write a lock into each.
-static const char STORE_TILES[] =
-    "INSERT INTO tile AS old"
-    " SELECT DISTINCT ON (collection, " ENTRY_KEY ") new.*"
-    " FROM json_populate_recordset(NULL::tile, $1) AS new"
-    " LEFT JOIN LATERAL (" SAME_ADDRESS ") AS present ON true"
-    " WHERE present.old IS DISTINCT FROM new ORDER BY collection, " ENTRY_KEY
-    " ON CONFLICT (collection, " ENTRY_KEY ") DO UPDATE"
-    " SET (" DESCRIPTION("") ") = (" DESCRIPTION("excluded.") ")"
-    " WHERE old IS DISTINCT FROM excluded";
-
 static const char COMPARE[] =
     "SELECT place - 1, (present.old).band IS NOT NULL"
     " FROM json_array_elements($1) WITH ORDINALITY AS given (entry, place)"
@@ -182,8 +148,7 @@ bool entry_read(const char *path, const char *collection, const TileName *name, 
     return ok;
 }
 
-// For each collection's name, its "parameters" and those "changed". NULL if memory ran out.
-static json_t *collections_of(const json_t *entries)
+json_t *entries_collections(const json_t *entries)
 {
     json_t *collections = json_object();
     size_t i = 0;
@@ -206,13 +171,13 @@ static json_t *collections_of(const json_t *entries)
 
 bool entries_store(Database *database, const json_t *entries, long *changed, TileError *error)
 {
-    json_t *collections = collections_of(entries);
-    bool ok = sql_run_json(database, STORE_COLLECTIONS, collections, error);
-    json_decref(collections);
-    PGresult *result = ok ? sql_query_json(database, STORE_TILES, entries, error) : NULL;
+    json_t *both = json_pack("[oO]", entries_collections(entries), entries);
+    PGresult *result =
+        sql_query_json(database, "SELECT index_entries($1::json -> 0, $1::json -> 1)", both, error);
+    json_decref(both);
     if (!result)
         return false;
-    *changed += strtol(PQcmdTuples(result), NULL, 10);
+    *changed += sql_long(result, 0, 0);
     PQclear(result);
     return true;
 }

@@ -17,6 +17,9 @@ typedef json_t Entry;
 MUST_CHECK bool entry_read(const char *path, const char *collection, const TileName *name,
                            bool verify, Entry **entry, TileError *error);
 
+// The parameters of the entries' collections, as the SQL function index_entries takes them.
+json_t *entries_collections(const json_t *entries);
+
 // Adds or updates an array of entries. Equal entries are left as they are.
 MUST_CHECK bool entries_store(Database *database, const json_t *entries, long *changed,
                               TileError *error);
