@@ -82,9 +82,9 @@ typedef struct {
     double memory_bytes;      // the lane's measured peak, else what it declared, else 0
     bool is_copy;             // it must win before it publishes
     json_t *row;              // owns the above
-} Claim;
+} HeldJob;
 
-void claim_free(Claim *claim);
+void held_job_free(HeldJob *job);
 
 typedef struct {
     int free_cores;         // may be 0 when it claims ahead
@@ -94,7 +94,7 @@ typedef struct {
 } Capacity;
 
 typedef struct {
-    Claim *claims; // the caller frees each, and then the array
+    HeldJob *jobs; // the caller frees each, and then the array
     size_t count;
     double again_seconds; // if there are none: when to ask again, even with no news
     bool is_exhausted;    // no job is left that could come to this worker
