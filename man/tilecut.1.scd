@@ -185,7 +185,8 @@ INTERLEAVE=BAND* it first.
 # ENVIRONMENT
 
 *TILE_ARCHIVE*, *TILE_LEVEL*, *TILE_SENSOR_PATH*, *TILE_VECTOR*; see
-*decitile*(7).
+*decitile*(7). *tilework*(1) sets *TILE_ATTEMPT_FOLDER*, to have the files staged
+where it can fence them off.
 
 # EXIT STATUS
 

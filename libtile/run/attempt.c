@@ -13,9 +13,6 @@
 #include "grid/work.h"
 #include "run/store.h"
 
-// Not the tool's own name, so that killing the tool by name leaves this process to clean up.
-#define PROCESS_NAME "tile-job"
-
 static bool make_in_work_area(Job *job, const ExecuteOptions *options, TileError *error)
 {
     attempt_hold_stop();
@@ -44,7 +41,7 @@ static bool detach(pid_t parent)
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     signal(SIGTERM, SIG_DFL);
     signal(SIGTTOU, SIG_IGN);
-    prctl(PR_SET_NAME, PROCESS_NAME);
+    prctl(PR_SET_NAME, ATTEMPT_PROCESS_NAME);
     return dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 &&
            setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent;
 }

@@ -7,6 +7,9 @@
 
 #include "run/execute.h"
 
+// Not the tool's own name, so that killing the tool by name leaves this process to clean up.
+#define ATTEMPT_PROCESS_NAME "tile-job"
+
 typedef struct {
     Job *job;
     pid_t process;

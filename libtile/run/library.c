@@ -5,6 +5,7 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/array.h"
 #include "base/install.h"
@@ -16,9 +17,20 @@
 
 enum { SEARCH_DEPTH = 2, HASHED_BLOCK_BYTES = 1 << 16, MOST_PLUG_IN_FILES = 20000 };
 
-static bool add_algorithm(Library *library, const char *folder, const char *manifest,
-                          bool is_built_in, TileError *error)
+typedef bool AlgorithmVisitor(void *context, const char *folder, const char *manifest,
+                              bool is_built_in, TileError *error);
+
+typedef struct {
+    AlgorithmVisitor *visit;
+    void *context;
+} Visit;
+
+typedef bool FileHasher(const FTSENT *file, Fingerprint *print, TileError *error);
+
+static bool add_algorithm(void *context, const char *folder, const char *manifest, bool is_built_in,
+                          TileError *error)
 {
+    Library *library = context;
     Algorithm *algorithm = ARRAY_APPEND(library->items, library->count);
     if (!algorithm)
         return fail_memory(error);
@@ -39,39 +51,43 @@ static int is_visible(const struct dirent *entry)
 }
 
 // As with PATH, a folder that is missing or closed is passed over.
-static bool search(Library *library, const char *folder, int depth, bool is_built_in,
-                   TileError *error)
+static bool search(Visit visit, const char *folder, int depth, bool is_built_in, TileError *error)
 {
     char path[PATH_MAX];
     if (!path_format(path, error, "%s/" MANIFEST_FILE, folder))
         return false;
-    bool ok = !file_exists(path) || add_algorithm(library, folder, path, is_built_in, error);
+    bool ok = !file_exists(path) || visit.visit(visit.context, folder, path, is_built_in, error);
     struct dirent **entries = NULL;
     int count = depth > 0 ? scandir(folder, &entries, is_visible, alphasort) : 0;
     for (int i = 0; i < count; i++) {
         if (ok && entries[i]->d_type != DT_REG)
             ok = path_format(path, error, "%s/%s", folder, entries[i]->d_name) &&
-                 search(library, path, depth - 1, is_built_in, error);
+                 search(visit, path, depth - 1, is_built_in, error);
         free(entries[i]);
     }
     free(entries);
     return ok;
 }
 
-bool library_load(Library *library, TileError *error)
+static bool search_everywhere(Visit visit, TileError *error)
 {
-    *library = (Library){0};
     char folder[PATH_MAX];
     const char *rest = getenv(PATH_VARIABLE);
     while (rest && *(rest += strspn(rest, ":"))) {
         int length = (int)strcspn(rest, ":");
         if (!path_format(folder, error, "%.*s", length, rest) ||
-            !search(library, folder, SEARCH_DEPTH, false, error))
+            !search(visit, folder, SEARCH_DEPTH, false, error))
             return false;
         rest += length;
     }
     return install_path("lib/decitile/algorithms", folder, error) &&
-           search(library, folder, 1, true, error);
+           search(visit, folder, 1, true, error);
+}
+
+bool library_load(Library *library, TileError *error)
+{
+    *library = (Library){0};
+    return search_everywhere((Visit){add_algorithm, library}, error);
 }
 
 void library_free(Library *library)
@@ -146,8 +162,9 @@ const Algorithm *library_find(const Library *library, const char *name, long ver
     return best && !best->fault ? best : NULL;
 }
 
-static bool hash_file(const char *path, Fingerprint *print, TileError *error)
+static bool hash_content(const FTSENT *file, Fingerprint *print, TileError *error)
 {
+    const char *path = file->fts_path;
     FILE *stream = fopen(path, "re");
     if (!stream)
         return fail_errno(error, "%s", path);
@@ -180,8 +197,8 @@ static bool is_left_out(const FTSENT *entry)
             (holds(entry, MANIFEST_FILE) || holds(entry, ARCHIVE_MARKER)));
 }
 
-static bool hash_entry(const FTSENT *entry, size_t folder_length, Fingerprint *print,
-                       TileError *error)
+static bool hash_entry(const FTSENT *entry, size_t folder_length, FileHasher *hash,
+                       Fingerprint *print, TileError *error)
 {
     errno = entry->fts_errno;
     if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
@@ -189,29 +206,60 @@ static bool hash_entry(const FTSENT *entry, size_t folder_length, Fingerprint *p
     if (entry->fts_info != FTS_F)
         return true;
     fingerprint_add_text(print, entry->fts_path + folder_length);
-    return hash_file(entry->fts_path, print, error);
+    return hash(entry, print, error);
 }
 
-bool algorithm_fingerprint(const Algorithm *algorithm, Fingerprint *print, TileError *error)
+static bool hash_folder(const char *folder, FileHasher *hash, Fingerprint *print, TileError *error)
 {
-    *print = (Fingerprint){0};
-    if (algorithm->is_built_in)
-        return true;
-    char *roots[] = {algorithm->folder, NULL};
+    char *roots[] = {(char *)folder, NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL, compare_entries);
     if (!walk)
-        return fail_errno(error, "%s", algorithm->folder);
+        return fail_errno(error, "%s", folder);
     bool ok = true;
     size_t count = 0;
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
         if (++count > MOST_PLUG_IN_FILES)
             ok = fail(error, "%s: holds more than %d files; give the algorithm a folder of its own",
-                      algorithm->folder, MOST_PLUG_IN_FILES);
+                      folder, MOST_PLUG_IN_FILES);
         else if (entry->fts_level > 0 && is_left_out(entry))
             fts_set(walk, entry, FTS_SKIP);
         else
-            ok = hash_entry(entry, strlen(algorithm->folder), print, error);
+            ok = hash_entry(entry, strlen(folder), hash, print, error);
     }
     fts_close(walk);
     return ok;
+}
+
+bool algorithm_fingerprint(const Algorithm *algorithm, Fingerprint *print, TileError *error)
+{
+    *print = (Fingerprint){0};
+    return algorithm->is_built_in || hash_folder(algorithm->folder, hash_content, print, error);
+}
+
+static bool hash_status(const FTSENT *file, Fingerprint *print, TileError *error)
+{
+    (void)error;
+    const struct stat *status = file->fts_statp;
+    const int64_t facts[] = {(int64_t)status->st_ino, status->st_size, status->st_ctim.tv_sec,
+                             status->st_ctim.tv_nsec};
+    fingerprint_add(print, facts, sizeof facts);
+    return true;
+}
+
+// A folder that cannot be read is reported when its algorithm is used.
+static bool stamp_algorithm(void *stamp, const char *folder, const char *manifest, bool is_built_in,
+                            TileError *error)
+{
+    fingerprint_add_text(stamp, manifest);
+    if (!is_built_in)
+        hash_folder(folder, hash_status, stamp, error);
+    return true;
+}
+
+Fingerprint library_stamp(void)
+{
+    Fingerprint stamp = {0};
+    TileError ignored;
+    search_everywhere((Visit){stamp_algorithm, &stamp}, &ignored);
+    return stamp;
 }

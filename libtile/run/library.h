@@ -22,6 +22,9 @@ typedef struct {
 MUST_CHECK bool library_load(Library *library, TileError *error);
 void library_free(Library *library);
 
+// Changes when an algorithm comes or goes, or a plug-in's file changes. No file is read for it.
+Fingerprint library_stamp(void);
+
 // Whether some manifest, usable or not, has or may have this name.
 bool library_has(const Library *library, const char *name);
 
