@@ -1,0 +1,16 @@
+// Other users' load: their threads that run, or wait to run, on the CPUs that this process may use.
+// Their CPU time would not do, since our own jobs take some of what they want.
+#ifndef CLUSTER_WORK_CROWD_H
+#define CLUSTER_WORK_CROWD_H
+
+// Starts as {0}.
+typedef struct {
+    double sampled_at;
+    double share; // of those CPUs, from 0 to 1, over the last few seconds
+} Crowd;
+
+// Workers, their jobs and PostgreSQL are never other users, whoever runs them. `own_threads` are
+// known to be ours; knowing so spares a look at every process.
+void crowd_sample(Crowd *crowd, int own_threads);
+
+#endif

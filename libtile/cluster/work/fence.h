@@ -1,0 +1,12 @@
+// Fencing. An attempt changes the archive only by renaming out of, or into, a folder of its own.
+// Whoever takes that folder away has stopped it for good, wherever and whenever it wakes up.
+#ifndef CLUSTER_WORK_FENCE_H
+#define CLUSTER_WORK_FENCE_H
+
+#include "grid/archive.h"
+
+// `folder` is an attempt's, below the archive's root, as the catalogue gives it. Harmless if it has
+// been fenced before. An attempt that has not made its folder yet will not be able to.
+MUST_CHECK bool fence_off(const Archive *archive, const char *folder, TileError *error);
+
+#endif

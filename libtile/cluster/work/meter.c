@@ -1,0 +1,53 @@
+#include "cluster/work/meter.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cluster/work/proc.h"
+
+// Places in a line of /proc/net/dev, after its colon.
+enum { RECEIVED_BYTES = 0, SENT_BYTES = 8 };
+
+static const double BYTES_PER_KB = 0x1p10;
+
+// These counts, unlike those of /proc/diskstats, see a byte once however many devices it crosses.
+static void count_disks(double bytes[FLOW_COUNT])
+{
+    char *text = proc_read("/proc/vmstat");
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        if (text_starts_with(line, "pgpgin "))
+            bytes[FLOW_DISK_READ] = proc_field(line, 1) * BYTES_PER_KB;
+        if (text_starts_with(line, "pgpgout "))
+            bytes[FLOW_DISK_WRITTEN] = proc_field(line, 1) * BYTES_PER_KB;
+    }
+    free(text);
+}
+
+static void count_network(double bytes[FLOW_COUNT])
+{
+    char *text = proc_read("/proc/net/dev");
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        const char *interface = text_trim(strsep(&line, ":"));
+        if (line && strcmp(interface, "lo") != 0) {
+            bytes[FLOW_RECEIVED] += proc_field(line, RECEIVED_BYTES);
+            bytes[FLOW_SENT] += proc_field(line, SENT_BYTES);
+        }
+    }
+    free(text);
+}
+
+void meter_read(Meter *meter)
+{
+    Meter now = {.read_at = clock_seconds()};
+    count_disks(now.bytes);
+    count_network(now.bytes);
+    getloadavg(&now.load, 1);
+    // A count falls when an interface goes away.
+    for (Flow flow = 0; meter->read_at > 0 && flow < FLOW_COUNT; flow++)
+        now.bytes_per_second[flow] =
+            fmax(now.bytes[flow] - meter->bytes[flow], 0) / (now.read_at - meter->read_at);
+    *meter = now;
+}

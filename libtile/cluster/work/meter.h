@@ -1,0 +1,23 @@
+// How hard the whole machine is working.
+#ifndef CLUSTER_WORK_METER_H
+#define CLUSTER_WORK_METER_H
+
+typedef enum {
+    FLOW_DISK_READ,
+    FLOW_DISK_WRITTEN,
+    FLOW_RECEIVED,
+    FLOW_SENT,
+    FLOW_COUNT,
+} Flow;
+
+// Starts as {0}.
+typedef struct {
+    double read_at;
+    double bytes[FLOW_COUNT];            // since the machine started
+    double bytes_per_second[FLOW_COUNT]; // between the last two readings
+    double load;                         // the kernel's average over a minute
+} Meter;
+
+void meter_read(Meter *meter);
+
+#endif
