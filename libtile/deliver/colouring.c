@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-enum { STEPS_TO_ROUND_TO = 10 };
+enum { MOST_SAMPLES = 200000, STEPS_TO_ROUND_TO = 10 };
 
 static const double TAIL_SHARE = 0.02;
 static const uint32_t ALL_BITS = UINT32_MAX;
@@ -68,6 +68,29 @@ static const struct {
 static const Colour DISTINCT[MOST_CLASSES] = {
     0x3b78b5, 0xf08a2c, 0x4ca344, 0xd23f3a, 0x9169bd, 0x8a5a48, 0xe27fc0, 0xbcbd35,
     0x2bbccc, 0xaac7e8, 0xfcc287, 0xa0dc92, 0xf7a3a0, 0x2a3b78, 0x1d5e3a, 0xf5e663};
+
+static int compare_floats(const void *first, const void *second)
+{
+    float a = *(const float *)first;
+    float b = *(const float *)second;
+    return (a > b) - (a < b);
+}
+
+bool sample_draw(const float *plane, size_t count, ValueSample *sample)
+{
+    size_t valid = 0;
+    for (size_t i = 0; i < count; i++)
+        valid += isfinite(plane[i]) != 0;
+    size_t stride = (valid / MOST_SAMPLES + 1) | 1;
+    sample->values = calloc(MOST_SAMPLES + 1, sizeof *sample->values);
+    if (!sample->values)
+        return false;
+    for (size_t i = 0, seen = 0; i < count; i++)
+        if (isfinite(plane[i]) && seen++ % stride == 0)
+            sample->values[sample->count++] = plane[i];
+    qsort(sample->values, sample->count, sizeof *sample->values, compare_floats);
+    return true;
+}
 
 double sample_quantile(ValueSample sample, double share)
 {

@@ -8,7 +8,7 @@
 #include "deliver/plan.h"
 #include "deliver/stretch.h"
 
-enum { MOST_SAMPLES = 200000, SMALLEST_SIDE = 800, MARGINS_PER_SIDE = 50 };
+enum { SMALLEST_SIDE = 800, MARGINS_PER_SIDE = 50 };
 
 static const uint32_t OPAQUE = 0xff000000;
 static const double SHARE_TO_CROP = 0.25;
@@ -26,29 +26,6 @@ typedef struct {
     int left, top, width, height, zoom;
 } View;
 
-static int compare_floats(const void *first, const void *second)
-{
-    float a = *(const float *)first;
-    float b = *(const float *)second;
-    return (a > b) - (a < b);
-}
-
-static bool draw_sample(const float *plane, size_t count, ValueSample *sample)
-{
-    size_t valid = 0;
-    for (size_t i = 0; i < count; i++)
-        valid += isfinite(plane[i]) != 0;
-    size_t stride = (valid / MOST_SAMPLES + 1) | 1;
-    sample->values = calloc(MOST_SAMPLES + 1, sizeof *sample->values);
-    if (!sample->values)
-        return false;
-    for (size_t i = 0, seen = 0; i < count; i++)
-        if (isfinite(plane[i]) && seen++ % stride == 0)
-            sample->values[sample->count++] = plane[i];
-    qsort(sample->values, sample->count, sizeof *sample->values, compare_floats);
-    return true;
-}
-
 static bool read_picture(const MosaicPlan *plan, GDALDatasetH source, Picture *picture,
                          TileError *error)
 {
@@ -61,7 +38,7 @@ static bool read_picture(const MosaicPlan *plan, GDALDatasetH source, Picture *p
         if (plane && GDALRasterIO(GDALGetRasterBand(source, i + 1), GF_Read, 0, 0, width, height,
                                   plane, width, height, GDT_Float32, 0, 0) != CE_None)
             return fail_output(plan, error);
-        if (!plane || !draw_sample(plane, picture->count, &picture->samples[i]))
+        if (!plane || !sample_draw(plane, picture->count, &picture->samples[i]))
             return fail_memory(error);
     }
     return true;
