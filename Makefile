@@ -4,7 +4,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libcurl libdeflate libisal libmicrohttpd \
-	libpq libtiff-4 libxxhash libzstd uuid
+	libpng libpq libtiff-4 libxxhash libzstd uuid
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 ifdef CI
