@@ -31,9 +31,13 @@ static int spawn_detached(char *const *arguments, int output, pid_t *child)
     posix_spawnattr_t attributes;
     sigset_t every_signal;
     sigfillset(&every_signal);
+    sigset_t no_signal;
+    sigemptyset(&no_signal);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &every_signal);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setsigmask(&attributes, &no_signal);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     int cause = posix_spawn(child, arguments[0], &files, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
