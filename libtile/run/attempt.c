@@ -15,7 +15,10 @@
 
 static bool make_in_work_area(Job *job, const ExecuteOptions *options, TileError *error)
 {
-    attempt_hold_stop();
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
     WorkArea work;
     Trace trace = {0};
     bool ok = work_area_open(job->subject.archive, &work, error) &&
@@ -66,14 +69,6 @@ pid_t attempt_fork(int *channel, TileError *error)
     if (process < 0)
         close(*channel);
     return process;
-}
-
-void attempt_hold_stop(void)
-{
-    sigset_t stop;
-    sigemptyset(&stop);
-    sigaddset(&stop, SIGTERM);
-    sigprocmask(SIG_BLOCK, &stop, NULL);
 }
 
 bool attempt_reap(pid_t process, TileError *error)

@@ -28,9 +28,6 @@ MUST_CHECK bool attempt_finish(Attempt *attempt, TileError *error);
 // a socket.
 pid_t attempt_fork(int *channel, TileError *error);
 
-// For the child, once it has files to remove: from now on SIGTERM ends only the job's program.
-void attempt_hold_stop(void);
-
 // Waits for the child, and fails unless it exited with status 0.
 MUST_CHECK bool attempt_reap(pid_t process, TileError *error);
 

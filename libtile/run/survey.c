@@ -40,6 +40,19 @@ const char *subject_format(const Subject *subject, char out[TILE_TEXT_SIZE])
     return out;
 }
 
+bool subject_parse(const Archive *archive, const char *text, bool is_whole_scene, Subject *subject,
+                   TileError *error)
+{
+    char file[TILE_TEXT_SIZE];
+    TileName name = {0};
+    bool ok = text_format(file, sizeof file, "%s%s-1.tif", text, is_whole_scene ? "_0_0" : "") &&
+              tile_name_parse(file, &name, error);
+    *subject = (Subject){archive, name.scene, name.cell, is_whole_scene};
+    return (ok && strcmp(subject_format(subject, file), text) == 0) ||
+           fail(error, "'%.200s' does not name %s", text,
+                is_whole_scene ? "a scene and a level" : "a scene in a cell");
+}
+
 Subject subject_whole_scene(const Subject *subject)
 {
     return (Subject){subject->archive, subject->scene, {.level = subject->cell.level}, true};

@@ -38,6 +38,11 @@ void survey_close(Survey *survey);
 
 // SCENE_LEVEL_ROW_COL, or SCENE_LEVEL for the whole scene. Returns `out`.
 const char *subject_format(const Subject *subject, char out[TILE_TEXT_SIZE]);
+
+// Takes only what subject_format gives, so that no subject has two names.
+MUST_CHECK bool subject_parse(const Archive *archive, const char *text, bool is_whole_scene,
+                              Subject *subject, TileError *error);
+
 Subject subject_whole_scene(const Subject *subject);
 
 // The path of a cut tile, or of an overview.
