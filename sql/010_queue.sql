@@ -23,10 +23,12 @@ RETURN make_interval(secs => setting_number(wanted));
 CREATE FUNCTION seconds_between(early timestamptz, late timestamptz) RETURNS double precision
 LANGUAGE sql IMMUTABLE RETURN date_part('epoch', late - early);
 
--- Accounts that may use only a part of the cores. Others need no row.
+-- Whoever shares the cluster. An account needs no row.
 CREATE TABLE account (
     name text PRIMARY KEY,
-    most_share double precision NOT NULL CHECK (most_share BETWEEN 0 AND 1)
+    most_share double precision NOT NULL DEFAULT 1 CHECK (most_share BETWEEN 0 AND 1), -- of all cores
+    recent_seconds double precision NOT NULL DEFAULT 0, -- of its ended orders, when `touched`
+    touched timestamptz NOT NULL DEFAULT now()
 );
 
 CREATE TABLE orders (
@@ -131,7 +133,7 @@ CREATE TABLE node (
     is_drained boolean NOT NULL DEFAULT false,
     reason text, -- why it is bad
     relapses integer NOT NULL DEFAULT 0, -- times that it was found bad since `tilenode alive`
-    results text NOT NULL DEFAULT '', -- the latest first: 1 for an error, 0 for a success
+    results text NOT NULL DEFAULT '', -- oldest first: 1 for an error, 0 for a success
     cpu_speed double precision, -- as test jobs measured them; the reference node has 1
     memory_speed double precision,
     disk_speed double precision,
@@ -187,7 +189,6 @@ CREATE TABLE attempt (
     product text COLLATE "C" NOT NULL, -- COLLECTION/SUBJECT, the same in every order
     is_copy boolean NOT NULL DEFAULT false, -- a straggler's second, which may not publish yet
     predicted_seconds real, -- on this node
-    due timestamptz, -- when it should end, the worker's other jobs considered
     claimed timestamptz NOT NULL DEFAULT now(),
     UNIQUE (product, is_copy)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000,

@@ -13,6 +13,7 @@ CREATE TABLE tally (
     cancelled bigint NOT NULL DEFAULT 0,
     ready_size double precision NOT NULL DEFAULT 0,
     blocked_size double precision NOT NULL DEFAULT 0,
+    running_size double precision NOT NULL DEFAULT 0,
     ready_epochs numeric NOT NULL DEFAULT 0, -- the sum of ready_at, for the mean wait
     ran bigint NOT NULL DEFAULT 0, -- done jobs that did not find their product fresh
     ran_size double precision NOT NULL DEFAULT 0,
@@ -23,6 +24,7 @@ CREATE TABLE tally (
     recent_seconds double precision NOT NULL DEFAULT 0, -- as it stood when `touched`
     first_claim timestamptz,
     last_claim timestamptz,
+    last_ready timestamptz,
     touched timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (lane, backend)
 ) WITH (fillfactor = 20);
@@ -31,11 +33,11 @@ CREATE INDEX tally_unfolded ON tally (lane) WHERE backend <> 0;
 -- After the jobs, whose loading the triggers count too.
 INSERT INTO dumped_table (name, is_rebuildable) VALUES ('tally', false);
 
--- Use is forgotten with a time constant of ten minutes.
-CREATE FUNCTION faded(seconds double precision, since timestamptz) RETURNS double precision
-LANGUAGE sql STABLE
-RETURN CASE WHEN seconds > 1e-9 AND since > now() - interval '6 hours'
-            THEN seconds * exp(least(seconds_between(now(), since), 0) / 600) ELSE 0 END;
+-- What still counts of past use. The bounds keep clear of underflow, which is an error here.
+CREATE FUNCTION faded(seconds double precision, since timestamptz, half_life double precision)
+RETURNS double precision LANGUAGE sql STABLE
+RETURN CASE WHEN seconds < 1e-9 THEN 0
+            ELSE seconds * 0.5 ^ least(greatest(seconds_between(since, now()), 0) / half_life, 64) END;
 
 CREATE TYPE job_change AS (lane bigint, state text, jobs bigint, size double precision,
                            epochs numeric);
@@ -43,21 +45,24 @@ CREATE TYPE job_change AS (lane bigint, state text, jobs bigint, size double pre
 CREATE FUNCTION count_jobs(changes job_change[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO tally AS t (lane, backend, ready, blocked, running, ready_size, blocked_size,
-                            ready_epochs, first_claim, last_claim)
+                            running_size, ready_epochs, first_claim, last_claim, last_ready)
     SELECT lane, pg_backend_pid(), sum(jobs * (state = 'ready')::int),
            sum(jobs * (state = 'blocked')::int), sum(jobs * (state = 'running')::int),
            sum(size * (state = 'ready')::int), sum(size * (state = 'blocked')::int),
-           sum(epochs * (state = 'ready')::int),
+           sum(size * (state = 'running')::int), sum(epochs * (state = 'ready')::int),
            min(now()) FILTER (WHERE state = 'running' AND jobs > 0),
-           min(now()) FILTER (WHERE state = 'running' AND jobs > 0)
+           min(now()) FILTER (WHERE state = 'running' AND jobs > 0),
+           min(now()) FILTER (WHERE state = 'ready' AND jobs > 0)
     FROM unnest(changes) GROUP BY lane
     ON CONFLICT (lane, backend) DO UPDATE
     SET ready = t.ready + excluded.ready, blocked = t.blocked + excluded.blocked,
         running = t.running + excluded.running, ready_size = t.ready_size + excluded.ready_size,
         blocked_size = t.blocked_size + excluded.blocked_size,
+        running_size = t.running_size + excluded.running_size,
         ready_epochs = t.ready_epochs + excluded.ready_epochs,
         first_claim = least(t.first_claim, excluded.first_claim),
-        last_claim = greatest(t.last_claim, excluded.last_claim);
+        last_claim = greatest(t.last_claim, excluded.last_claim),
+        last_ready = greatest(t.last_ready, excluded.last_ready);
 END
 $$;
 
@@ -112,7 +117,8 @@ BEGIN
         ran_size = t.ran_size + excluded.ran_size, seconds = t.seconds + excluded.seconds,
         reference_seconds = t.reference_seconds + excluded.reference_seconds,
         cost = t.cost + excluded.cost, peak_bytes = greatest(t.peak_bytes, excluded.peak_bytes),
-        recent_seconds = faded(t.recent_seconds, t.touched) + excluded.recent_seconds,
+        recent_seconds = faded(t.recent_seconds, t.touched, (SELECT setting_number('half_life')))
+                         + excluded.recent_seconds,
         touched = now();
     RETURN NULL;
 END
@@ -132,14 +138,17 @@ FROM lane, LATERAL (
            coalesce(sum(cancelled), 0)::bigint AS cancelled,
            greatest(sum(ready_size), 0) AS ready_size,
            greatest(sum(blocked_size), 0) AS blocked_size,
+           greatest(sum(running_size), 0) AS running_size,
            greatest(date_part('epoch', now()) - sum(ready_epochs) / nullif(sum(ready), 0), 0)
                AS mean_wait_seconds,
            coalesce(sum(ran), 0)::bigint AS ran, coalesce(sum(ran_size), 0) AS ran_size,
            coalesce(sum(seconds), 0) AS seconds,
            coalesce(sum(reference_seconds), 0) AS reference_seconds, coalesce(sum(cost), 0) AS cost,
            max(peak_bytes) AS measured_peak_bytes,
-           coalesce(sum(faded(recent_seconds, touched)), 0) AS recent_seconds,
-           min(first_claim) AS first_claim, max(last_claim) AS last_claim
+           coalesce(sum(faded(recent_seconds, touched, (SELECT setting_number('half_life')))), 0)
+               AS recent_seconds,
+           min(first_claim) AS first_claim, max(last_claim) AS last_claim,
+           max(last_ready) AS last_ready
     FROM tally WHERE tally.lane = lane.id) AS sums;
 
 -- Jobs that wait for others count as queued.
@@ -161,9 +170,6 @@ FROM orders, LATERAL (
     FROM lane_progress WHERE order_id = orders.id) AS sums;
 
 -- A restart of the database is not the workers' fault, so it renews every lease.
-CREATE FUNCTION lease_has_ended(heartbeat timestamptz) RETURNS boolean LANGUAGE sql STABLE
-RETURN greatest(heartbeat, pg_postmaster_start_time()) < now() - setting_interval('lease');
-
 CREATE VIEW live_worker AS
 SELECT worker.*, node.name AS node_name,
        NOT (is_bad OR is_drained OR is_draining OR is_dismissed) AS takes_jobs

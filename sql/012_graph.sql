@@ -32,6 +32,22 @@ BEGIN
 END
 $$;
 
+-- So that many small orders in turn get no more than one large one.
+CREATE FUNCTION charge_account() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO account AS a (name, recent_seconds)
+    SELECT new.account, coalesce(sum(recent_seconds), 0) FROM lane_progress WHERE order_id = new.id
+    ON CONFLICT (name) DO UPDATE
+    SET recent_seconds = faded(a.recent_seconds, a.touched, setting_number('half_life'))
+                         + excluded.recent_seconds,
+        touched = now();
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER charge AFTER UPDATE OF ended ON orders
+FOR EACH ROW WHEN (old.ended IS NULL AND new.ended IS NOT NULL) EXECUTE FUNCTION charge_account();
+
 CREATE TRIGGER announce AFTER UPDATE OF state, priority, deadline, tags ON orders
 FOR EACH ROW EXECUTE FUNCTION announce_order();
 

@@ -121,7 +121,8 @@ typedef enum {
 typedef struct {
     long attempt;
     Outcome outcome;
-    double size, seconds, peak_bytes;
+    double predicted_seconds; // as it was claimed with
+    double seconds, peak_bytes;
     const char *log;       // what went wrong, or what it printed; may be NULL, and any bytes
     const json_t *entries; // of its tiles, for the index; may be NULL
     // NULL, or {lanes, jobs, needs} for add_jobs. For OUTCOME_NEEDS it includes the job itself.

@@ -1,0 +1,62 @@
+-- Marking nodes bad and readmitting them. libtile/policy decides when.
+
+CREATE FUNCTION condemn_node(node_name text, cause text) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
+BEGIN
+    UPDATE node SET is_bad = true, reason = cause, relapses = relapses + 1, tested = now()
+    WHERE name = node_name AND NOT is_bad;
+    IF FOUND THEN
+        PERFORM raise_notice('bad', node_name, cause);
+        -- Jobs that were left to this node are now for those where they failed before.
+        PERFORM stop_shunning();
+    END IF;
+END
+$$;
+
+CREATE FUNCTION readmit_node(node_name text, cause text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE node SET is_bad = false, reason = NULL, results = '' WHERE name = node_name AND is_bad;
+    IF FOUND THEN
+        PERFORM raise_notice('alive', node_name, cause);
+    END IF;
+END
+$$;
+
+-- `test` holds the `verdict`, which is null for a pass, whether it `condemns` or `readmits` the
+-- node, and any new record of its speeds.
+CREATE FUNCTION record_test(of_token uuid, test jsonb) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
+DECLARE
+    me worker := hold_worker(of_token);
+    told node := jsonb_populate_record(NULL::node, test);
+    node_name text;
+BEGIN
+    UPDATE node
+    SET tested = now(), wants_test = false, test_verdict = test ->> 'verdict',
+        cpu_speed = coalesce(told.cpu_speed, cpu_speed),
+        memory_speed = coalesce(told.memory_speed, memory_speed),
+        disk_speed = coalesce(told.disk_speed, disk_speed),
+        relapses = relapses + (is_bad AND (test -> 'condemns')::boolean)::int
+    WHERE id = me.node RETURNING name INTO node_name;
+    IF (test -> 'condemns')::boolean THEN
+        PERFORM condemn_node(node_name, 'its test job failed: ' || (test ->> 'verdict'));
+    ELSIF (test -> 'readmits')::boolean THEN
+        PERFORM readmit_node(node_name, 'it passed its test job');
+    END IF;
+    NOTIFY decitile_node;
+END
+$$;
+
+CREATE FUNCTION take_notices() RETURNS TABLE (command text, event text, subject text, message text)
+LANGUAGE sql SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
+    WITH taken AS (
+        UPDATE notice SET is_taken = true
+        WHERE id = ANY (ARRAY(SELECT id FROM notice WHERE NOT is_taken ORDER BY id LIMIT 20
+                              FOR UPDATE SKIP LOCKED))
+        RETURNING *)
+    SELECT value, event, subject, message FROM taken, setting WHERE key = 'notify' ORDER BY id
+$$;
+
+INSERT INTO privilege
+SELECT 'worker', 'EXECUTE ON FUNCTION ' || unnest(ARRAY['condemn_node', 'record_test',
+                                                        'take_notices']);
