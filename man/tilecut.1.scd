@@ -60,6 +60,15 @@ recorded in each tile, not applied; see *tile*(5).
 	are not read, so cells that prove to hold only nodata are counted too, and
 	the bytes are those before compression.
 
+*--list*
+	Cut nothing, and print each package and raster that is found.
+
+*--confine* _DIR_
+	For packages from strangers, which can name any file in a VRT, a link or their
+	metadata. The kernel lets the process read only _DIR_, the archive's cut tiles
+	and installed software, and reach no network. It may be repeated; a DEM or a
+	region must lie within it too. It needs Landlock, as in Linux 5.19 and later.
+
 *--force*
 	Make the tiles again, replacing any that exist.
 

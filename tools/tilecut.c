@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "base/utc.h"
 #include "cut/cut.h"
+#include "cut/enclosure.h"
 #include "grid/scene_lock.h"
+#include "scene/package.h"
 #include "scene/recalibrate.h"
 #include "scene/sensor.h"
 
@@ -20,7 +22,8 @@ static const double MOST_FILES_LIMIT = 1e9;
 typedef struct {
     const char *archive, *levels, *box, *resampling, *datum, *height, *nodata, *compression;
     const char *settle, *most_files, *jobs, *sun, *view;
-    bool recalibrate;
+    CliWords confines;
+    bool recalibrate, lists;
 } Texts;
 
 static uint32_t parse_levels(const char *list, const char *origin)
@@ -124,6 +127,10 @@ static void parse_texts(const Texts *texts, CutOptions *options)
     options->jobs = cli_jobs(texts->jobs);
     if (texts->recalibrate && options->is_dry_run)
         cli_usage_error("--recalibrate has no dry run");
+    if (texts->confines.count > 0 && (texts->recalibrate || options->is_dry_run))
+        cli_usage_error("--confine goes with neither -n nor --recalibrate");
+    if (texts->recalibrate && texts->lists)
+        cli_usage_error("give --list or --recalibrate, not both");
     parse_terrain(texts, options);
     parse_overrides(texts, &options->overrides);
 }
@@ -156,6 +163,9 @@ static CliWords parse_command(int argc, char **argv, Texts *texts, CutOptions *o
         {"max-files", 0, "N", "refuse a scene that needs more (default 100000)",
          .text = &texts->most_files},
         {"dry-run", 'n', NULL, "show what would be written", .flag = &options->is_dry_run},
+        {"list", 0, NULL, "only print the packages that are found", .flag = &texts->lists},
+        {"confine", 0, "DIR", "read nothing but this and the archive; may be repeated",
+         .list = &texts->confines},
         {"force", 0, NULL, "replace existing tiles", .flag = &options->is_forced},
         {"jobs", 'j', "N", "threads; by default, one for each CPU", .text = &texts->jobs},
         {"satellite", 0, "NAME", "a plain raster's satellite", .text = &given->satellite},
@@ -190,6 +200,21 @@ static void cut_all(const CutOptions *options, Inputs *scenes)
     cutter_close(cutter);
 }
 
+static void print_package(void *context, const char *path)
+{
+    (void)context;
+    if (strpbrk(path, "\r\n"))
+        report_warning("%s: passed over, since its name holds a line break; rename it", path);
+    else
+        report_result(path);
+}
+
+static void list_all(const CutOptions *options, Inputs *scenes)
+{
+    for (const char *path; (path = inputs_next(scenes));)
+        package_find(path, options->settle_seconds, print_package, NULL);
+}
+
 static bool recalibrate(const char *path, TileError *error)
 {
     TileAddress tile;
@@ -213,9 +238,11 @@ int main(int argc, char **argv)
     CutOptions options = {0};
     CliWords operands = parse_command(argc, argv, &texts, &options);
     inputs_open(&inputs, operands, texts.recalibrate ? "tiles" : "scenes");
-    if (!texts.recalibrate)
-        cut_all(&options, &inputs);
     TileError error;
+    if (texts.confines.count > 0 && !enclosure_enter(options.archive, texts.confines, &error))
+        report_error(&error);
+    else if (!texts.recalibrate)
+        (texts.lists ? list_all : cut_all)(&options, &inputs);
     for (const char *path; texts.recalibrate && (path = inputs_next(&inputs));)
         if (!recalibrate(path, &error))
             report_error(&error);

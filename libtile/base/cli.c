@@ -141,6 +141,13 @@ CliWords cli_parse(const CliCommand *command, int argc, char **argv)
     return operands;
 }
 
+bool cli_is_given(const CliOption *option)
+{
+    return option->flag   ? *option->flag
+           : option->text ? *option->text != NULL
+                          : option->list->count > 0;
+}
+
 double cli_number(const char *option, const char *text, double least, double most)
 {
     double value = 0;

@@ -32,6 +32,8 @@ typedef struct {
 // ends the tool quietly, and ignores SIGXFSZ, so that a file size limit is an ordinary error.
 CliWords cli_parse(const CliCommand *command, int argc, char **argv);
 
+bool cli_is_given(const CliOption *option);
+
 // Prints one line and exits with EXIT_USAGE. For tools only.
 _Noreturn void cli_usage_error(const char *format, ...) PRINTF_LIKE(1);
 

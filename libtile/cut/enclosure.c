@@ -1,0 +1,76 @@
+#include "cut/enclosure.h"
+
+#include <cpl_conv.h>
+#include <cpl_string.h>
+#include <ogr_srs_api.h>
+
+#include "base/confine.h"
+#include "base/install.h"
+#include "cut/memo.h"
+#include "scene/gdal_support.h"
+
+static const char *const INSTALLED[] = {"lib/decitile", "share/decitile/sensors",
+                                        "share/decitile/tables"};
+static const char *const SYSTEM[] = {
+    "/usr/lib",       "/usr/lib64",   "/usr/share", "/etc/ld.so.cache", "/sys/devices/system/cpu",
+    "/sys/fs/cgroup", "/dev/urandom",
+#ifdef __SANITIZE_ADDRESS__
+    "/proc",
+#endif
+};
+
+// Not the whole archive, which may hold the catalogue with its passwords.
+static const char *const WRITTEN[] = {CUT_COLLECTION, ARCHIVE_SCENES_FOLDER, ARCHIVE_WORK_FOLDER,
+                                      ARCHIVE_CACHE_FOLDER};
+
+static bool allow_archive(const Confinement *confinement, const char *folder, TileError *error)
+{
+    Archive archive;
+    char path[PATH_MAX];
+    if (!archive_create(folder, &archive, error) ||
+        !path_format(path, error, "%s/" ARCHIVE_MARKER, archive.root))
+        return false;
+    confine_allow(confinement, path, CONFINE_WRITE);
+    for (size_t i = 0; i < COUNT_OF(WRITTEN); i++) {
+        if (!path_format(path, error, "%s/%s", archive.root, WRITTEN[i]) ||
+            !folder_make(path, error))
+            return false;
+        confine_allow(confinement, path, CONFINE_WRITE);
+    }
+    return true;
+}
+
+// Takes the list over.
+static void allow_listed(const Confinement *confinement, char **paths)
+{
+    for (char **path = paths; path && *path; path++)
+        confine_allow(confinement, *path, CONFINE_READ);
+    CSLDestroy(paths);
+}
+
+static void allow_software(const Confinement *confinement)
+{
+    char path[PATH_MAX];
+    TileError ignored;
+    for (size_t i = 0; i < COUNT_OF(INSTALLED); i++)
+        if (install_path(INSTALLED[i], path, &ignored))
+            confine_allow(confinement, path, CONFINE_READ);
+    for (size_t i = 0; i < COUNT_OF(SYSTEM); i++)
+        confine_allow(confinement, SYSTEM[i], CONFINE_READ);
+    confine_allow(confinement, CPLGetConfigOption("GDAL_DATA", ""), CONFINE_READ);
+    allow_listed(confinement, OSRGetPROJSearchPaths());
+    allow_listed(confinement,
+                 CSLTokenizeString2(CPLGetConfigOption("TILE_SENSOR_PATH", ""), ":", 0));
+}
+
+bool enclosure_enter(const char *archive_folder, CliWords folders, TileError *error)
+{
+    Confinement confinement;
+    gdal_start();
+    if (!confine_begin(&confinement, error) || !allow_archive(&confinement, archive_folder, error))
+        return false;
+    allow_software(&confinement);
+    for (size_t i = 0; i < folders.count; i++)
+        confine_allow(&confinement, folders.items[i], CONFINE_READ);
+    return confine_enforce(&confinement, error);
+}
