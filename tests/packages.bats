@@ -131,7 +131,8 @@ END
     head -c 1M /dev/zero >lying.tif && zip -q lying.zip lying.tif
     # The size in the header and in the directory, 0x100000, becomes 0x100.
     LC_ALL=C sed -i 's/\x00\x00\x10\x00\x09\x00/\x00\x01\x00\x00\x09\x00/g' lying.zip
-    fails_with 1 "lying.tif inflates past its stated size" coarse_cut lying.zip
+    # Newer libarchive notices first.
+    fails_with 1 "lying.tif inflates past its stated size|larger than the declared entry size" coarse_cut lying.zip
     mkdir many && (cd many && seq 10001 | xargs touch) && tar czf many.tgz many
     fails_with 1 "limit of 10000 members" coarse_cut many.tgz
 }

@@ -127,6 +127,10 @@ for name in "uint8 int8 uint16 int16 uint32 int32 uint64 int64 float32 float64".
     outputs = ["out.tif"] + ["out.vrt"] * (name[-5:] != "int64")
     for path in outputs:
         subprocess.run(f"tilemosaic -o {path} --bbox 113.25,34.49,113.26,34.5 archive/*/*/*/*/*", shell=True, check=True)
+        if path == "out.vrt" and not hasattr(gdal, "GDT_Int8"):
+            # The tools may be built with a newer GDAL than this, which has its own word for it.
+            text = open(path).read().replace('"Int8"', '"Int16"')
+            open(path, "w").write(text)
         assert_same(read(path), np.ma.masked_equal(pixels[:40, :40], 5))
 EOF
 }

@@ -3,6 +3,7 @@
 #include <cpl_conv.h>
 #include <pthread.h>
 #include <string.h>
+#include <tiffio.h>
 
 enum { CACHE_BYTES = 32 << 20 };
 
@@ -16,9 +17,18 @@ static void keep_first_error(CPLErr severity, CPLErrorNum number, const char *me
         error_set(&first_error, "%s", message);
 }
 
+// Newer GDAL leaves the system's reason for a failed write to libtiff, which would print it.
+__attribute__((format(printf, 2, 0))) static void
+keep_tiff_error(const char *module, const char *format, va_list arguments)
+{
+    (void)module;
+    CPLErrorV(CE_Failure, CPLE_FileIO, format, arguments);
+}
+
 static void start_once(void)
 {
     CPLSetErrorHandler(keep_first_error);
+    TIFFSetErrorHandler(keep_tiff_error);
     GDALSetCacheMax64(CACHE_BYTES);
     // By default a truncated JPEG is only a warning, and a gzip file gains an index beside it.
     CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "YES");
