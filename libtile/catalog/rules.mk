@@ -2,8 +2,9 @@
 MIGRATIONS := $(BUILD)/obj/sql/migrations.inc
 INCLUDES += -I$(BUILD)/obj/sql
 
-$(MIGRATIONS): $(sort $(wildcard sql/*.sql))
+# The folder is named so that a renamed or removed file counts as a change.
+$(MIGRATIONS): $(sort $(wildcard sql/*.sql)) sql
 	@mkdir -p $(@D)
-	sed -s -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' -e '$$s/$$/,/' $^ > $@
+	sed -s -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' -e '$$s/$$/,/' $(filter %.sql,$^) > $@
 
 $(call objects_of,libtile/catalog/schema.c): $(MIGRATIONS)
