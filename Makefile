@@ -1,7 +1,6 @@
 # make builds build/bin/*, which run in place. See docs/development.md for the other targets.
 
 BUILD ?= build
-PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libcurl libdeflate libisal libmicrohttpd \
 	libpng libpq libtiff-4 libxxhash libzstd uuid
@@ -11,7 +10,7 @@ ifdef CI
 WARNINGS += -Werror
 endif
 ifdef SANITIZE
-CFLAGS := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+CFLAGS := -O2 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
 
 # No fused multiply-add, so that every CPU gives the same pixels.
@@ -21,7 +20,9 @@ INCLUDES := -Ilibtile -Ilibtile/include -Ialgorithms \
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 # With --as-needed, each program loads only the libraries that it calls.
 LINK = $(CC) -fopenmp $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
-LIBRARIES := $(shell pkg-config --silence-errors --libs $(PACKAGES)) -lcsv -lm $(LDLIBS)
+# Conda keeps GNU libiconv beside GDAL, and its header hides the C library's.
+ICONV := $(if $(wildcard $(shell pkg-config --silence-errors --variable=libdir gdal)/libiconv.so),-liconv)
+LIBRARIES := $(shell pkg-config --silence-errors --libs $(PACKAGES)) $(ICONV) -lcsv -lm $(LDLIBS)
 
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBTILE := $(BUILD)/obj/libtile-internal.a
@@ -31,7 +32,7 @@ MANUAL := $(patsubst man/%.scd,%,$(wildcard man/*.scd))
 MANUAL_PAGES := $(foreach page,$(MANUAL),$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
 SHARED_DATA := $(patsubst share/%,$(BUILD)/share/decitile/%,$(wildcard share/*))
 
-.PHONY: all install test-programs check demo bench lint clean packages-present
+.PHONY: all test-programs check demo bench lint lint-files clean packages-present
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -41,6 +42,7 @@ test-programs: all $(UNIT_TESTS)
 
 # Rules that belong to one part of the tree.
 -include $(wildcard libtile/*/rules.mk libtile/cluster/*/rules.mk algorithms/rules.mk tests/*/rules.mk)
+include packaging/rules.mk
 
 packages-present:
 	@pkg-config --print-errors --exists $(PACKAGES) || \
@@ -72,12 +74,6 @@ $(SHARED_DATA):
 	@mkdir -p $(@D)
 	ln -sfnr share/$(@F) $@
 
-# Programs find their data relative to themselves, so the copy works under any prefix.
-install: all
-	mkdir -p '$(DESTDIR)$(PREFIX)'
-	umask 022 && cp -RL --remove-destination $(addprefix $(BUILD)/,bin lib share include) '$(DESTDIR)$(PREFIX)'
-	ln -sf $(SONAME) '$(DESTDIR)$(PREFIX)/lib/libtile.so'
-
 # These build in a second make, which sees the packages that were just installed.
 SUBMAKE = $(MAKE) --no-print-directory -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 export BUILD SANITIZE SCENE
@@ -97,9 +93,11 @@ bench:
 	+@$(SUBMAKE) test-programs
 	@tests/bench/run $(BENCHES)
 
-lint:
+lint: $(MIGRATIONS)
 	@scripts/install-packages build test lint
-	+@$(SUBMAKE) all
+	+@$(SUBMAKE) lint-files
+
+lint-files:
 	@FLAGS='$(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS)' scripts/lint $(FILES)
 
 clean:

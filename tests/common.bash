@@ -3,7 +3,7 @@ bats_require_minimum_version 1.5.0
 bats_load_library bats-support
 bats_load_library bats-assert
 
-ROOT=$(realpath "$BATS_TEST_DIRNAME/..")
+ROOT=$(realpath "${BASH_SOURCE[0]%/*}/..")
 BUILD=${BUILD:-$ROOT/build}
 SHARED=${SHARED:-$(realpath -m "$ROOT/../shared")}
 # Debian's Python, which has GDAL and numpy, comes before any other.

@@ -1,12 +1,12 @@
 # The examples of docs/plug-ins.md, run from an installed copy.
 # shellcheck disable=SC2154
 load common
+load release
 load tilerun
 
 setup_file() {
     make_base_archive
-    # -o: the tests run what is built, and never build.
-    make -s -C "$ROOT" -o all install BUILD="$BUILD" DESTDIR="$PWD/stage" PREFIX=/opt/decitile
+    install_build DESTDIR="$PWD/stage" PREFIX=/opt/decitile
 }
 
 setup() {

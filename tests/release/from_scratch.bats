@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# For make release-check: a whole build from a clone, and the package installed on this machine.
+load ../common
+load ../release
+
+setup_file() {
+    make_open_folder
+    local source=$BATS_FILE_TMPDIR/source
+    clone_tree "$source"
+    plain_make -C "$source" install deb PREFIX="$OPEN/prefix"
+    mv "$source"/build/decitile_*.deb "$OPEN"
+    rm -rf "$source"
+}
+
+teardown_file() {
+    rm -rf "$OPEN"
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+teardown() {
+    [[ ! -e installed ]] || as_root dpkg --purge decitile
+}
+
+@test "built and installed from a clone, it runs the main job with the source gone" {
+    main_job "$OPEN/prefix"
+}
+
+@test "dpkg installs the package, which runs the main job, and removes it whole" {
+    [[ ! -e /usr/bin/tilecut ]] || fail "Decitile is installed here already; remove it first"
+    touch installed
+    as_root dpkg --install "$OPEN"/decitile_*.deb
+    assert_equal "$(dpkg --verify decitile | grep -v '^missing .* /usr/share/\(man\|doc\)/')" ""
+    pkg-config --exists libtile
+    main_job /usr
+    as_root dpkg --remove decitile
+    assert_equal "$(find /usr/{bin,include,lib,share} -maxdepth 2 -name decitile -o -name tilecut -o -name 'libtile.*')" ""
+}
