@@ -1,0 +1,26 @@
+// Who may use a catalogue, and for what. The table `privilege` says what each kind of access is.
+#ifndef CATALOG_ACCESS_H
+#define CATALOG_ACCESS_H
+
+#include <stdio.h>
+
+#include "catalog/catalog.h"
+#include "catalog/home.h"
+
+// Gives a PostgreSQL role one more kind of access. A role that does not exist is made, with a
+// random password; with `renews`, one that was made here gets a new password. Otherwise `password`
+// is left empty.
+MUST_CHECK bool access_grant(Database *database, const char *access, const char *role, bool renews,
+                             char password[PASSWORD_SIZE], TileError *error);
+
+// `access` may be NULL for all. A role that was made here loses its login with its last access.
+MUST_CHECK bool access_revoke(Database *database, const char *access, const char *role,
+                              TileError *error);
+
+// Where that role reaches this catalogue from the network. The caller frees it.
+char *access_url(const Catalog *catalog, const char *role, const char *password, TileError *error);
+
+// A line for each role: its name and its kinds of access.
+MUST_CHECK bool access_print(Database *database, FILE *stream, TileError *error);
+
+#endif
