@@ -17,14 +17,20 @@ void tail_add(Tail *tail, const char *bytes, size_t size)
     tail->size = kept + taken;
 }
 
+char *tail_text(const Tail *tail, char out[TAIL_BYTES + 1])
+{
+    for (size_t i = 0; i < tail->size; i++)
+        out[i] = tail->bytes[i] ? tail->bytes[i] : ' ';
+    out[tail->size] = '\0';
+    while ((*out & UTF8_LEAD_BITS) == UTF8_CONTINUATION)
+        out++;
+    return out;
+}
+
 void tail_explain(const Tail *tail, TileError *error)
 {
-    char text[TAIL_BYTES + 1] = "";
-    for (size_t i = 0; i < tail->size; i++)
-        text[i] = tail->bytes[i] ? tail->bytes[i] : ' ';
-    char *rest = text;
-    while ((*rest & UTF8_LEAD_BITS) == UTF8_CONTINUATION)
-        rest++;
+    char text[TAIL_BYTES + 1];
+    char *rest = tail_text(tail, text);
     const char *lines[LINES_SHOWN];
     size_t count = 0;
     for (char *line; (line = strsep(&rest, "\r\n"));)

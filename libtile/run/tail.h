@@ -17,4 +17,7 @@ void tail_add(Tail *tail, const char *bytes, size_t size);
 // Appends the last few lines, if there are any, to the message.
 void tail_explain(const Tail *tail, TileError *error);
 
+// All of it, line ends included; NUL bytes become spaces. Returns where the first character starts.
+char *tail_text(const Tail *tail, char out[TAIL_BYTES + 1]);
+
 #endif

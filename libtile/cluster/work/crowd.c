@@ -105,21 +105,22 @@ static int count_others(const cpu_set_t *cpus)
     return count;
 }
 
-static double share_now(int own_threads)
+static double share_now(void)
 {
     char *text = proc_read("/proc/loadavg");
     double runnable = proc_field(text, RUNNABLE_IN_LOADAVG);
     free(text);
     cpu_set_t cpus;
-    if (runnable <= own_threads || sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+    // One is this thread.
+    if (runnable <= 1 || sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         return 0;
     return fmin((double)count_others(&cpus) / CPU_COUNT(&cpus), 1);
 }
 
-void crowd_sample(Crowd *crowd, int own_threads)
+void crowd_sample(Crowd *crowd)
 {
     double now = clock_seconds();
     double kept = crowd->sampled_at > 0 ? exp2((crowd->sampled_at - now) / HALF_LIFE_SECONDS) : 0;
-    crowd->share = kept * crowd->share + (1 - kept) * share_now(own_threads);
+    crowd->share = kept * crowd->share + (1 - kept) * share_now();
     crowd->sampled_at = now;
 }

@@ -9,8 +9,7 @@ typedef struct {
     double share; // of those CPUs, from 0 to 1, over the last few seconds
 } Crowd;
 
-// Workers, their jobs and PostgreSQL are never other users, whoever runs them. `own_threads` are
-// known to be ours; knowing so spares a look at every process.
-void crowd_sample(Crowd *crowd, int own_threads);
+// Workers, their jobs and PostgreSQL are never other users, whoever runs them.
+void crowd_sample(Crowd *crowd);
 
 #endif

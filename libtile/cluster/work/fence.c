@@ -8,17 +8,15 @@
 #include <unistd.h>
 #include <uuid/uuid.h>
 
-#include "base/text.h"
 #include "run/words.h"
 
+#define TOKEN_CHARACTERS WORD_DIGITS "abcdef-"
+
 // What the catalogue holds is not trusted to name something that may be removed.
-static bool names_an_attempt(const char *folder)
+static bool names_an_attempt(const char *attempt)
 {
-    if (!text_starts_with(folder, ARCHIVE_WORK_FOLDER "/"))
-        return false;
-    const char *area = folder + strlen(ARCHIVE_WORK_FOLDER "/");
-    const char *slash = area + strspn(area, ASCII_LETTERS_AND_DIGITS "-");
-    return slash > area && *slash == '/' && slash[1] &&
+    const char *slash = attempt + strspn(attempt, TOKEN_CHARACTERS);
+    return slash > attempt && *slash == '/' && slash[1] &&
            strspn(slash + 1, WORD_DIGITS) == strlen(slash + 1);
 }
 
@@ -30,6 +28,7 @@ static bool take_away(const char *path, TileError *error)
     char aside[PATH_MAX];
     uuid_generate_random(random);
     uuid_unparse_lower(random, name);
+    // With the slash, a file that another has just left at this name stays.
     char folder_only[PATH_MAX];
     if (!path_format(aside, error, "%s-%s", path, name) ||
         !path_format(folder_only, error, "%s/", path))
@@ -40,12 +39,12 @@ static bool take_away(const char *path, TileError *error)
     return true;
 }
 
-bool fence_off(const Archive *archive, const char *folder, TileError *error)
+bool fence_off(const Archive *archive, const char *attempt, TileError *error)
 {
     char path[PATH_MAX];
-    if (!names_an_attempt(folder))
-        return fail(error, "%.200s: is not the folder of an attempt", folder);
-    if (!path_format(path, error, "%s/%s", archive->root, folder))
+    if (!names_an_attempt(attempt))
+        return fail(error, "%.200s: is not the folder of an attempt", attempt);
+    if (!path_format(path, error, "%s/" ARCHIVE_WORK_FOLDER "/%s", archive->root, attempt))
         return false;
     int stone = -1;
     while ((stone = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) < 0 &&
@@ -57,4 +56,13 @@ bool fence_off(const Archive *archive, const char *folder, TileError *error)
     // A worker's folder is made once only, so if that is gone, its attempts are fenced already.
     return stone >= 0 || errno == ENOENT ||
            fail_errno(error, "%s: cannot fence off this earlier attempt", path);
+}
+
+void fence_off_worker(const Archive *archive, const char *token)
+{
+    char path[PATH_MAX];
+    TileError ignored;
+    if (*token && strspn(token, TOKEN_CHARACTERS) == strlen(token) &&
+        path_format(path, &ignored, "%s/" ARCHIVE_WORK_FOLDER "/%s", archive->root, token))
+        take_away(path, &ignored);
 }

@@ -5,8 +5,11 @@
 
 #include "grid/archive.h"
 
-// `folder` is an attempt's, below the archive's root, as the catalogue gives it. Harmless if it has
-// been fenced before. An attempt that has not made its folder yet will not be able to.
-MUST_CHECK bool fence_off(const Archive *archive, const char *folder, TileError *error);
+// `attempt` is TOKEN/ID, as the catalogue gives it. Harmless if it has been fenced off before. An
+// attempt that has not made its folder yet will not be able to.
+MUST_CHECK bool fence_off(const Archive *archive, const char *attempt, TileError *error);
+
+// Takes a worker's folder away, if it can, and so fences off all of its attempts.
+void fence_off_worker(const Archive *archive, const char *token);
 
 #endif

@@ -10,14 +10,14 @@ typedef struct {
     CliWords tags; // each word may be a list with commas
     int cores;
     double memory_bytes;
-    bool has_cost;
     double cost;       // of a core-hour
     const char *pilot; // its job in the batch system
     long order;        // takes only this order's jobs, and ends when the order does
     bool ends_when_empty;
-    double idle_seconds; // ends after so long with no job
-    double time_limit;   // ends within so many seconds
-    bool is_verbose;     // prints a line for each job
+    bool ends_when_idle;
+    double idle_seconds;
+    double time_limit; // ends within so many seconds
+    bool is_verbose;   // prints a line for each job
 } WorkerOptions;
 
 // The catalogue must be open, with its archive, and the process must have one thread. SIGTERM,

@@ -1,5 +1,5 @@
 // A limit that is not set reads as NaN, which fmin passes over.
-#include "cluster/work/capacity.h"
+#include "cluster/work/allotment.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -85,16 +85,16 @@ static double clock_megahertz(void)
                     : fmax(proc_labelled("/proc/cpuinfo", "cpu MHz"), 0);
 }
 
-Capacity capacity_measure(void)
+Allotment allotment_measure(void)
 {
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     Allowance allowance = {cpu_count(), installed * SHARE_FOR_JOBS};
     apply_groups(&allowance);
     apply_slurm(&allowance);
-    return (Capacity){(int)fmax(allowance.cores, 1), floor(allowance.bytes), clock_megahertz()};
+    return (Allotment){(int)fmax(allowance.cores, 1), floor(allowance.bytes), clock_megahertz()};
 }
 
-double capacity_available_bytes(void)
+double allotment_available_bytes(void)
 {
     return fmin(proc_labelled("/proc/meminfo", "MemAvailable") * BYTES_PER_KB, INFINITY);
 }

@@ -1,0 +1,54 @@
+// One attempt at a job, as the process that is forked for it sees it. It is planned there too,
+// so planning holds up no heartbeat, and no job leaves memory behind in the worker.
+#ifndef CLUSTER_WORK_ERRAND_H
+#define CLUSTER_WORK_ERRAND_H
+
+#include "catalog/catalog.h"
+#include "cluster/node/test_job.h"
+#include "run/execute.h"
+
+// What the process writes to its worker. A second copy may first send ERRAND_ASKS_TO_WIN, and is
+// answered with a JSON array of fences. Last come ERRAND_ENDS, a Verdict, and a JSON object that
+// may hold "entries" and "graph".
+enum { ERRAND_ASKS_TO_WIN = '?', ERRAND_ENDS = '.' };
+
+typedef struct {
+    Outcome outcome;
+    double seconds, peak_bytes;
+    bool has_lost_area; // the worker's folder is gone
+    TestResult test;
+    TileError log;
+} Verdict;
+
+typedef struct {
+    const Catalog *catalog; // its connection is the worker's, and not to be used
+    const char *area;       // the worker's folder
+    const HeldJob *job;     // NULL for the node's test
+    const Recipe *recipe;   // for a cell or a scene stage
+    int threads;
+    Limits limits;
+    int channel;
+
+    char folder[PATH_MAX];
+    Trace trace;
+    json_t *entries, *graph;
+} Errand;
+
+// Starts with the fields up to `channel` set. False if the worker could not be told the verdict.
+MUST_CHECK bool errand_run(Errand *errand);
+
+// For the kinds of errand. A second copy wins in the catalogue, and fences the first off.
+MUST_CHECK bool errand_win(const Errand *errand, TileError *error);
+
+// Adds a tile of the archive to the entries.
+MUST_CHECK bool errand_index(Errand *errand, const char *path, TileError *error);
+
+// Opens a connection of the errand's own.
+MUST_CHECK bool errand_connect(const Errand *errand, Catalog *catalog, TileError *error);
+
+// The kinds. Each sets `error` if it gives OUTCOME_FAILED.
+Outcome errand_make_product(Errand *errand, TileError *error);
+Outcome errand_cut(Errand *errand, TileError *error);
+Outcome errand_expand(Errand *errand, TileError *error);
+
+#endif

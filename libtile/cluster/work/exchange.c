@@ -1,0 +1,180 @@
+#include "cluster/work/exchange.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "cluster/work/watch.h"
+
+// A worker whose cores will all be free this soon claims ahead, so that none waits for the answer.
+static const double LOOK_AHEAD_SECONDS = 0.1;
+
+// Results of short jobs go in batches, but none waits longer than this.
+static const double REPORT_DELAY_SECONDS = 0.5;
+
+// A job that has waited so much longer than its batch should take is better off elsewhere.
+static const double EXTRA_WAIT_SECONDS = 5;
+
+// In case an announcement is missed.
+static const double POLL_SECONDS = 5;
+
+static const char *const OUTCOME_WORDS[OUTCOME_COUNT] = {
+    [OUTCOME_MADE] = "made",
+    [OUTCOME_FRESH] = "up to date",
+    [OUTCOME_FAILED] = "failed",
+    [OUTCOME_NEEDS] = "waits for other jobs",
+    [OUTCOME_LATER] = "waits for its scene to be cut",
+    [OUTCOME_FULL] = "found the disk full",
+    [OUTCOME_RETURNED] = "handed back",
+};
+
+bool exchange_has_room(const Worker *worker)
+{
+    Muster muster = crew_muster(&worker->crew);
+    return worker->course == COURSE_WORKING &&
+           (muster.busy_cores + muster.waiting < worker->crew.cores ||
+            (muster.waiting == 0 && muster.seconds_in_hand < muster.running * LOOK_AHEAD_SECONDS));
+}
+
+static Capacity capacity_of(const Crew *crew)
+{
+    Muster muster = crew_muster(crew);
+    return (Capacity){
+        .free_cores = (int)fmax(crew->cores - muster.busy_cores - muster.waiting, 0),
+        .running = muster.running,
+        .waiting = muster.waiting,
+        .seconds_in_hand = muster.seconds_in_hand,
+        .free_memory_bytes = fmax(crew->usable_bytes - muster.busy_bytes - muster.waiting_bytes, 0),
+    };
+}
+
+static bool take_offer(Worker *worker, Offer *offer, TileError *error)
+{
+    bool ok = true;
+    for (size_t i = 0; i < offer->count; i++)
+        ok &= crew_add(&worker->crew, &offer->jobs[i], error);
+    free(offer->jobs);
+    // A signal may have come while the claim was under way.
+    if (worker->course != COURSE_WORKING)
+        crew_recall(&worker->crew, TASK_WAITING);
+    return ok;
+}
+
+static bool leave_if_order_has_ended(Worker *worker, TileError *error)
+{
+    char order[NUMBER_TEXT_SIZE];
+    long open = 0;
+    text_format(order, sizeof order, "%ld", worker->options->order);
+    if (!sql_number(&worker->catalog->database,
+                    "SELECT count(*) FROM orders WHERE id = $1 AND ended IS NULL",
+                    SQL_VALUES(order), &open, error))
+        return false;
+    if (open == 0)
+        worker_turn(worker, COURSE_DRAINING);
+    return true;
+}
+
+bool exchange_claim(Worker *worker, TileError *error)
+{
+    Crew *crew = &worker->crew;
+    Capacity capacity = capacity_of(crew);
+    Offer offer;
+    if (!queue_claim(worker->queue, &capacity, &offer, error) || !take_offer(worker, &offer, error))
+        return false;
+    worker->claim_at =
+        offer.count > 0 ? 0 : clock_seconds() + fmin(offer.again_seconds, POLL_SECONDS);
+    if (worker->wants_test && !crew_muster(crew).has_test && !crew_add(crew, &(HeldJob){0}, error))
+        return false;
+    worker->wants_test = false;
+    crew_start_tasks(crew);
+    if (crew->tasks || queue_unreported(worker->queue) > 0)
+        return true;
+    if (offer.is_exhausted && worker->options->ends_when_empty)
+        worker_turn(worker, COURSE_DRAINING);
+    return worker->options->order == 0 || leave_if_order_has_ended(worker, error);
+}
+
+static bool settle_contest(Worker *worker, Task *task, TileError *error)
+{
+    json_t *fences = NULL;
+    if (!queue_win(worker->queue, task->job.attempt, &fences, error))
+        return false;
+    if (!fences)
+        task_halt(task, HALT_RECALLED);
+    else if (task->asks_to_win)
+        task_answer(task, fences);
+    json_decref(fences);
+    return true;
+}
+
+static void tell(const Worker *worker, const Task *task, const Result *result)
+{
+    bool has_failed = result->outcome == OUTCOME_FAILED || result->outcome == OUTCOME_FULL;
+    TileError line;
+    error_set(&line, "order %ld: %s/%s: %s", task->job.order, task->job.collection,
+              task->job.subject, has_failed ? result->log : OUTCOME_WORDS[result->outcome]);
+    // Whoever waits for one order reports its failures.
+    if (has_failed && worker->options->order == 0)
+        report_warning("%s", line.message);
+    else if (worker->options->is_verbose)
+        report_result(line.message);
+}
+
+static bool collect_job(Worker *worker, const Task *task, TileError *error)
+{
+    Result result = task_result(task);
+    // Batch systems send SIGTERM to the jobs' programs as well.
+    if (result.outcome == OUTCOME_FAILED && worker->was_terminated)
+        result.outcome = OUTCOME_RETURNED;
+    bool is_routine = task->job.kind == LANE_CELL &&
+                      (result.outcome == OUTCOME_MADE || result.outcome == OUTCOME_FRESH);
+    worker->report_at =
+        fmin(worker->report_at, is_routine ? clock_seconds() + REPORT_DELAY_SECONDS : 0);
+    worker->is_displaced |= task->verdict.has_lost_area;
+    tell(worker, task, &result);
+    return queue_add_result(worker->queue, &result, error);
+}
+
+static bool collect_task(Worker *worker, const Task *task, TileError *error)
+{
+    if (task->is_disowned)
+        return true;
+    if (!task_is_test(task))
+        return collect_job(worker, task, error);
+    if (task->verdict.outcome == OUTCOME_RETURNED)
+        return true;
+    worker->heartbeat_at = 0;
+    return test_job_report(worker->queue, &task->verdict.test, error);
+}
+
+bool exchange_collect(Worker *worker, TileError *error)
+{
+    double stale_at = clock_seconds() - 2 * worker->batch_seconds - EXTRA_WAIT_SECONDS;
+    for (Task *task = worker->crew.tasks; task; task = task->next) {
+        if (task->asks_to_win && !settle_contest(worker, task, error))
+            return false;
+        if (task->state == TASK_WAITING && !task_is_test(task) && task->claimed_at < stale_at)
+            task_halt(task, HALT_RECALLED);
+    }
+    bool ok = true;
+    for (Task *task; ok && (task = crew_take_ended(&worker->crew)); task_free(task)) {
+        ok = collect_task(worker, task, error);
+        worker->claim_at = 0;
+    }
+    return ok;
+}
+
+bool exchange_report(Worker *worker, TileError *error)
+{
+    if (queue_unreported(worker->queue) == 0) {
+        worker->report_at = INFINITY;
+        return true;
+    }
+    // Until the report has gone through, it claims nothing more.
+    bool ok = queue_report(worker->queue, error);
+    worker->report_at = ok ? INFINITY : 0;
+    worker->claim_at = 0;
+    return ok;
+}

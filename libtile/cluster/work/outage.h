@@ -1,0 +1,17 @@
+// Riding out a time in which something keeps failing, without flooding it or the log.
+#ifndef CLUSTER_WORK_OUTAGE_H
+#define CLUSTER_WORK_OUTAGE_H
+
+#include "base/error.h"
+
+// Starts as {0}. Times are on the clock of clock_seconds.
+typedef struct {
+    int failures; // in a row
+    double began_at, retry_at, remind_at;
+} Outage;
+
+// Sets retry_at, ever later, but at most `longest_seconds` from now.
+void outage_note_failure(Outage *outage, const TileError *cause, double longest_seconds);
+void outage_note_success(Outage *outage);
+
+#endif

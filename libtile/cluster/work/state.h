@@ -1,0 +1,50 @@
+// What the parts of a worker share.
+#ifndef CLUSTER_WORK_STATE_H
+#define CLUSTER_WORK_STATE_H
+
+#include "catalog/home.h"
+#include "cluster/work/allotment.h"
+#include "cluster/work/crew.h"
+#include "cluster/work/crowd.h"
+#include "cluster/work/meter.h"
+#include "cluster/work/worker.h"
+
+// A worker only moves down this list.
+typedef enum {
+    COURSE_WORKING,
+    COURSE_DRAINING, // it lets the running jobs finish
+    COURSE_QUITTING, // it hands them back too
+} Course;
+
+// Every time that ends in _at is on the clock of clock_seconds.
+typedef struct {
+    const WorkerOptions *options;
+    Catalog *catalog;
+    Queue *queue;
+    Crew crew;
+    Allotment allotment;
+    char host[HOST_SIZE];
+    json_t *tags;
+
+    // For watch.h.
+    int signals;
+    struct pollfd *events;
+    Course course;
+    double turned_at; // when the course last changed
+    double quits_at;  // a pilot's
+    bool was_asked_to_leave, was_terminated;
+
+    // For membership.h.
+    bool is_registered, is_displaced;
+    bool wants_test;
+    double heartbeat_at, sweep_at;
+    double lease_seconds, busy_share, batch_seconds;
+    bool is_backing_off;
+    Crowd crowd;
+    Meter meter;
+
+    // For exchange.h.
+    double claim_at, report_at;
+} Worker;
+
+#endif
