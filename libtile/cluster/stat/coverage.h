@@ -1,0 +1,12 @@
+// The routes that tell what the index holds, and where. See tilestat(1).
+#ifndef CLUSTER_STAT_COVERAGE_H
+#define CLUSTER_STAT_COVERAGE_H
+
+#include "cluster/stat/question.h"
+
+Reply *serve_collections(const Question *question);
+Reply *serve_days(const Question *question);
+Reply *serve_coverage(const Question *question);
+Reply *serve_tiles(const Question *question);
+
+#endif

@@ -1,0 +1,26 @@
+// A connection to the catalogue that only reads, and that outlives a restart of the server.
+#ifndef CLUSTER_STAT_FEED_H
+#define CLUSTER_STAT_FEED_H
+
+#include "catalog/catalog.h"
+
+// For one thread at a time.
+typedef struct {
+    Catalog catalog;
+    double next_try;   // no connection is attempted before this time
+    TileError failure; // of the last attempt
+} Feed;
+
+// Takes what catalog_open does, and does not connect yet.
+void feed_init(Feed *feed, const char *url, const Archive *archive);
+
+// Connects, unless it is connected.
+MUST_CHECK bool feed_connect(Feed *feed, TileError *error);
+
+// The first field of a query's first row, which the caller frees; NULL if there is none.
+MUST_CHECK bool feed_ask(Feed *feed, const char *query, SqlValues values, char **answer,
+                         TileError *error);
+
+void feed_close(Feed *feed);
+
+#endif

@@ -1,0 +1,31 @@
+-- Tiles in each block of cells. Blocks grow from single cells until the answer is small.
+WITH bound AS (
+    SELECT 5000000 AS most_tiles, 20000 AS most_blocks
+), cell AS MATERIALIZED (
+    SELECT grid_row, grid_column, count(*) AS tiles
+    FROM (SELECT grid_row, grid_column FROM tile
+          WHERE collection = $1 AND level = $2 AND day BETWEEN $3 AND $4
+            AND grid_row BETWEEN $5 AND $6
+            AND (grid_column BETWEEN $7 AND $8 OR grid_column BETWEEN $9 AND $10)
+          LIMIT (SELECT most_tiles FROM bound)) AS selected
+    GROUP BY 1, 2
+), total AS (
+    SELECT count(*) AS cells, coalesce(sum(tiles), 0) AS tiles FROM cell
+), size AS MATERIALIZED (
+    -- The sides are tried in turn, and the first that will do ends the search.
+    SELECT 1 << power AS side FROM generate_series(0, 22) AS power
+    WHERE power >= log(4, (SELECT (cells + 1.0) / (most_blocks + 1) FROM total, bound))
+      AND (SELECT count(*) FROM (SELECT DISTINCT grid_row >> power, grid_column >> power
+                                 FROM cell) AS blocks) <= (SELECT most_blocks FROM bound)
+    LIMIT 1
+), block AS (
+    SELECT grid_row / side * side AS grid_row, grid_column / side * side AS grid_column,
+           count(*) AS cells, sum(tiles)::bigint AS tiles
+    FROM cell, size GROUP BY 1, 2
+)
+SELECT json_build_object(
+    'degrees', degrees, 'side', side, 'cells', cells, 'tiles', tiles,
+    'complete', tiles < most_tiles,
+    'blocks', array_to_json(ARRAY(SELECT ARRAY[grid_row, grid_column, block.cells, block.tiles]
+                                  FROM block ORDER BY grid_row, grid_column)))
+FROM level, size, total, bound WHERE code = $2

@@ -1,0 +1,22 @@
+// Prints the status on stdout, once or again and again.
+#ifndef CLUSTER_STAT_SHOW_H
+#define CLUSTER_STAT_SHOW_H
+
+#include "cluster/stat/feed.h"
+
+typedef enum { SHOW_TEXT, SHOW_JSON, SHOW_PROMETHEUS, SHOW_FORMAT_COUNT } ShowFormat;
+
+extern const char *const SHOW_FORMAT_NAMES[SHOW_FORMAT_COUNT];
+
+typedef struct {
+    ShowFormat format;
+    long listed_jobs; // of each node
+    double interval;  // seconds between two looks
+} ShowOptions;
+
+MUST_CHECK bool show_once(Feed *feed, const ShowOptions *options, TileError *error);
+
+// Until SIGINT or SIGTERM ends the process, or stdout fails. Outlasts the catalogue's absence.
+void show_repeatedly(Feed *feed, const ShowOptions *options);
+
+#endif

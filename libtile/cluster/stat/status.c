@@ -1,0 +1,86 @@
+#include "cluster/stat/status.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+// clang-format off
+static const char STATUS[] =
+#include "queries/status.sql.inc"
+    ;
+static const char NODE[] =
+#include "queries/node.sql.inc"
+    ;
+static const char ORDER[] =
+#include "queries/order.sql.inc"
+    ;
+// clang-format on
+
+static const char *const NODE_STATES[] = {"alive", "draining", "bad", "unreachable", "stopped"};
+
+const StateNames NODE_STATES_SHOWN = {NODE_STATES, COUNT_OF(NODE_STATES)};
+
+static const char *whole_text(long number, char out[NUMBER_TEXT_SIZE])
+{
+    text_format(out, NUMBER_TEXT_SIZE, "%ld", number);
+    return out;
+}
+
+json_t *status_read(Feed *feed, long listed_jobs, TileError *error)
+{
+    char limit[NUMBER_TEXT_SIZE];
+    char *text = NULL;
+    if (!feed_ask(feed, STATUS, SQL_VALUES(whole_text(listed_jobs, limit)), &text, error))
+        return NULL;
+    json_error_t cause;
+    json_t *status = json_loads(text, 0, &cause);
+    if (!status)
+        error_set(error, "%s: its status cannot be read: %s", feed->catalog.database.name,
+                  cause.text);
+    free(text);
+    return status;
+}
+
+const char *status_text(const json_t *part, const char *key)
+{
+    const char *text = json_string_value(json_object_get(part, key));
+    return text ? text : "";
+}
+
+double status_number(const json_t *part, const char *key)
+{
+    const json_t *value = json_object_get(part, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+size_t status_count(const json_t *parts, const char *state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(parts); i++)
+        count += strcmp(status_text(json_array_get(parts, i), "state"), state) == 0;
+    return count;
+}
+
+Reply *serve_status(const Question *question)
+{
+    char limit[NUMBER_TEXT_SIZE];
+    return question_ask(question, "status", STATUS,
+                        SQL_VALUES(whole_text(DEFAULT_LISTED_JOBS, limit)));
+}
+
+Reply *serve_node(const Question *question)
+{
+    return question_ask(question, "node", NODE, SQL_VALUES(question_text(question, "name")));
+}
+
+Reply *serve_order(const Question *question)
+{
+    const char *given = question_text(question, "id");
+    char text[NUMBER_TEXT_SIZE];
+    long id = 0;
+    if (!text_to_long(given, 0, LONG_MAX, &id))
+        return reply_of_error(REPLY_BAD_REQUEST, "%s: expected an order's number", given);
+    return question_ask(question, "order", ORDER, SQL_VALUES(whole_text(id, text)));
+}

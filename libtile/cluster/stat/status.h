@@ -1,0 +1,31 @@
+// The state of the orders, the queue, the nodes and the sites, as the JSON that tilestat(1)
+// describes. The terminal's view and the metrics are made from it.
+#ifndef CLUSTER_STAT_STATUS_H
+#define CLUSTER_STAT_STATUS_H
+
+#include "cluster/stat/question.h"
+
+enum { DEFAULT_LISTED_JOBS = 4 };
+
+typedef struct {
+    const char *const *names;
+    size_t count;
+} StateNames;
+
+extern const StateNames NODE_STATES_SHOWN;
+
+// Lists at most `listed_jobs` of each node. The caller releases it; NULL on failure.
+MUST_CHECK json_t *status_read(Feed *feed, long listed_jobs, TileError *error);
+
+// Of a part of the status: empty and NaN for what is null.
+const char *status_text(const json_t *part, const char *key);
+double status_number(const json_t *part, const char *key);
+
+// How many of an array of nodes or sites are in this state.
+size_t status_count(const json_t *parts, const char *state);
+
+Reply *serve_status(const Question *question);
+Reply *serve_node(const Question *question);
+Reply *serve_order(const Question *question);
+
+#endif

@@ -1,0 +1,14 @@
+// The status as people read it in a terminal.
+#ifndef CLUSTER_STAT_TERMINAL_H
+#define CLUSTER_STAT_TERMINAL_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+// A brief view leaves out the nodes' jobs, stopped nodes, and ended orders. The caller checks the
+// stream for errors.
+MUST_CHECK bool terminal_print(const json_t *status, bool is_brief, FILE *stream, TileError *error);
+
+#endif

@@ -1,0 +1,58 @@
+// An answer of api/coverage: blocks of `side` by `side` cells, as [row, column, cells, tiles].
+
+import { wrapLongitude } from "./format.js";
+
+const LEAST_PIXELS = 2.5, LEAST_PARTED_PIXELS = 7;
+
+export const tilesPerCell = ([, , cells, tiles]) => tiles / cells;
+export const deepest = ({ blocks }) => blocks.reduce((most, block) => Math.max(most, tilesPerCell(block)), 1);
+
+export function boxOf({ degrees, side }, [row, column]) {
+  return [column * degrees - 180, row * degrees - 90,
+    Math.min((column + side) * degrees - 180, 180), Math.min((row + side) * degrees - 90, 90)];
+}
+
+// The narrower of two boxes around all blocks: one that crosses 180 degrees, and one that does not.
+export function extentOf(coverage) {
+  const [plain, crossing] = [0, 360].map((shift) => coverage.blocks.reduce((extent, block) => {
+    const [west, south, east, north] = boxOf(coverage, block), moved = west < 0 ? shift : 0;
+    return [Math.min(extent[0], west + moved), Math.min(extent[1], south),
+      Math.max(extent[2], east + moved), Math.max(extent[3], north)];
+  }, [Infinity, Infinity, -Infinity, -Infinity]));
+  return crossing[2] - crossing[0] < plain[2] - plain[0] - 1 ? crossing : plain;
+}
+
+// The block at a point, or else the nearest within `reach` degrees.
+export function blockAt(coverage, { longitude, latitude }, reach) {
+  let nearest = null;
+  for (const block of coverage.blocks) {
+    const [west, south, east, north] = boxOf(coverage, block);
+    const distance = Math.max(Math.abs(wrapLongitude(longitude - (west + east) / 2)) - (east - west) / 2,
+      south - latitude, latitude - north);
+    if (distance <= reach) [nearest, reach] = [block, distance];
+  }
+  return nearest;
+}
+
+// Of the fullest blocks, the one in their midst.
+export function fullestBlock(coverage) {
+  const most = deepest(coverage), fullest = coverage.blocks.filter((block) => tilesPerCell(block) === most);
+  const [row, column] = [0, 1].map((axis) => fullest.reduce((total, block) => total + block[axis], 0) / fullest.length);
+  const distance = (block) => Math.hypot(block[0] - row, block[1] - column);
+  return fullest.reduce((a, b) => (distance(b) < distance(a) ? b : a));
+}
+
+export function paintCoverage(map, coverage) {
+  const { context } = map, most = deepest(coverage), project = map.projector();
+  const snap = (pixels) => Math.round(pixels * devicePixelRatio) / devicePixelRatio;
+  context.fillStyle = map.colour("accent");
+  for (const block of coverage.blocks) {
+    context.globalAlpha = most > 1 ? 0.2 + 0.75 * Math.sqrt((tilesPerCell(block) - 1) / (most - 1)) : 0.8;
+    project(boxOf(coverage, block), (x, y, width, height) => {
+      const gap = width >= LEAST_PARTED_PIXELS ? 1 : 0;
+      const length = (start, size) => Math.max(snap(start + size) - snap(start) - gap, LEAST_PIXELS);
+      context.fillRect(snap(x), snap(y), length(x, width), length(y, height));
+    });
+  }
+  context.globalAlpha = 1;
+}

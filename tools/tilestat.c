@@ -1,0 +1,91 @@
+// tilestat: shows the orders, the queue, the nodes and the sites.
+#include "base/report.h"
+#include "cluster/stat/http.h"
+#include "cluster/stat/show.h"
+#include "cluster/stat/status.h"
+
+enum { MOST_LISTED_JOBS = 100000 };
+
+static const double DEFAULT_INTERVAL = 2, LEAST_INTERVAL = 0.1, MOST_INTERVAL = 86400;
+
+typedef struct {
+    CatalogChoice choice;
+    const char *format, *interval, *listed_jobs, *serve;
+    bool watch;
+} Arguments;
+
+static Arguments parse_arguments(int argc, char **argv)
+{
+    Arguments given = {0};
+    const CliOption options[] = {
+        {"format", 0, "FORMAT", "text (default), json or prometheus", .text = &given.format},
+        {"list-jobs", 0, "N", "list up to N jobs of each node (default: 4)",
+         .text = &given.listed_jobs},
+        {"watch", 0, NULL, "show it again and again", .flag = &given.watch},
+        {"interval", 0, "SECONDS", "how often to watch (default: 2)", .text = &given.interval},
+        {"serve", 0, "[HOST:]PORT", "serve a page and metrics (default host: 127.0.0.1)",
+         .text = &given.serve},
+        CATALOG_OPTIONS(given.choice),
+        {0},
+    };
+    const CliCommand command = {"[--format text|json|prometheus] [--watch] [OPTION]...\n"
+                                "--serve [HOST:]PORT [OPTION]...",
+                                "Shows the orders, the queue, the nodes and the sites.", options};
+    if (cli_parse(&command, argc, argv).count > 0)
+        cli_usage_error("takes only options; for one order, run `tileorder status ID`");
+    if (given.serve && (given.format || given.watch || given.listed_jobs))
+        cli_usage_error("--serve does not go with --format, --watch or --list-jobs");
+    if (given.interval && !given.watch)
+        cli_usage_error("--interval goes with --watch");
+    catalog_choose(&given.choice);
+    return given;
+}
+
+static ShowOptions show_options(const Arguments *given)
+{
+    ShowOptions options = {SHOW_TEXT, DEFAULT_LISTED_JOBS, DEFAULT_INTERVAL};
+    if (given->format)
+        options.format =
+            cli_choice("--format", given->format, SHOW_FORMAT_NAMES, SHOW_FORMAT_COUNT);
+    if (given->listed_jobs &&
+        !text_to_long(given->listed_jobs, 0, MOST_LISTED_JOBS, &options.listed_jobs))
+        cli_usage_error("--list-jobs %s: expected a whole number from 0 to %d", given->listed_jobs,
+                        MOST_LISTED_JOBS);
+    if (given->interval)
+        options.interval = cli_number("--interval", given->interval, LEAST_INTERVAL, MOST_INTERVAL);
+    return options;
+}
+
+// With a shared catalogue only previews need the archive, so the default one may be absent.
+static bool open_feed(CatalogChoice choice, Feed *feed, TileError *error)
+{
+    Archive archive;
+    bool has_archive = archive_open(archive_choose(choice.archive), &archive, error);
+    if (!has_archive && (!choice.url || choice.archive))
+        return false;
+    feed_init(feed, choice.url, has_archive ? &archive : NULL);
+    return feed_connect(feed, error);
+}
+
+int main(int argc, char **argv)
+{
+    Arguments given = parse_arguments(argc, argv);
+    ShowOptions options = show_options(&given);
+    Listener listener;
+    TileError error;
+    if (given.serve && !listener_parse(given.serve, &listener, &error))
+        cli_usage_error("%s", error.message);
+
+    Feed feed = {0};
+    bool ok = open_feed(given.choice, &feed, &error);
+    if (ok && given.serve)
+        ok = http_serve(&listener, &feed, &error);
+    else if (ok && given.watch)
+        show_repeatedly(&feed, &options);
+    else if (ok)
+        ok = show_once(&feed, &options, &error);
+    if (!ok)
+        report_error(&error);
+    feed_close(&feed);
+    return report_finish();
+}
