@@ -47,6 +47,38 @@ BEGIN
 END
 $$;
 
+-- The administrator's three commands. Each says whether there is such a node.
+
+CREATE FUNCTION drain_node(node_name text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    NOTIFY decitile_worker;
+    UPDATE node SET is_drained = true WHERE name = node_name;
+    RETURN FOUND;
+END
+$$;
+
+-- A node that was bad or unreachable is taken to be repaired, so its past no longer counts.
+CREATE FUNCTION restore_node(node_name text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    NOTIFY decitile_worker;
+    UPDATE node
+    SET (relapses, faults, down_seconds, down_since, correction, cpu_speed, memory_speed,
+         disk_speed, test_verdict, tested) = (0, 0, 0, NULL, 1, NULL, NULL, NULL, NULL, NULL)
+    WHERE name = node_name AND (is_bad OR down_since IS NOT NULL);
+    PERFORM readmit_node(node_name, 'the administrator readmitted it');
+    UPDATE node SET is_drained = false WHERE name = node_name;
+    RETURN FOUND;
+END
+$$;
+
+CREATE FUNCTION request_test(node_name text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    NOTIFY decitile_worker;
+    UPDATE node SET wants_test = true WHERE name = node_name;
+    RETURN FOUND;
+END
+$$;
+
 CREATE FUNCTION take_notices() RETURNS TABLE (command text, event text, subject text, message text)
 LANGUAGE sql SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
     WITH taken AS (

@@ -64,6 +64,11 @@ BEGIN
             SELECT ctid FROM sample WHERE node = node.id AND taken < now() - interval '3 hours'
             LIMIT most) AS old
         LIMIT most));
+    DELETE FROM failure WHERE ctid = ANY (ARRAY(
+        SELECT old.ctid FROM (SELECT DISTINCT node FROM failure) AS failing, LATERAL (
+            SELECT ctid FROM failure WHERE node = failing.node ORDER BY id DESC OFFSET 10) AS old
+        LIMIT most));
+    DELETE FROM failure WHERE ended < long_before;
     DELETE FROM notice WHERE raised < long_before;
     DELETE FROM fence WHERE raised < long_before;
     DELETE FROM worker WHERE state <> 'live' AND heartbeat < long_before;

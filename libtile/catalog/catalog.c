@@ -85,6 +85,15 @@ bool catalog_open(Catalog *catalog, const char *url, const Archive *archive, Cat
     return connect_and_check(catalog, access, error);
 }
 
+bool catalog_open_chosen(Catalog *catalog, const CatalogChoice *choice, CatalogAccess access,
+                         TileError *error)
+{
+    Archive archive;
+    bool has_archive = archive_open(archive_choose(choice->archive), &archive, error);
+    return (has_archive || (choice->url && !choice->archive)) &&
+           catalog_open(catalog, choice->url, has_archive ? &archive : NULL, access, error);
+}
+
 bool catalog_is_lost(const Catalog *catalog)
 {
     return PQstatus(catalog->database.link) != CONNECTION_OK;

@@ -44,6 +44,10 @@ void catalog_choose(CatalogChoice *choice);
 MUST_CHECK bool catalog_open(Catalog *catalog, const char *url, const Archive *archive,
                              CatalogAccess access, TileError *error);
 
+// For tools that read no tile: a shared catalogue can be used from a host that has no archive.
+MUST_CHECK bool catalog_open_chosen(Catalog *catalog, const CatalogChoice *choice,
+                                    CatalogAccess access, TileError *error);
+
 bool catalog_is_lost(const Catalog *catalog);
 MUST_CHECK bool catalog_reopen(Catalog *catalog, TileError *error);
 
