@@ -122,6 +122,21 @@ BEGIN
 END
 $$;
 
+-- For a worker that finds its predecessors on a machine dead. `tokens` is an array of texts.
+CREATE FUNCTION abandon_workers(of_token uuid, tokens jsonb) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
+DECLARE
+    dead worker[] := ARRAY(SELECT worker FROM worker
+                           WHERE state = 'live' AND token <> of_token AND tokens ? token::text
+                           FOR NO KEY UPDATE SKIP LOCKED);
+    ids integer[] := ARRAY(SELECT id FROM unnest(dead));
+BEGIN
+    UPDATE worker SET state = 'lost' WHERE id = ANY (ids);
+    PERFORM free_jobs_of(ids, true);
+    UPDATE node SET faults = faults + 1 WHERE id IN (SELECT node FROM unnest(dead));
+END
+$$;
+
 -- Whether there were any.
 CREATE FUNCTION lose_silent_workers() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -155,4 +170,4 @@ $$;
 
 INSERT INTO privilege
 SELECT 'worker', 'EXECUTE ON FUNCTION ' || unnest(ARRAY['register_worker', 'send_heartbeat',
-                                                        'leave_queue']);
+                                                        'leave_queue', 'abandon_workers']);

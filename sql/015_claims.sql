@@ -35,7 +35,7 @@ BEGIN
            ready, ready_size, blocked_size, running_size,
            (SELECT max(size) FROM job WHERE lane = open.id AND state = 'ready')::float8,
            (SELECT min(size) FROM job WHERE lane = open.id AND state = 'ready')::float8,
-           rate, coalesce(peak_bytes, memory_bytes),
+           rate, greatest(peak_bytes, memory_bytes),
            -- A trickle of new jobs must not hide that the old ones wait.
            least(seconds_between(coalesce(last_claim, opened), now()),
                  greatest(seconds_between(last_ready, now()), mean_wait_seconds - 1)),
@@ -154,7 +154,7 @@ RETURNS TABLE (attempt bigint, reference_seconds float8, rate float8, elapsed_se
                cost float8, least_cost boolean, memory float8)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = decitile, pg_temp SET jit = off AS $$
     WITH suited AS MATERIALIZED (
-        SELECT l.id, rate, least_cost, me.node, coalesce(peak_bytes, l.memory_bytes) AS memory
+        SELECT l.id, rate, least_cost, me.node, greatest(peak_bytes, l.memory_bytes) AS memory
         FROM worker AS me, orders AS o JOIN lane_progress AS l ON l.order_id = o.id
         JOIN lane ON lane.id = l.id
         WHERE token = of_token AND ended IS NULL AND l.kind IN ('cell', 'scene') AND running > 0

@@ -62,6 +62,8 @@ DECLARE
     is_full CONSTANT boolean := told.outcome = 'full';
     j job := (SELECT job FROM job WHERE id = told.job);
 BEGIN
+    INSERT INTO failure (node, order_id, product, log)
+    VALUES (me.node, told.order_id, told.product, right(told.log, 2000));
     j.failed_on := with_member(j.failed_on, me.node);
     j.failures := j.failures + (NOT is_full)::int;
     j.shunned := CASE WHEN others_can_run(j.lane, j.failed_on) THEN j.failed_on END;
@@ -168,15 +170,10 @@ BEGIN
 END
 $$;
 
--- `batch` holds `results`, the `collections` of their entries, and the node's `correction`.
--- Results of attempts that have moved on, or that were reported before, are dropped.
-CREATE FUNCTION report_jobs(of_token uuid, batch json) RETURNS json LANGUAGE plpgsql
-SECURITY DEFINER SET search_path = decitile, pg_temp SET enable_seqscan = off
-SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+CREATE FUNCTION apply_results(me worker, results result[], batch json) RETURNS json
+LANGUAGE plpgsql AS $$
 DECLARE
-    me worker := hold_worker(of_token);
-    reports report[] := end_attempts(me, ARRAY(
-        SELECT r FROM json_populate_recordset(NULL::result, batch -> 'results') AS r));
+    reports report[] := end_attempts(me, results);
     done report[] := ARRAY(SELECT r FROM unnest(reports) AS r WHERE outcome IN ('made', 'fresh'));
     tiles json := (SELECT json_agg(entry) FROM unnest(done), json_array_elements(entries) AS entry);
     blamed integer[];
@@ -204,6 +201,35 @@ BEGIN
     FROM (SELECT DISTINCT order_id FROM unnest(reports) ORDER BY 1) AS touched;
     RETURN record_results(me, (SELECT count(*) FROM unnest(done) WHERE outcome = 'made'), blamed,
                           (batch ->> 'correction')::float8);
+END
+$$;
+
+-- A result that cannot be stored fails its own job, and does not hold up the others for ever.
+CREATE FUNCTION apply_or_fail(me worker, one result, batch json) RETURNS json LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN apply_results(me, ARRAY[one], batch);
+EXCEPTION WHEN data_exception OR integrity_constraint_violation OR program_limit_exceeded
+               OR cardinality_violation OR raise_exception THEN
+    RETURN apply_results(me, ARRAY[(one.attempt, 'failed', NULL, NULL, NULL,
+        'the catalogue cannot store its result: ' || SQLERRM, NULL, NULL)::result], batch);
+END
+$$;
+
+-- `batch` holds `results`, the `collections` of their entries, and the node's `correction`.
+-- Results of attempts that have moved on, or that were reported before, are dropped.
+CREATE FUNCTION report_jobs(of_token uuid, batch json) RETURNS json LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = decitile, pg_temp SET enable_seqscan = off
+SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    me worker := hold_worker(of_token);
+    results result[] := ARRAY(
+        SELECT r FROM json_populate_recordset(NULL::result, batch -> 'results') AS r);
+BEGIN
+    RETURN apply_results(me, results, batch);
+EXCEPTION WHEN data_exception OR integrity_constraint_violation OR program_limit_exceeded
+               OR cardinality_violation OR raise_exception THEN
+    RETURN (SELECT coalesce(json_agg(suspect), '[]')
+            FROM unnest(results) AS one, json_array_elements(apply_or_fail(me, one, batch)) AS suspect);
 END
 $$;
 

@@ -1,12 +1,19 @@
 # Loaded by the suites that need a catalogue.
 
+# Debian's psql is a Perl script, which takes longer to start than most queries to run.
+for real_psql in /usr/lib/postgresql/*/bin/psql; do
+    [[ ! -x $real_psql ]] || hash -p "$real_psql" psql
+done
+
 # tiles [ROOT] < LINES: writes tiles and prints their paths; see support/tiny_tiles.py.
 tiles() {
     python3 -m tiny_tiles "${1:-$TILE_ARCHIVE}"
 }
 
 sql() {
-    psql -XqAt -v ON_ERROR_STOP=1 -d "$(tilecatalog url)" -c "$1"
+    local url
+    # With no URL, psql would try the machine's own server.
+    url=$(tilecatalog url) && psql -XqAt -v ON_ERROR_STOP=1 -d "$url" -c "$1"
 }
 
 # eventually COMMAND...: it succeeds within half a minute.

@@ -29,5 +29,5 @@ node_state() {
 # For tests that share a server.
 empty_queue() {
     sql 'SET client_min_messages = error; SET search_path = decitile;
-         TRUNCATE orders, job, job_need, ended_job, node, attempt, fence, notice CASCADE'
+         TRUNCATE orders, job, job_need, ended_job, node, attempt, fence, failure, notice CASCADE'
 }

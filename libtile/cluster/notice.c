@@ -22,6 +22,7 @@ static _Noreturn void become(char *const *arguments)
     sigprocmask(SIG_SETMASK, &none, NULL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    closefrom(STDERR_FILENO + 1);
     alarm(MOST_SECONDS);
     execvp(arguments[0], arguments);
     report_warning("%s: the notify command cannot be run: %s", arguments[0], strerror(errno));

@@ -144,6 +144,13 @@ json_t *queue_ended_workers(Queue *queue, const json_t *tokens, TileError *error
                        json_incref((json_t *)tokens), error);
 }
 
+bool queue_abandon(Queue *queue, const json_t *tokens, TileError *error)
+{
+    queue->is_stale = true;
+    return member_tell(queue, "SELECT abandon_workers($1, $2)", json_incref((json_t *)tokens),
+                       error);
+}
+
 bool queue_tend(Database *database, TileError *error)
 {
     PGresult *result = sql_query(database,

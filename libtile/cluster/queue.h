@@ -79,7 +79,7 @@ typedef struct {
     const json_t *fences; // TOKEN/ATTEMPT of each attempt to shut out first
     double size;
     double predicted_seconds; // on this node; 0 if unknown
-    double memory_bytes;      // the lane's measured peak, else what it declared, else 0
+    double memory_bytes;      // the more of the lane's measured peak and what it declared
     bool is_copy;             // it must win before it publishes
     json_t *row;              // owns the above
 } HeldJob;
@@ -139,6 +139,9 @@ MUST_CHECK bool queue_report(Queue *queue, TileError *error);
 // Which of these tokens belong to workers that have left or were lost, so that their folders can
 // go. Unknown tokens are not among them. The caller releases the array.
 json_t *queue_ended_workers(Queue *queue, const json_t *tokens, TileError *error);
+
+// Frees the jobs of workers that are known to have died, without waiting for their leases.
+MUST_CHECK bool queue_abandon(Queue *queue, const json_t *tokens, TileError *error);
 
 // Frees the jobs of silent workers, trims and settles. Does nothing for a role that may not.
 MUST_CHECK bool queue_tend(Database *database, TileError *error);

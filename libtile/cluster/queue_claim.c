@@ -14,6 +14,8 @@ static const double NEWS_SECONDS_A_WORKER = 0.002;
 // Jobs that are ready may still wait out a pause, or be left to other nodes. Nothing announces when
 // that ends.
 static const double WITHHELD_SECONDS = 0.25;
+// A worker whose last jobs end so soon claims the next ones meanwhile.
+static const double AHEAD_SECONDS = 0.1;
 static const double LEAST_STRAGGLER_SECONDS = 1, MOST_STRAGGLER_SECONDS = 10;
 
 const char *const LANE_KIND_NAMES[LANE_KIND_COUNT] = {"cell", "scene", "cut", "expand"};
@@ -100,12 +102,21 @@ static bool take(Queue *queue, const Claim *claim, Offer *offer, TileError *erro
     return true;
 }
 
+static bool is_about_to_idle(const Capacity *capacity)
+{
+    return capacity->free_cores == 0 && capacity->waiting == 0 && capacity->seconds_in_hand > 0 &&
+           capacity->seconds_in_hand < AHEAD_SECONDS * capacity->running;
+}
+
 static WorkerView *describe_self(Queue *queue, const Capacity *capacity)
 {
     Snapshot *snapshot = &queue->snapshot;
     snapshot->view.now = snapshot->loaded_epoch + clock_seconds() - snapshot->loaded;
     WorkerView *self = &snapshot->view.workers[snapshot->self];
-    self->running = capacity->running;
+    // A job may take several cores.
+    self->running = (int)fmax(capacity->running, self->cores - capacity->free_cores);
+    if (is_about_to_idle(capacity))
+        self->running = (int)fmax(self->cores - 1, 0);
     self->waiting = capacity->waiting;
     self->work_seconds = capacity->seconds_in_hand;
     self->reported_at = snapshot->view.now;
@@ -179,7 +190,7 @@ static bool mind_stragglers(Queue *queue, const Capacity *capacity, Offer *offer
     if (!queue->snapshot.has_prospects || !queue->policy.minds_reliability)
         return true;
     const WorkerView *self = describe_self(queue, capacity);
-    if (self->running + self->waiting >= self->cores)
+    if (capacity->free_cores == 0 || self->running + self->waiting >= self->cores)
         return true;
     bool ok = clock_seconds() < queue->stragglers_due || copy_straggler(queue, self, offer, error);
     offer->again_seconds = fmin(offer->again_seconds, queue->stragglers_due - clock_seconds());

@@ -1,0 +1,5 @@
+test-programs: $(BUILD)/tests/queue/empty_workers
+
+$(BUILD)/tests/queue/empty_workers: $(BUILD)/obj/tests/queue/empty_workers.o $(LIBTILE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIBRARIES) -o $@
