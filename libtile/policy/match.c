@@ -163,11 +163,10 @@ static double jobs_a_core(const Match *match)
 static void place_jobs(Match *match)
 {
     const Policy *policy = match->policy;
-    if (match->seconds_per_size > 0 &&
-        match->lane->largest * match->seconds_per_size < BRIEF_SECONDS)
+    double longest = match->lane->largest * match->seconds_per_size;
+    if (!policy_ranks_nodes(policy) || (longest > 0 && longest < BRIEF_SECONDS))
         return;
-    if (policy->matching == MATCH_NODE || policy->matching == MATCH_COMBINED)
-        leave(match, match->rivals.stronger.free_cores, policy->patience);
+    leave(match, match->rivals.stronger.free_cores, policy->patience);
     if (policy->matching == MATCH_COMBINED)
         mind_speed(match);
     mind_reliability(match);
@@ -176,8 +175,6 @@ static void place_jobs(Match *match)
 Claim match_lane(const Policy *policy, const View *view, const OrderView *order,
                  const LaneView *lane, size_t worker, int contenders)
 {
-    bool ranks_tasks = (policy->matching == MATCH_TASK || policy->matching == MATCH_COMBINED) &&
-                       policy->task_time + policy->task_data > 0;
     const WorkerView *self = &view->workers[worker];
     Match match = {
         .policy = policy,
@@ -189,7 +186,7 @@ Claim match_lane(const Policy *policy, const View *view, const OrderView *order,
         .seconds_per_size = predict_seconds(policy, &self->speeds, lane->seconds_per_size),
         .work = view_work_to_start(order) * contenders,
         .jobs = (double)lane->ready,
-        .claim = {.sequence = ranks_tasks ? CLAIM_LONGEST : CLAIM_OLDEST,
+        .claim = {.sequence = policy_ranks_tasks(policy) ? CLAIM_LONGEST : CLAIM_OLDEST,
                   .largest = INFINITY,
                   .retry_seconds = INFINITY},
     };

@@ -64,6 +64,17 @@ Policy policy_defaults(void)
     return policy;
 }
 
+bool policy_ranks_nodes(const Policy *policy)
+{
+    return policy->matching == MATCH_NODE || policy->matching == MATCH_COMBINED;
+}
+
+bool policy_ranks_tasks(const Policy *policy)
+{
+    return (policy->matching == MATCH_TASK || policy->matching == MATCH_COMBINED) &&
+           policy->task_time + policy->task_data > 0;
+}
+
 bool policy_has_key(const char *key)
 {
     return strcasecmp(key, "policy") == 0 || strcasecmp(key, "reliability") == 0 ||

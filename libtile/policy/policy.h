@@ -34,6 +34,12 @@ typedef struct {
 
 Policy policy_defaults(void);
 
+// Whether better nodes get the first choice of jobs. Only then do long jobs avoid flaky nodes.
+bool policy_ranks_nodes(const Policy *policy);
+
+// Whether long jobs start first.
+bool policy_ranks_tasks(const Policy *policy);
+
 // Whether `key` is one of these settings; the catalogue has others too.
 bool policy_has_key(const char *key);
 

@@ -66,7 +66,7 @@ static bool lane_outranks(const Policy *policy, const LaneView *one, const LaneV
 {
     if (one->depth != other->depth)
         return one->depth > other->depth;
-    return (policy->matching == MATCH_TASK || policy->matching == MATCH_COMBINED) &&
+    return policy_ranks_tasks(policy) &&
            priority_of_task(policy, one->seconds_per_size, one->largest) >
                priority_of_task(policy, other->seconds_per_size, other->largest);
 }

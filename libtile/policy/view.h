@@ -24,7 +24,7 @@ typedef struct {
 // An order's jobs of one stage.
 typedef struct {
     int64_t id;
-    int depth; // greater is nearer the order's product
+    int depth; // 0 for what was ordered, 1 for what that needs, and so on
     int64_t ready;
     double ready_size;        // of all the ready jobs together
     double largest, smallest; // among them
