@@ -38,6 +38,9 @@ static void parse_texts(const Texts *texts, WorkerOptions *worker)
     TileError error;
     check_text("--name", worker->name);
     check_text("--pilot", worker->pilot);
+    for (size_t i = 0; i < worker->tags.count; i++)
+        if (*worker->tags.items[i])
+            check_text("--tags", worker->tags.items[i]);
     worker->cores = texts->jobs ? cli_jobs(texts->jobs) : 0;
     if (texts->memory && !limit_parse_memory(texts->memory, &worker->memory_bytes, &error))
         cli_usage_error("--memory: %s", error.message);

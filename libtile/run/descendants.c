@@ -74,9 +74,9 @@ static double resident_bytes(pid_t process)
     return pages * (double)sysconf(_SC_PAGESIZE);
 }
 
-double descendants_resident_bytes(void)
+double descendants_resident_bytes(pid_t ancestor)
 {
-    return visit_below(getpid(), resident_bytes, MOST_GENERATIONS);
+    return visit_below(ancestor, resident_bytes, MOST_GENERATIONS);
 }
 
 static double kill_one(pid_t process)

@@ -2,10 +2,13 @@
 #ifndef RUN_DESCENDANTS_H
 #define RUN_DESCENDANTS_H
 
+#include <sys/types.h>
+
 // Makes this process the parent of every orphan below it. Call before starting any.
 void descendants_adopt(void);
 
-double descendants_resident_bytes(void);
+// Of those below `ancestor`, which need not be this process.
+double descendants_resident_bytes(pid_t ancestor);
 
 // Kills them, and waits until they are gone.
 void descendants_end(void);

@@ -134,7 +134,7 @@ static void watch_child(Watch *watch)
         last_check = now;
         if (now - start > limits->seconds)
             watch->ending = TOO_SLOW;
-        else if (!note_memory(watch, descendants_resident_bytes()))
+        else if (!note_memory(watch, descendants_resident_bytes(getpid())))
             watch->ending = TOO_LARGE;
     }
 }

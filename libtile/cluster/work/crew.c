@@ -4,10 +4,13 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "run/descendants.h"
 
 // For jobs that have no manifest to give them limits.
 static const double LONGEST_CHORE_SECONDS = 6 * 3600;
 static const double LONGEST_TEST_SECONDS = 60;
+
+static const double SECONDS_BETWEEN_WEIGHINGS = 0.2;
 
 // Until a job of the lane has been measured.
 static const double UNKNOWN_BYTES[LANE_KIND_COUNT] = {
@@ -40,6 +43,7 @@ static void muster_running(const Task *task, double now, Muster *muster)
     muster->busy_cores += task->cores;
     muster->busy_bytes += task->bytes;
     muster->due_at = fmin(muster->due_at, task->due_at);
+    muster->longest_seconds = fmax(muster->longest_seconds, predicted > 0 ? predicted : INFINITY);
     // A job that has outrun its prediction may well take as long again.
     muster->seconds_in_hand += fabs(predicted - run);
 }
@@ -61,6 +65,8 @@ Muster crew_muster(const Crew *crew)
             muster.seconds_in_hand += task->job.predicted_seconds;
         }
     }
+    if (muster.running > 0)
+        muster.due_at = fmin(muster.due_at, crew->weigh_at);
     return muster;
 }
 
@@ -90,9 +96,30 @@ static void tidy_after(const Crew *crew, const Task *task)
         folder_remove(folder);
 }
 
+// Jobs may take more than was expected. Those that then do not fit are handed back, though never
+// the oldest, which its own limit holds.
+static void weigh_tasks(Crew *crew)
+{
+    double total = 0;
+    for (Task *task = crew->tasks; task; task = task->next) {
+        if (task->state != TASK_RUNNING || task->halt != HALT_NONE)
+            continue;
+        double bytes = descendants_resident_bytes(task->process);
+        task->bytes = fmax(task->bytes, bytes);
+        if (total > 0 && total + bytes > crew->memory_bytes)
+            task_halt(task, HALT_RECALLED);
+        else
+            total += bytes;
+    }
+}
+
 void crew_serve(Crew *crew, const struct pollfd *events)
 {
     double now = clock_seconds();
+    if (now >= crew->weigh_at) {
+        weigh_tasks(crew);
+        crew->weigh_at = now + SECONDS_BETWEEN_WEIGHINGS;
+    }
     for (Task *task = crew->tasks; task; task = task->next) {
         if (!task_is_test(task) && task->state != TASK_ENDED)
             crew->last_busy_at = now;
@@ -107,6 +134,16 @@ void crew_serve(Crew *crew, const struct pollfd *events)
     }
 }
 
+// The catalogue learns what a lane's jobs take only when one has ended.
+static double bytes_of_kin(const Crew *crew, const Task *task)
+{
+    double most = 0;
+    for (const Task *kin = crew->tasks; kin; kin = kin->next)
+        if (kin->job.lane == task->job.lane)
+            most = fmax(most, kin->bytes);
+    return most;
+}
+
 // Also sets aside the memory that this machine's manifest asks for.
 static bool prepare(Crew *crew, Task *task, Errand *errand, TileError *error)
 {
@@ -118,7 +155,9 @@ static bool prepare(Crew *crew, Task *task, Errand *errand, TileError *error)
         .job = is_test ? NULL : &task->job,
         .threads = 1,
         .limits = {is_test ? LONGEST_TEST_SECONDS : LONGEST_CHORE_SECONDS, crew->memory_bytes},
+        .worker_bytes = crew->memory_bytes,
     };
+    task->bytes = bytes_of_kin(crew, task);
     if (is_test || kind == LANE_CUT || kind == LANE_EXPAND)
         return true;
     if (!(errand->recipe = kitchen_recipe(&crew->kitchen, &task->job, error)))
@@ -149,7 +188,7 @@ static bool try_to_start(Crew *crew, Task *task, const Muster *muster)
     if (ok && muster->running > 0 && muster->busy_bytes + task->bytes > crew->usable_bytes)
         return false;
     errand.threads = threads_for(crew, task, muster);
-    if (!ok || !task_start(task, &errand, crew->area.lock.descriptor, &error))
+    if (!ok || !task_start(task, &errand, &error))
         task_end(task, OUTCOME_FAILED, &error);
     return true;
 }

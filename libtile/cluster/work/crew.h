@@ -20,6 +20,7 @@ typedef struct {
     Kitchen kitchen;
     Task *tasks;         // in the order of their claims
     double last_busy_at; // when it last held a job
+    double weigh_at;
 } Crew;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     int busy_cores;
     double busy_bytes, waiting_bytes;
     double seconds_in_hand; // predicted
+    double longest_seconds; // predicted, of a running job; infinite if one is unknown
     double due_at;          // when crew_serve is needed even if no channel is readable
     bool has_test, has_question;
 } Muster;
@@ -42,7 +44,7 @@ Task *crew_find(const Crew *crew, long attempt);
 // Fills in at most crew->cores entries for poll, and gives their number.
 size_t crew_channels(const Crew *crew, struct pollfd *events);
 
-// Takes what poll found on those, and halts the tasks that are overdue.
+// Takes what poll found on those, and halts the tasks that are overdue or overflow the memory.
 void crew_serve(Crew *crew, const struct pollfd *events);
 
 void crew_start_tasks(Crew *crew);

@@ -46,15 +46,13 @@ bool errand_index(Errand *errand, const char *path, TileError *error)
            (json_array_append_new(errand->entries, entry) == 0 || fail_memory(error));
 }
 
-bool errand_connect(const Errand *errand, Catalog *catalog, TileError *error)
-{
-    return catalog_open(catalog, errand->catalog->url, &errand->catalog->archive, CATALOG_USE,
-                        error);
-}
-
 static bool speaks_of_full_disk(const TileError *error)
 {
-    return strstr(error->message, strerror(ENOSPC)) || strstr(error->message, strerror(EDQUOT));
+    static const int CAUSES[] = {ENOSPC, EDQUOT, EFBIG};
+    for (size_t i = 0; i < COUNT_OF(CAUSES); i++)
+        if (strstr(error->message, strerror(CAUSES[i])))
+            return true;
+    return false;
 }
 
 // Many programs crash on a full disk, or fail without saying why.

@@ -27,6 +27,7 @@ typedef struct {
     const Recipe *recipe;   // for a cell or a scene stage
     int threads;
     Limits limits;
+    double worker_bytes; // which no job may pass, whatever its own limit
     int channel;
 
     char folder[PATH_MAX];
@@ -42,9 +43,6 @@ MUST_CHECK bool errand_win(const Errand *errand, TileError *error);
 
 // Adds a tile of the archive to the entries.
 MUST_CHECK bool errand_index(Errand *errand, const char *path, TileError *error);
-
-// Opens a connection of the errand's own.
-MUST_CHECK bool errand_connect(const Errand *errand, Catalog *catalog, TileError *error);
 
 // The kinds. Each sets `error` if it gives OUTCOME_FAILED.
 Outcome errand_make_product(Errand *errand, TileError *error);

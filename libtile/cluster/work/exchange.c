@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cluster/work/watch.h"
 
-// A worker whose cores will all be free this soon claims ahead, so that none waits for the answer.
+// A worker whose jobs are all this short claims ahead, so that no core waits for the answer.
 static const double LOOK_AHEAD_SECONDS = 0.1;
 
 // Results of short jobs go in batches, but none waits longer than this.
@@ -19,6 +19,7 @@ static const double EXTRA_WAIT_SECONDS = 5;
 
 // In case an announcement is missed.
 static const double POLL_SECONDS = 5;
+static const double BACKING_OFF_SECONDS = 1;
 
 static const char *const OUTCOME_WORDS[OUTCOME_COUNT] = {
     [OUTCOME_MADE] = "made",
@@ -35,12 +36,16 @@ bool exchange_has_room(const Worker *worker)
     Muster muster = crew_muster(&worker->crew);
     return worker->course == COURSE_WORKING &&
            (muster.busy_cores + muster.waiting < worker->crew.cores ||
-            (muster.waiting == 0 && muster.seconds_in_hand < muster.running * LOOK_AHEAD_SECONDS));
+            (muster.waiting == 0 && muster.longest_seconds < LOOK_AHEAD_SECONDS));
 }
 
-static Capacity capacity_of(const Crew *crew)
+// One that backs off asks for nothing, and learns only whether any work is left.
+static Capacity capacity_of(const Worker *worker)
 {
+    const Crew *crew = &worker->crew;
     Muster muster = crew_muster(crew);
+    if (worker->is_backing_off)
+        return (Capacity){.running = crew->cores};
     return (Capacity){
         .free_cores = (int)fmax(crew->cores - muster.busy_cores - muster.waiting, 0),
         .running = muster.running,
@@ -79,12 +84,12 @@ static bool leave_if_order_has_ended(Worker *worker, TileError *error)
 bool exchange_claim(Worker *worker, TileError *error)
 {
     Crew *crew = &worker->crew;
-    Capacity capacity = capacity_of(crew);
+    Capacity capacity = capacity_of(worker);
     Offer offer;
     if (!queue_claim(worker->queue, &capacity, &offer, error) || !take_offer(worker, &offer, error))
         return false;
-    worker->claim_at =
-        offer.count > 0 ? 0 : clock_seconds() + fmin(offer.again_seconds, POLL_SECONDS);
+    double pause = worker->is_backing_off ? BACKING_OFF_SECONDS : POLL_SECONDS;
+    worker->claim_at = offer.count > 0 ? 0 : clock_seconds() + fmin(offer.again_seconds, pause);
     if (worker->wants_test && !crew_muster(crew).has_test && !crew_add(crew, &(HeldJob){0}, error))
         return false;
     worker->wants_test = false;

@@ -7,7 +7,6 @@
 #include "base/report.h"
 #include "cluster/notice.h"
 #include "cluster/work/fence.h"
-#include "cluster/work/sweep.h"
 #include "cluster/work/watch.h"
 #include "run/descendants.h"
 
@@ -27,7 +26,7 @@ bool membership_register(Worker *worker, TileError *error)
         return false;
     Advertisement advertisement = {
         .token = token_of(worker),
-        .node = options->name ? options->name : worker->host,
+        .node = worker->node,
         .host = worker->host,
         .pilot = options->pilot,
         .tags = worker->tags,
@@ -44,6 +43,7 @@ bool membership_register(Worker *worker, TileError *error)
     crew->kitchen.has_news = false;
     worker->is_registered = true;
     worker->heartbeat_at = worker->sweep_at = 0;
+    worker->registered_at = clock_seconds();
     return true;
 }
 
@@ -75,12 +75,11 @@ bool membership_look_around(Worker *worker, TileError *error)
     Crew *crew = &worker->crew;
     if (clock_seconds() - worker->crowd.sampled_at >= SECONDS_BETWEEN_LOOKS) {
         crew->usable_bytes =
-            fmin(crew->memory_bytes, allotment_available_bytes() + descendants_resident_bytes());
+            fmin(crew->memory_bytes, allotment_available_bytes() + descendants_resident_bytes(getpid()));
         crowd_sample(&worker->crowd);
     }
-    bool backs_off = worker->crowd.share > worker->busy_share;
-    if (backs_off)
-        worker->claim_at = fmin(worker->claim_at, worker->crowd.sampled_at + SECONDS_BETWEEN_LOOKS);
+    // Whoever waits for one order has asked for this machine, as with tilerun.
+    bool backs_off = worker->options->order == 0 && worker->crowd.share > worker->busy_share;
     if (!kitchen_refresh(&crew->kitchen, error))
         return false;
     if (backs_off != worker->is_backing_off || crew->kitchen.has_news)
@@ -178,11 +177,6 @@ bool membership_heartbeat(Worker *worker, TileError *error)
     worker->crew.kitchen.has_news = false;
     take_terms(worker, &pulse, sent_at);
     align_tasks(worker, &pulse);
-    if (!return_unknown(worker, &pulse, error) ||
-        (pulse.has_notices && !notices_deliver(&worker->catalog->database, error)))
-        return false;
-    if (sent_at < worker->sweep_at)
-        return true;
-    worker->sweep_at = sent_at + pulse.lease_seconds;
-    return sweep_workers(worker->queue, &worker->catalog->archive, error);
+    return return_unknown(worker, &pulse, error) &&
+           (!pulse.has_notices || notices_deliver(&worker->catalog->database, error));
 }

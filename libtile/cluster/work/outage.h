@@ -14,4 +14,7 @@ typedef struct {
 void outage_note_failure(Outage *outage, const TileError *cause, double longest_seconds);
 void outage_note_success(Outage *outage);
 
+// Makes TCP notice within seconds a network that drops packets. No effect on a Unix socket.
+void outage_limit_silence(int socket);
+
 #endif

@@ -24,6 +24,7 @@ typedef struct {
     Crew crew;
     Allotment allotment;
     char host[HOST_SIZE];
+    const char *node;
     json_t *tags;
 
     // For watch.h.
@@ -37,11 +38,14 @@ typedef struct {
     // For membership.h.
     bool is_registered, is_displaced;
     bool wants_test;
-    double heartbeat_at, sweep_at;
+    double registered_at, heartbeat_at;
     double lease_seconds, busy_share, batch_seconds;
     bool is_backing_off;
     Crowd crowd;
     Meter meter;
+
+    // For sweep.h.
+    double sweep_at;
 
     // For exchange.h.
     double claim_at, report_at;

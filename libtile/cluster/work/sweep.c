@@ -1,12 +1,16 @@
 #include "cluster/work/sweep.h"
 
 #include <dirent.h>
+#include <math.h>
 #include <uuid/uuid.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cluster/work/fence.h"
 #include "grid/work.h"
 #include "run/words.h"
+
+static const double LEAST_PAUSE_SECONDS = 1;
 
 static json_t *list_areas(const Archive *archive)
 {
@@ -24,7 +28,27 @@ static json_t *list_areas(const Archive *archive)
     return names;
 }
 
-bool sweep_workers(Queue *queue, const Archive *archive, TileError *error)
+// A worker locks its folder before it registers, and the lock ends with it. Were that wrong, the
+// worker would only be fenced off and register anew.
+static bool abandon_dead(Worker *worker, TileError *error)
+{
+    PGresult *rows = sql_query(&worker->catalog->database,
+                               "SELECT token FROM worker JOIN node ON node.id = worker.node"
+                               " WHERE state = 'live' AND name = $1 AND host = $2",
+                               SQL_VALUES(worker->node, worker->host), error);
+    if (!rows)
+        return false;
+    json_t *dead = json_array();
+    for (int row = 0; row < PQntuples(rows); row++)
+        if (!archive_is_locked(&worker->catalog->archive, sql_text(rows, row, 0)))
+            json_array_append_new(dead, json_string(sql_text(rows, row, 0)));
+    PQclear(rows);
+    bool ok = json_array_size(dead) == 0 || queue_abandon(worker->queue, dead, error);
+    json_decref(dead);
+    return ok;
+}
+
+static bool remove_folders(Queue *queue, const Archive *archive, TileError *error)
 {
     work_areas_sweep(archive);
     json_t *areas = list_areas(archive);
@@ -37,4 +61,14 @@ bool sweep_workers(Queue *queue, const Archive *archive, TileError *error)
     json_decref(ended);
     json_decref(areas);
     return ok;
+}
+
+// Often at first, since a predecessor may still be dying.
+bool sweep_workers(Worker *worker, TileError *error)
+{
+    double now = clock_seconds();
+    worker->sweep_at =
+        now + fmin(fmax(now - worker->registered_at, LEAST_PAUSE_SECONDS), worker->lease_seconds);
+    return abandon_dead(worker, error) &&
+           remove_folders(worker->queue, &worker->catalog->archive, error);
 }

@@ -2,9 +2,10 @@
 #ifndef CLUSTER_WORK_SWEEP_H
 #define CLUSTER_WORK_SWEEP_H
 
-#include "cluster/queue.h"
+#include "cluster/work/state.h"
 
-// Removes the folders of those that are dead, and of those that live on but have lost their lease.
-MUST_CHECK bool sweep_workers(Queue *queue, const Archive *archive, TileError *error);
+// Frees the jobs of this node's dead workers. Removes the folders of all that are dead, and of
+// those that live on but have lost their lease. Sets the time of the next sweep.
+MUST_CHECK bool sweep_workers(Worker *worker, TileError *error);
 
 #endif

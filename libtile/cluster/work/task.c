@@ -1,5 +1,6 @@
 #include "cluster/work/task.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -55,19 +56,16 @@ bool task_is_test(const Task *task)
 }
 
 // Whatever else the worker has open may hold a lock, or a connection that should end with it.
-static void keep_only(int one, int other)
+static void keep_only(int *channel)
 {
-    int first = one < other ? one : other;
-    int last = one < other ? other : one;
-    for (int descriptor = STDERR_FILENO + 1; descriptor < last; descriptor++)
-        if (descriptor != first)
-            close(descriptor);
-    closefrom(last + 1);
+    *channel = dup2(*channel, STDERR_FILENO + 1);
+    closefrom(STDERR_FILENO + 2);
+    fcntl(*channel, F_SETFD, FD_CLOEXEC);
 }
 
-static _Noreturn void become_errand(Errand *errand, int lock)
+static _Noreturn void become_errand(Errand *errand)
 {
-    keep_only(errand->channel, lock);
+    keep_only(&errand->channel);
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTERM);
@@ -75,13 +73,13 @@ static _Noreturn void become_errand(Errand *errand, int lock)
     _exit(errand_run(errand) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-bool task_start(Task *task, Errand *errand, int lock, TileError *error)
+bool task_start(Task *task, Errand *errand, TileError *error)
 {
     if (!(task->heard = open_memstream(&task->message, &task->message_size)))
         return fail_memory(error);
     task->process = attempt_fork(&errand->channel, error);
     if (task->process == 0)
-        become_errand(errand, lock);
+        become_errand(errand);
     if (task->process < 0)
         return false;
     task->state = TASK_RUNNING;

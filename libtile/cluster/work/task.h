@@ -15,7 +15,7 @@ typedef struct Task {
     HeldJob job; // {0} for the node's test
     TaskState state;
     double claimed_at, started_at;
-    double bytes; // set aside for it
+    double bytes; // set aside for it; grows if it takes more
     int cores;
     bool is_disowned; // the job has moved on, so nothing is reported of it
 
@@ -41,8 +41,7 @@ void task_free(Task *task);
 
 bool task_is_test(const Task *task);
 
-// `lock` is the descriptor that keeps the worker's folder from being swept away.
-MUST_CHECK bool task_start(Task *task, Errand *errand, int lock, TileError *error);
+MUST_CHECK bool task_start(Task *task, Errand *errand, TileError *error);
 
 // For when the channel is readable. The task may have ended afterwards.
 void task_listen(Task *task);

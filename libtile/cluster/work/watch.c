@@ -1,19 +1,16 @@
 #include "cluster/work/watch.h"
 
 #include <math.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cluster/work/outage.h"
 
 enum { SIGNALS_EVENT, SOCKET_EVENT, FIRST_CHANNEL_EVENT };
 
-// A network that drops packets is noticed by TCP within seconds. The longer patience is for a
-// server that still acknowledges them, and may only be busy.
-enum { KEEPALIVE_IDLE_SECONDS = 4, KEEPALIVE_SECONDS = 2, UNACKNOWLEDGED_MILLISECONDS = 8000 };
+// For a server that still acknowledges packets, and may only be busy.
 static const double PATIENCE_SECONDS = 120;
 
 static const double FAREWELL_SECONDS = 5;
@@ -48,8 +45,9 @@ double worker_gives_up_at(const Worker *worker)
 static void take_signals(Worker *worker)
 {
     for (struct signalfd_siginfo signal; read(worker->signals, &signal, sizeof signal) > 0;) {
+        // A terminal that closes sends two hangups.
         bool insists = signal.ssi_signo == SIGINT ||
-                       (signal.ssi_signo == SIGTERM && worker->was_asked_to_leave);
+                       (signal.ssi_signo != SIGHUP && worker->was_asked_to_leave);
         worker_turn(worker, insists ? COURSE_QUITTING : COURSE_DRAINING);
         worker->was_asked_to_leave = true;
         worker->was_terminated |= signal.ssi_signo == SIGTERM;
@@ -77,24 +75,11 @@ bool watch_once(Worker *worker, struct pollfd socket, double until)
     return events[SOCKET_EVENT].revents != 0;
 }
 
-static void set_option(int socket, int level, int name, int value)
-{
-    setsockopt(socket, level, name, &value, sizeof value);
-}
-
-// Has no effect on a Unix socket. libpq itself turns keepalives on.
-static void limit_silence(int socket)
-{
-    set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_SECONDS);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_SECONDS);
-    set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, UNACKNOWLEDGED_MILLISECONDS);
-}
-
 static bool await_catalog(void *context, int socket, short events)
 {
     Worker *worker = context;
     if (catalog_is_lost(worker->catalog))
-        limit_silence(socket);
+        outage_limit_silence(socket);
     double until = clock_seconds() + fmax(PATIENCE_SECONDS, worker->lease_seconds);
     while (!watch_once(worker, (struct pollfd){socket, events, 0}, until))
         if (clock_seconds() >= fmin(until, worker_gives_up_at(worker)))
@@ -117,7 +102,7 @@ bool watch_open(Worker *worker, sigset_t *old_mask, TileError *error)
     Database *database = &worker->catalog->database;
     database->waiter = await_catalog;
     database->waiter_context = worker;
-    limit_silence(PQsocket(database->link));
+    outage_limit_silence(PQsocket(database->link));
     worker->events =
         calloc(FIRST_CHANNEL_EVENT + (size_t)worker->crew.cores, sizeof *worker->events);
     worker->signals = signalfd(-1, &heeded, SFD_CLOEXEC | SFD_NONBLOCK);

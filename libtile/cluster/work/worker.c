@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/report.h"
 #include "base/text.h"
 #include "cluster/work/exchange.h"
 #include "cluster/work/membership.h"
 #include "cluster/work/outage.h"
+#include "cluster/work/sweep.h"
 #include "cluster/work/watch.h"
 
 // After a restart of the database a worker has one lease in which to return.
@@ -63,6 +65,8 @@ static bool converse(Worker *worker, TileError *error)
         return false;
     if (now >= worker->heartbeat_at)
         return beat(worker, error);
+    if (now >= worker->sweep_at)
+        return sweep_workers(worker, error);
     if (claims && worker->report_at > 0)
         return exchange_claim(worker, error);
     bool can_wait = now < worker->report_at && crew_muster(&worker->crew).waiting > 0;
@@ -88,7 +92,7 @@ static double next_turn_at(const Worker *worker)
         return 0;
     if (!worker->is_registered)
         return worker->course == COURSE_WORKING ? 0 : INFINITY;
-    return fmin(fmin(worker->heartbeat_at, worker->report_at),
+    return fmin(fmin(fmin(worker->heartbeat_at, worker->sweep_at), worker->report_at),
                 exchange_has_room(worker) ? worker->claim_at : INFINITY);
 }
 
@@ -105,10 +109,14 @@ static void rest(Worker *worker, const Outage *outage)
         hear_news(worker);
 }
 
-static bool can_go(const Worker *worker, const Outage *outage)
+// With no result to report, a farewell is not worth waiting for.
+static bool leaves_unheard(const Worker *worker)
 {
-    bool owes_nothing = outage->failures > 0 && queue_unreported(worker->queue) == 0;
-    return has_nothing_left(worker) && (!worker->is_registered || owes_nothing);
+    if (!has_nothing_left(worker) || queue_unreported(worker->queue) > 0)
+        return false;
+    report_warning("%s: could not tell it that this worker has left",
+                   worker->catalog->database.name);
+    return true;
 }
 
 static bool serve(Worker *worker, TileError *error)
@@ -118,12 +126,14 @@ static bool serve(Worker *worker, TileError *error)
         if (clock_seconds() >= outage.retry_at) {
             if (converse(worker, error))
                 outage_note_success(&outage);
+            else if (leaves_unheard(worker))
+                return true;
             else
                 outage_note_failure(
                     &outage, error,
                     fmin(worker->lease_seconds / RETRIES_IN_A_LEASE, LONGEST_RETRY_SECONDS));
         }
-        if (can_go(worker, &outage))
+        if (has_nothing_left(worker) && !worker->is_registered)
             return true;
         if (clock_seconds() >= worker_gives_up_at(worker))
             return fail(error,
@@ -170,13 +180,14 @@ static Worker new_worker(Catalog *catalog, const WorkerOptions *options)
         .busy_share = 1,
         .report_at = INFINITY,
     };
-    gethostname(worker.host, sizeof worker.host - 1);
     return worker;
 }
 
 bool worker_run(Catalog *catalog, const WorkerOptions *options, TileError *error)
 {
     Worker worker = new_worker(catalog, options);
+    gethostname(worker.host, sizeof worker.host - 1);
+    worker.node = options->name ? options->name : worker.host;
     sigset_t old_mask;
     // What fails at the start is a mistake in the setup, which waiting would only hide.
     bool ok = watch_open(&worker, &old_mask, error) &&
