@@ -137,6 +137,12 @@ BEGIN
 END
 $$;
 
+-- A crash empties this table. The server then recovers with no change to its time of starting.
+CREATE UNLOGGED TABLE recovery (
+    noticed timestamptz NOT NULL
+);
+INSERT INTO recovery VALUES ('-infinity');
+
 -- Whether there were any.
 CREATE FUNCTION lose_silent_workers() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -144,7 +150,8 @@ DECLARE
     silent integer[];
     fallen record;
 BEGIN
-    IF pg_postmaster_start_time() >= now() - lease THEN
+    INSERT INTO recovery SELECT now() WHERE NOT EXISTS (SELECT FROM recovery);
+    IF greatest(pg_postmaster_start_time(), (SELECT max(noticed) FROM recovery)) >= now() - lease THEN
         RETURN false;
     END IF;
     silent := ARRAY(SELECT id FROM worker WHERE state = 'live' AND heartbeat < now() - lease

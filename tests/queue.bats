@@ -126,6 +126,19 @@ fall_silent() {
     assert_equal "$(q "SELECT event, subject FROM notice")" "unreachable|one"
 }
 
+@test "a crash of the database renews the leases" {
+    order a
+    join one
+    claim one
+    q "UPDATE worker SET heartbeat = now() - interval '1 h'"
+    kill -KILL "$(q "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")"
+    eventually prints 0 q "SELECT count(*) FROM recovery"
+    q "SELECT FROM tend()"
+    assert_equal "$(q "SELECT noticed > pg_postmaster_start_time() FROM recovery")" t
+    report one made
+    assert_equal "$(progress)" "done: 0 queued, 0 running, 1 done, 0 failed"
+}
+
 @test "a failed job shuns its node while another can run it, and then blames it" {
     order a
     join one two

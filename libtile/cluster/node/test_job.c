@@ -19,9 +19,9 @@ enum { PIXELS = 200000, ROUNDS = 4, MEMORY_BYTES = 16 << 20, FILE_BYTES = 1 << 2
 // The sum of the indices, as Python's floats give it too.
 static const long KNOWN_SUM = 1141687150;
 
-// The reference node, whose speeds are 1.
-static const double REFERENCE_CPU_SECONDS = 0.001, REFERENCE_MEMORY_SECONDS = 0.002,
-                    REFERENCE_DISK_SECONDS = 0.01;
+// The reference node, whose speeds are 1: about a server core of today, with a local SSD.
+static const double REFERENCE_CPU_SECONDS = 0.0015, REFERENCE_MEMORY_SECONDS = 0.002,
+                    REFERENCE_DISK_SECONDS = 0.004;
 // One small file says little of a disk that others are using.
 static const double MOST_DISK_FACTOR = 4;
 
@@ -112,7 +112,8 @@ static bool test_disk(const char *folder, const void *bytes, TestResult *result)
               ((size == FILE_BYTES && memcmp(read, bytes, size) == 0) ||
                fail(&result->fault, "a file in the archive read back other than it was written"));
     double speed = REFERENCE_DISK_SECONDS / (clock_seconds() - start);
-    result->disk_speed = fmin(fmax(speed, 1 / MOST_DISK_FACTOR), MOST_DISK_FACTOR);
+    result->disk_speed =
+        fmax(result->disk_speed, fmin(fmax(speed, 1 / MOST_DISK_FACTOR), MOST_DISK_FACTOR));
     free(read);
     unlink(path);
     return ok;
@@ -124,8 +125,9 @@ TestResult test_job_run(const char *folder)
     uint64_t *words = malloc(MEMORY_BYTES);
     if (!words)
         error_set(&result.fault, "out of memory");
-    else if (test_cpu(&result) && test_memory(words, &result))
-        test_disk(folder, words, &result);
+    bool ok = words && test_cpu(&result) && test_memory(words, &result);
+    for (int round = 0; ok && round < ROUNDS; round++)
+        ok = test_disk(folder, words, &result);
     free(words);
     return result;
 }
