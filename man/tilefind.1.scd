@@ -81,9 +81,10 @@ Give at most one of the first four.
 
 *-p*, *--parameter* _KEY_=_VALUE_
 	What it made with these parameters, and the defaults for all others. As for
-	*tilerun*, a bare key may be a dependency's. Numbers compare as numbers, and
-	other values letter for letter with what the tiles record. A key that no tile
-	of the product has is an error.
+	*tilerun*, a bare key may be a dependency's. Numbers compare as numbers. A
+	single word may be in any letter case, and an exact match is preferred. Other
+	values compare letter for letter. A key that no tile of the product has is an
+	error.
 
 *--collection* _NAME_
 	A collection by its folder's name. *tilecatalog status* lists them, with their
@@ -114,6 +115,7 @@ Give at most one of the first four.
 FeatureCollection of the cells' outlines. All three have these fields; an unknown
 value is null, or empty in CSV. Later versions may add fields at the end.
 
+; not shell
 ```
 path collection scene satellite sensor date time id
 cell level row col west south east north

@@ -116,10 +116,23 @@ selects() {
     selects lai-10-aa --product lai -p sr.aod=2e-1 -p k=1
     selects lai-10-bb --product lai -p k=2 -p aod=.2
     selects lai-11-cc --product lai -p k=3
+    selects lai-10 --product lai -p aod=AUTO
     selects "" --product lai -p k=2
     selects "" --product lai@9 -p aod=0.2
     fails_with 1 'aot=1: no tile of lai' tilefind --product lai -p aot=1
     fails_with 1 'could be (sr|bt).m or (sr|bt).m' tilefind --product lai -p m=a
+}
+
+@test "a word's exact spelling is preferred, and ancillary data are told apart by case" {
+    export TILE_ARCHIVE=$PWD/archive
+    for value in Rice rice @dem; do
+        echo "crop-1-${value#@} ${A}_8_497_1173-crop ALGORITHM=crop" {,CHANGED_}PARAMETERS="{\"of\":\"$value\"}"
+    done | tiles | tileindex
+    selects crop-1-Rice --product crop -p of=Rice
+    selects crop-1-rice --product crop -p of=rice
+    selects "" --product crop -p of=@DEM
+    fails_with 1 'both crop-1-.ice and crop-1-.ice' tilefind --product crop -p of=RICE
+    stop_and_check_log "$TILE_ARCHIVE"
 }
 
 @test "no match prints nothing in any format" {

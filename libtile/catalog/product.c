@@ -1,6 +1,7 @@
 #include "catalog/product.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -14,17 +15,28 @@ static const char CANDIDATES[] =
     " AND version = coalesce(nullif(split_part($1, '@', 2), '')::numeric, version)"
     " ORDER BY version DESC, name";
 
+// tilerun takes a choice such as "urban" in any letter case, and records it as the manifest has it.
+// The catalogue cannot tell a choice from free text, so the exact spelling is sought first.
+typedef enum { SPELLING_EXACT, SPELLING_ANY_CASE } Spelling;
+
+typedef struct {
+    CliWords settings;
+    Spelling spelling;
+    json_t *unknown; // the settings whose key no candidate has had yet
+} Wanted;
+
 typedef struct {
     const char *algorithm;
     json_t *parameters; // all of them
     json_t *changed;    // those that are not the defaults
 } Candidate;
 
-static bool values_are_equal(const char *stored, const char *given)
+static bool values_are_equal(const char *stored, const char *given, Spelling spelling)
 {
     double a = 0;
     double b = 0;
-    return stored && (strcmp(stored, given) == 0 ||
+    bool is_any_case = spelling == SPELLING_ANY_CASE && !given[strspn(given, WORD_CHARACTERS "-")];
+    return stored && ((is_any_case ? strcasecmp : strcmp)(stored, given) == 0 ||
                       (text_to_double(stored, &a) && text_to_double(given, &b) && a == b));
 }
 
@@ -52,11 +64,11 @@ static bool resolve_key(const Candidate *candidate, const char *setting, const c
     return true;
 }
 
-// It fits if it has every value given, and departs from the defaults in no other. Takes the keys
-// that it knows out of `unknown`.
-static bool test_candidate(const Candidate *candidate, CliWords settings, json_t *unknown,
-                           bool *fits, TileError *error)
+// It fits if it has every value given, and departs from the defaults in no other.
+static bool test_candidate(const Candidate *candidate, const Wanted *wanted, bool *fits,
+                           TileError *error)
 {
+    CliWords settings = wanted->settings;
     *fits = true;
     for (size_t i = 0; i < settings.count; i++) {
         const char *key = NULL;
@@ -67,37 +79,36 @@ static bool test_candidate(const Candidate *candidate, CliWords settings, json_t
             continue;
         }
         const char *stored = json_string_value(json_object_get(candidate->parameters, key));
-        *fits &= values_are_equal(stored, strchr(settings.items[i], '=') + 1);
+        *fits &= values_are_equal(stored, strchr(settings.items[i], '=') + 1, wanted->spelling);
         json_object_del(candidate->changed, key);
-        json_object_del(unknown, settings.items[i]);
+        json_object_del(wanted->unknown, settings.items[i]);
     }
     *fits &= json_object_size(candidate->changed) == 0;
     return true;
 }
 
-static bool test_row(const PGresult *rows, int row, CliWords settings, json_t *unknown, bool *fits,
+static bool test_row(const PGresult *rows, int row, const Wanted *wanted, bool *fits,
                      TileError *error)
 {
     Candidate candidate = {sql_text(rows, row, COLUMN_ALGORITHM),
                            json_loads(sql_text(rows, row, COLUMN_PARAMETERS), 0, NULL),
                            json_loads(sql_text(rows, row, COLUMN_CHANGED), 0, NULL)};
     bool ok = candidate.parameters && candidate.changed
-                  ? test_candidate(&candidate, settings, unknown, fits, error)
+                  ? test_candidate(&candidate, wanted, fits, error)
                   : fail_memory(error);
     json_decref(candidate.parameters);
     json_decref(candidate.changed);
     return ok;
 }
 
-static bool choose(const PGresult *rows, CliWords settings, json_t *unknown, int *chosen,
-                   TileError *error)
+static bool choose(const PGresult *rows, const Wanted *wanted, int *chosen, TileError *error)
 {
     for (int row = 0; row < PQntuples(rows); row++) {
         bool fits = false;
         if (*chosen >= 0 &&
             sql_long(rows, row, COLUMN_VERSION) != sql_long(rows, *chosen, COLUMN_VERSION))
             break;
-        if (!test_row(rows, row, settings, unknown, &fits, error))
+        if (!test_row(rows, row, wanted, &fits, error))
             return false;
         if (fits && *chosen >= 0)
             return fail(error, "both %s and %s have these parameters; choose with --collection",
@@ -105,7 +116,7 @@ static bool choose(const PGresult *rows, CliWords settings, json_t *unknown, int
         if (fits)
             *chosen = row;
     }
-    const char *setting = json_object_iter_key(json_object_iter(unknown));
+    const char *setting = json_object_iter_key(json_object_iter(wanted->unknown));
     return PQntuples(rows) == 0 || !setting ||
            fail(error,
                 "-p %s: no tile of %s was made with such a parameter; see tilerun --describe",
@@ -118,14 +129,16 @@ bool product_collection(Database *database, const char *product, CliWords settin
     PGresult *rows = sql_query(database, CANDIDATES, SQL_VALUES(product), error);
     if (!rows)
         return false;
-    json_t *unknown = json_object();
+    Wanted wanted = {settings, SPELLING_EXACT, json_object()};
     for (size_t i = 0; i < settings.count; i++)
-        json_object_set_new_nocheck(unknown, settings.items[i], json_true());
+        json_object_set_new_nocheck(wanted.unknown, settings.items[i], json_true());
     int chosen = -1;
-    bool ok = choose(rows, settings, unknown, &chosen, error);
+    bool ok = choose(rows, &wanted, &chosen, error);
+    wanted.spelling = SPELLING_ANY_CASE;
+    ok = ok && (chosen >= 0 || choose(rows, &wanted, &chosen, error));
     text_format(collection, COLLECTION_SIZE, "%s",
                 chosen >= 0 ? sql_text(rows, chosen, COLUMN_NAME) : "");
-    json_decref(unknown);
+    json_decref(wanted.unknown);
     PQclear(rows);
     return ok;
 }
