@@ -1,13 +1,11 @@
 #include "catalog/record.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/fingerprint.h"
 #include "base/text.h"
 #include "catalog/entry.h"
-
-enum { RECORD_FORMAT = 1, LARGEST_RECORD = 1 << 28 };
+#include "scene/record.h"
 
 static const char STORE[] =
     "INSERT INTO scene AS old"
@@ -45,16 +43,6 @@ static bool parse_path(const Archive *archive, const char *path, SceneName *scen
            fail(error, "%s: not the name and place of a scene record; move it away", path);
 }
 
-static bool check_record(const char *path, const json_t *record, TileError *error)
-{
-    json_int_t format = json_integer_value(json_object_get(record, "format"));
-    if (format > RECORD_FORMAT)
-        return fail(error, "%s: its format is later than this program's; upgrade Decitile", path);
-    return (format > 0 && json_is_object(json_object_get(record, "tags")) &&
-            json_is_object(json_object_get(record, "footprint"))) ||
-           fail(error, "%s: damaged; remove it and cut the scene again", path);
-}
-
 static json_t *row_of(const SceneName *scene, char level, const json_t *record, Fingerprint print)
 {
     char name[SCENE_TEXT_SIZE];
@@ -72,18 +60,12 @@ bool record_read(const Archive *archive, const char *path, json_t **row, TileErr
 {
     SceneName scene;
     char level = 0;
-    char *text = NULL;
-    size_t size = 0;
-    *row = NULL;
-    if (!parse_path(archive, path, &scene, &level, error) ||
-        !file_read(path, LARGEST_RECORD, &text, &size, error))
-        return false;
     Fingerprint print = {0};
-    fingerprint_add(&print, text, size);
-    json_t *record = json_loadb(text, size, 0, NULL);
-    free(text);
-    bool ok = check_record(path, record, error) &&
-              ((*row = row_of(&scene, level, record, print)) || fail_memory(error));
+    *row = NULL;
+    if (!parse_path(archive, path, &scene, &level, error))
+        return false;
+    json_t *record = scene_record_load(path, &print, error);
+    bool ok = record && ((*row = row_of(&scene, level, record, print)) || fail_memory(error));
     json_decref(record);
     return ok;
 }

@@ -174,14 +174,11 @@ static json_t *recorded_bands(Survey *survey, const Subject *subject, TileError 
     if (!survey->record || status.st_dev != last->st_dev || status.st_ino != last->st_ino ||
         memcmp(&status.st_ctim, &last->st_ctim, sizeof status.st_ctim) != 0) {
         json_decref(survey->record);
-        survey->record = NULL;
+        survey->record = scene_record_load(path, NULL, error);
         survey->record_status = status;
-        if (!scene_record_read(subject->archive, &subject->scene, subject->cell.level,
-                               &survey->record, error))
-            return NULL;
     }
     json_t *bands = json_object_get(survey->record, "bands");
-    if (!bands)
+    if (survey->record && !bands)
         error_set(error, "%s: is damaged; remove it and cut the scene again", path);
     return bands;
 }

@@ -4,11 +4,16 @@
 
 #include <jansson.h>
 
+#include "base/fingerprint.h"
 #include "grid/archive.h"
 
 enum { RECORD_FORMAT = 1 };
 
-// *record is NULL if there is none. The caller frees it with json_decref.
+// Adds the file's bytes to *print, unless that is NULL. The caller frees the result with
+// json_decref.
+json_t *scene_record_load(const char *path, Fingerprint *print, TileError *error);
+
+// The same by address. *record is NULL if there is none.
 MUST_CHECK bool scene_record_read(const Archive *archive, const SceneName *scene, Level level,
                                   json_t **record, TileError *error);
 
