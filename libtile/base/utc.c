@@ -3,13 +3,13 @@
 #include <string.h>
 #include <time.h>
 
-static const char DIGITS[] = "0123456789";
+#include "base/text.h"
 
 // Reads exactly `count` digits that follow `lead`, if `lead` is not NUL.
 static bool take_number(const char **text, char lead, size_t count, int *value)
 {
     const char *at = *text;
-    if ((lead && *at++ != lead) || strspn(at, DIGITS) < count)
+    if ((lead && *at++ != lead) || strspn(at, ASCII_DIGITS) < count)
         return false;
     for (*value = 0; count > 0; count--)
         *value = *value * 10 + (*at++ - '0');
@@ -38,7 +38,7 @@ static bool take_clock(const char **text, char lead, int *seconds)
     if (!take_number(text, lead, 2, &hour) || !take_number(text, ':', 2, &minute))
         return false;
     if (take_number(text, ':', 2, &second) && **text == '.')
-        *text += 1 + strspn(*text + 1, DIGITS);
+        *text += 1 + strspn(*text + 1, ASCII_DIGITS);
     // A leap second counts as the one before it, so that it stays in its day.
     *seconds = (hour * 60 + minute) * 60 + second - (second == 60);
     return hour < 24 && minute < 60 && second <= 60;

@@ -73,8 +73,7 @@ static bool check_list(const char *option, CliWords words, TileError *error)
 
 static bool check_product(const char *product, TileError *error)
 {
-    static const char NAME_CHARACTERS[] = ASCII_LETTERS_AND_DIGITS "_";
-    const char *rest = product + strspn(product, NAME_CHARACTERS);
+    const char *rest = product + strspn(product, WORD_CHARACTERS);
     long version = 0;
     return (rest > product &&
             (!*rest || (*rest == '@' && text_to_long(rest + 1, 0, LONG_MAX, &version)))) ||

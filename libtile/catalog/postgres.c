@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "catalog/account.h"
 
 // The programs get their data folder as a descriptor. So its real path may be of any length, hold
@@ -64,7 +65,7 @@ static void consider(Postgres *postgres, const char *folder, long wanted)
     if (folder[0] != '/' || (wanted != 0 && postgres->version == wanted) ||
         !ask(folder, "postgres", "--version", line))
         return;
-    long version = strtol(line + strcspn(line, "0123456789"), NULL, 10);
+    long version = strtol(line + strcspn(line, ASCII_DIGITS), NULL, 10);
     if (version >= OLDEST_VERSION && (version == wanted || version > postgres->version) &&
         !lacks_postgis(folder) && text_format(postgres->programs, PATH_MAX, "%s", folder))
         postgres->version = version;

@@ -31,7 +31,7 @@ bool url_describe(const char *url, char name[DATABASE_NAME_SIZE], TileError *err
         text_format(name, DATABASE_NAME_SIZE, "postgresql://%s%s%s/%s",
                     option_value(options, "host"), *port ? ":" : "", port,
                     option_value(options, "dbname"));
-        ok = !strchr(name, '@') && port[strspn(port, "0123456789,")] == '\0';
+        ok = !strchr(name, '@') && port[strspn(port, ASCII_DIGITS ",")] == '\0';
     }
     PQconninfoFree(options);
     return ok || fail(error, "-c or TILE_CATALOG: expected postgresql://USER@HOST:PORT/DATABASE, "

@@ -13,8 +13,6 @@
 
 enum { FIELD_SIZE = 128, TIERS = 3, SIXTY = 60, DEGREE_PARTS = 3, FIRST_YEAR = 1900 };
 
-#define DIGITS "0123456789"
-
 // Patterns for simplified headings. A later tier counts only if no heading fits an earlier one.
 static const char *const HEADINGS[FIELD_KINDS][TIERS] = {
     [FIELD_LONGITUDE] = {"@(lon|long|lng|longitude|经度|东经)",
@@ -86,7 +84,7 @@ size_t field_find_column(const TableRow *header, FieldKind kind, const char *nam
 void field_use_decimal_point(char *text)
 {
     char *comma = text + (*text == '-');
-    size_t whole = strspn(comma, DIGITS);
+    size_t whole = strspn(comma, ASCII_DIGITS);
     comma += whole;
     if (whole == 0 || *comma != ',' || !isdigit((unsigned char)comma[1]))
         return;
@@ -118,7 +116,7 @@ static bool parse_parts(char *text, double *degrees)
     char *rest = NULL;
     for (char *word = strtok_r(text, ": ", &rest); word; word = strtok_r(NULL, ": ", &rest)) {
         field_use_decimal_point(word);
-        if (count == DEGREE_PARTS || part != floor(part) || !strchr(DIGITS ".", *word) ||
+        if (count == DEGREE_PARTS || part != floor(part) || !strchr(ASCII_DIGITS ".", *word) ||
             !text_to_double(word, &part) || (count > 0 && part >= SIXTY))
             return false;
         *degrees += part / pow(SIXTY, count++);
@@ -173,5 +171,5 @@ bool field_parse_day(const char *text, const char *format, int *day)
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (parse_day_as(at, FORMATS[i], day))
             return true;
-    return strspn(at, DIGITS) == strlen("YYYYMMDD") && parse_day_as(at, "%Y%m%d", day);
+    return strspn(at, ASCII_DIGITS) == strlen("YYYYMMDD") && parse_day_as(at, "%Y%m%d", day);
 }

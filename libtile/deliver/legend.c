@@ -52,7 +52,7 @@ static void draw_titles(cairo_t *pen, const Stack *stack)
     bool has_units = units && strcmp(units, "1") != 0;
     char text[CAPTION_SIZE];
     text_format(text, sizeof text, "%s%s%s%s%s",
-                strchr("0123456789", band->label[0]) ? "band " : "", band->label,
+                strchr(ASCII_DIGITS, band->label[0]) ? "band " : "", band->label,
                 has_units ? " (" : "", has_units ? units : "", has_units ? ")" : "");
     set_font(pen, TITLE_SIZE, CAIRO_FONT_WEIGHT_BOLD, INK);
     draw_text(pen, text, MARGIN, TITLE_BASELINE, 0);

@@ -7,14 +7,11 @@
 #include "base/text.h"
 #include "base/utc.h"
 
-#define DIGITS "0123456789"
-#define FIELD_CHARACTERS DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-
 enum { DAY_DIGITS = 8 };
 
 bool name_is_field(const char *text, size_t size)
 {
-    size_t length = strspn(text, FIELD_CHARACTERS);
+    size_t length = strspn(text, ASCII_LETTERS_AND_DIGITS);
     return length > 0 && length < size && text[length] == '\0';
 }
 
@@ -22,7 +19,7 @@ void name_keep_field(const char *text, char *out, size_t size)
 {
     size_t length = 0;
     for (; *text && length + 1 < size; text++)
-        if (strchr(FIELD_CHARACTERS, *text))
+        if (strchr(ASCII_LETTERS_AND_DIGITS, *text))
             out[length++] = *text;
     out[length] = '\0';
 }
@@ -58,13 +55,13 @@ static bool take_field(const char **text, const char *allowed, char end, char *o
 static bool take_scene(const char **text, char end, SceneName *name)
 {
     char day[DAY_DIGITS + 1];
-    if (!take_field(text, FIELD_CHARACTERS, '_', name->satellite, sizeof name->satellite) ||
-        !take_field(text, FIELD_CHARACTERS, '_', name->sensor, sizeof name->sensor) ||
-        !take_field(text, DIGITS, '_', day, sizeof day) || strlen(day) != DAY_DIGITS)
+    if (!take_field(text, ASCII_LETTERS_AND_DIGITS, '_', name->satellite, sizeof name->satellite) ||
+        !take_field(text, ASCII_LETTERS_AND_DIGITS, '_', name->sensor, sizeof name->sensor) ||
+        !take_field(text, ASCII_DIGITS, '_', day, sizeof day) || strlen(day) != DAY_DIGITS)
         return false;
     name->day = (int)strtol(day, NULL, 10);
     return (name->day == 0 || utc_is_day(name->day)) &&
-           take_field(text, FIELD_CHARACTERS, end, name->id, sizeof name->id);
+           take_field(text, ASCII_LETTERS_AND_DIGITS, end, name->id, sizeof name->id);
 }
 
 bool scene_name_parse(const char *text, SceneName *name, TileError *error)
@@ -81,8 +78,8 @@ bool tile_name_parse(const char *path, TileName *name, TileError *error)
     char cell[CELL_TEXT_SIZE];
     *name = (TileName){0};
     if (!take_scene(&at, '_', &name->scene) ||
-        !take_field(&at, FIELD_CHARACTERS "_", '-', cell, sizeof cell) ||
-        !take_field(&at, FIELD_CHARACTERS "_", '.', name->band, sizeof name->band) ||
+        !take_field(&at, WORD_CHARACTERS, '-', cell, sizeof cell) ||
+        !take_field(&at, WORD_CHARACTERS, '.', name->band, sizeof name->band) ||
         strcmp(at, "tif") != 0)
         return fail(error,
                     "%s: not a tile's name, SATELLITE_SENSOR_YYYYMMDD_ID_LEVEL_ROW_COL-BAND.tif",

@@ -79,7 +79,7 @@ bool clauses_check(const Clauses *clauses, const Tags *parameters, TileError *er
     for (size_t i = 0; i < clauses->count; i++) {
         for (int t = 0; t < clauses->items[i].test_count; t++) {
             const char *key = clauses->items[i].tests[t].key;
-            if (!tags_get(parameters, key) && strpbrk(key, "abcdefghijklmnopqrstuvwxyz"))
+            if (!tags_get(parameters, key) && strpbrk(key, ASCII_LOWER_CASE))
                 return fail(error, "a condition tests %s, which is not in [parameters]", key);
         }
     }

@@ -108,7 +108,7 @@ static bool may_be_named(const Algorithm *algorithm, const char *name)
         return strcmp(algorithm->manifest.name, name) == 0;
     char folder[PATH_MAX];
     text_format(folder, sizeof folder, "%s", algorithm->folder);
-    if (strspn(path_base(folder), WORD_DIGITS "v") == strlen(path_base(folder)))
+    if (strspn(path_base(folder), ASCII_DIGITS "v") == strlen(path_base(folder)))
         path_up(folder);
     const char *base = path_base(folder);
     return strspn(base, WORD_CHARACTERS) == strlen(name) && text_starts_with(base, name);

@@ -147,7 +147,7 @@ static bool take_origin(const char **text)
     const char *at = *text + strspn(*text, WORD_CHARACTERS);
     if (*at != '@')
         return false;
-    size_t digits = at == *text ? 0 : strspn(at + 1, WORD_DIGITS);
+    size_t digits = at == *text ? 0 : strspn(at + 1, ASCII_DIGITS);
     if (at != *text && (digits == 0 || at[1 + digits] != ':'))
         return false;
     *text = at + 1 + digits + (digits > 0);

@@ -5,10 +5,8 @@
 #include <stdio.h>
 
 #include "base/fingerprint.h"
+#include "base/text.h"
 #include "raster/tags.h"
-
-#define WORD_DIGITS "0123456789"
-#define WORD_CHARACTERS WORD_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
 
 // With its NUL. Two names and an underscore fit in a tile's BAND.
 enum { WORD_SIZE = 40 };

@@ -99,7 +99,7 @@ static bool make_id(const CresdaXml *xml, char id[ID_SIZE], TileError *error)
     char digits[SHORT_FIELD_SIZE];
     name_keep_field(product, digits, sizeof digits);
     int padding = PRODUCT_DIGITS - (int)strlen(digits);
-    text_format(id, ID_SIZE, "L%s%.*s%s", level + strcspn(level, "0123456789"),
+    text_format(id, ID_SIZE, "L%s%.*s%s", level + strcspn(level, ASCII_DIGITS),
                 padding > 0 ? padding : 0, "0000000000", digits);
     return true;
 }

@@ -10,14 +10,14 @@
 
 #include "run/words.h"
 
-#define TOKEN_CHARACTERS WORD_DIGITS "abcdef-"
+#define TOKEN_CHARACTERS ASCII_DIGITS "abcdef-"
 
 // What the catalogue holds is not trusted to name something that may be removed.
 static bool names_an_attempt(const char *attempt)
 {
     const char *slash = attempt + strspn(attempt, TOKEN_CHARACTERS);
     return slash > attempt && *slash == '/' && slash[1] &&
-           strspn(slash + 1, WORD_DIGITS) == strlen(slash + 1);
+           strspn(slash + 1, ASCII_DIGITS) == strlen(slash + 1);
 }
 
 // Emptying it matters too: an NFS client finds a folder by a handle, which renaming leaves valid.
