@@ -6,6 +6,7 @@ algorithm.ini - the manifest of a Decitile algorithm
 
 # SYNOPSIS
 
+; not shell
 ```
 [algorithm]
 name    = greenness
@@ -125,6 +126,7 @@ word, it depends on the type of the value:
 
 ## Conditions
 
+; not shell
 ```
 inputs = cloud@1 if mask=cloud
 inputs = aod@1 if aod=auto and QUANTITY!=sr
@@ -150,6 +152,7 @@ dropped. Time, satellite, sensor and angles are carried over from the inputs.
 
 # [parameters], [types], [help]
 
+; not shell
 ```
 [parameters]
 aod          = auto
@@ -191,6 +194,7 @@ must be given. One with no type takes any text.
 
 # [dependencies]
 
+; not shell
 ```
 [dependencies]
 sr.mask     = {mask}
@@ -204,6 +208,7 @@ not needed does nothing. The user's *-p sr.mask=*... overrides it.
 
 # [scene]
 
+; not shell
 ```
 [scene]
 inputs  = blue green red nir {altitude}

@@ -22,12 +22,14 @@ outside that range is brought into it; one further out is nodata.
 A weighted sum of surface reflectances. With blue, swir1 and swir2 it is that of
 Liang (2001) for Landsat TM:
 
+; not shell
 ```
 0.356 blue + 0.130 red + 0.373 nir + 0.085 swir1 + 0.072 swir2 - 0.0018
 ```
 
 Without them it is a fit to simulated soils and canopies:
 
+; not shell
 ```
 0.58 red + 0.42 nir
 ```

@@ -10,6 +10,7 @@ bt - brightness temperature
 
 # METHOD
 
+; not shell
 ```
 K2 / ln(K1 / L + 1)        L = gain DN + offset
 ```

@@ -33,6 +33,7 @@ are constants.
 
 From the tightest binding to the loosest:
 
+; not shell
 ```
 ^  **                      power, from right to left
 -  !                       negation, not

@@ -67,6 +67,7 @@ the input or on the number of threads.
 
 Files are named by the period's first day and its length:
 
+; not shell
 ```
 MULTI_MULTI_20140301_P1M_8_497_1173-composite_lai.tif
 ```

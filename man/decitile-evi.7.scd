@@ -10,6 +10,7 @@ evi - enhanced vegetation index
 
 # DESCRIPTION
 
+; not shell
 ```
 2.5 (nir - red) / (nir + 6 red - 7.5 blue + 1)
 ```

@@ -30,6 +30,7 @@ level 2 product passes through, with only the range and the mask applied.
 The single-channel method of Jimenez-Munoz et al. (2009, 2014), from the radiance
 L of the band with the role *thermal*, and the emissivity e:
 
+; not shell
 ```
 emitted = (psi1 * L + psi2) / e + psi3
 lst     = K2 / ln(K1 / emitted + 1)

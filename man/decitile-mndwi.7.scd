@@ -10,6 +10,7 @@ mndwi - modified normalised difference water index
 
 # DESCRIPTION
 
+; not shell
 ```
 (green - swir1) / (green + swir1)
 ```

@@ -10,6 +10,7 @@ nbr - normalised burn ratio
 
 # DESCRIPTION
 
+; not shell
 ```
 (nir - swir2) / (nir + swir2)
 ```

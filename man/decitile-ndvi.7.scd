@@ -10,6 +10,7 @@ ndvi - normalised difference vegetation index
 
 # DESCRIPTION
 
+; not shell
 ```
 (nir - red) / (nir + red)
 ```

@@ -10,6 +10,7 @@ ndwi - normalised difference water index
 
 # DESCRIPTION
 
+; not shell
 ```
 (green - nir) / (green + nir)
 ```

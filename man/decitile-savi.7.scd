@@ -10,6 +10,7 @@ savi - soil-adjusted vegetation index
 
 # DESCRIPTION
 
+; not shell
 ```
 1.5 (nir - red) / (nir + red + 0.5)
 ```

@@ -57,6 +57,7 @@ of range is an error, since its unit must be wrong.
 The ground is flat and Lambertian. With the path reflectance A, the two-way
 transmittance B and the spherical albedo S:
 
+; not shell
 ```
 toa = A + B * sr / (1 - S * sr)
 ```

@@ -6,6 +6,7 @@ libtile - read and write tiles in an algorithm's program
 
 # SYNOPSIS
 
+; not shell
 ```
 #include <tile.h>
 

@@ -6,6 +6,7 @@ response - a sensor's spectral responses, for Decitile's retrievals
 
 # SYNOPSIS
 
+; not shell
 ```
 # MYSAT_CAM.response
 wavelength blue green red  nir
@@ -84,7 +85,8 @@ stand in, link to its file:
 
 ```
 mkdir ~/sensors
-ln -s /usr/share/decitile/sensors/S2B_MSI.response ~/sensors/S2C_MSI.response
+ln -s /usr/local/share/decitile/sensors/S2B_MSI.response \\
+	~/sensors/S2C_MSI.response
 export TILE_SENSOR_PATH=~/sensors
 ```
 
@@ -97,6 +99,7 @@ _SATELLITE_\__SENSOR_*.thermal*, found and written in the same way, serves
 *decitile-lst*(7). Its three rows are the atmospheric functions, as quadratics
 in the water vapour in g/cm2:
 
+; not shell
 ```
 squared   linear  constant
  0.04019  0.02916  1.01523

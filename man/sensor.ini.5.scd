@@ -6,6 +6,7 @@ sensor.ini - the bands and calibration of a camera
 
 # SYNOPSIS
 
+; not shell
 ```
 PREFIX/share/decitile/sensors/SATELLITE_SENSOR.ini
 $TILE_SENSOR_PATH

@@ -6,6 +6,7 @@ tile - the files of a Decitile archive
 
 # SYNOPSIS
 
+; not shell
 ```
 ARCHIVE/archive.ini
 ARCHIVE/COLLECTION/LEVEL/ROW/COL/SCENE_LEVEL_ROW_COL-BAND.tif

@@ -206,26 +206,34 @@ cut; 2 for wrong usage.
 
 Cut a year's downloads on terrain, and index them:
 
-	tilecut --dem srtm.vrt downloads/ | tileindex
+```
+tilecut --dem srtm.vrt downloads/ | tileindex
+```
 
 Empty an inbox from cron, leaving uploads alone:
 
-	tilecut --settle 300 --dem srtm.vrt /data/inbox | tileindex
+```
+tilecut --settle 300 --dem srtm.vrt /data/inbox | tileindex
+```
 
 Add coarse levels for browsing:
 
-	tilecut -l 8,A,D -b red,green,blue scene.tar.gz
+```
+tilecut --dem srtm.vrt -l 8,A,D -b red,green,blue scene.tar.gz
+```
 
 Cut reflectance that other software made:
 
 ```
-tilecut --satellite GF1 --sensor WFV1 --date 2014-03-29T03:20:00Z \
+tilecut --satellite GF1 --sensor WFV1 --date 2014-03-29T03:20:00Z \\
 	--quantity sr --view 20,100 reflectance.tif
 ```
 
 Mend provisional gains:
 
-	tilefind --provisional | tilecut --recalibrate | tileindex
+```
+tilefind --provisional | tilecut --recalibrate | tileindex
+```
 
 # SEE ALSO
 

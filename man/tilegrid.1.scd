@@ -56,6 +56,7 @@ Without arguments, *cell* and *bounds* read one from each line of standard input
 Tiles are 1000 x 1000 pixels in longitude and latitude (EPSG:4326). With _Z_ the
 size of a tile in degrees:
 
+; not shell
 ```
 row = floor((lat + 90) / Z)        col = floor((lon + 180) / Z)
 ```
@@ -65,6 +66,7 @@ longitude 180 in column 0. Edges are exact: 110.2 is an edge of level 7, althoug
 this formula misses it in floating point. A cell is written
 _LEVEL_\__ROW_\__COL_; 8_497_1173 spans 113.25 to 113.5 E and 34.25 to 34.5 N.
 
+; not shell
 ```
 level  degrees  pixel      level  degrees  pixel      level  degrees  pixel
 c      0.0001   1.1 cm     b      0.00025  2.8 cm     a      0.0005   5.6 cm

@@ -116,6 +116,7 @@ Otherwise the first band is drawn, above a legend with its name, units and dates
 Flags and palettes get a key to their classes. These quantities have fixed ramps,
 so that dates can be compared:
 
+; not shell
 ```
 ndvi, evi, savi   -0.2 to 1        lai          0 to 6
 ndwi, mndwi       -1 to 1          fvc, fapar   0 to 1

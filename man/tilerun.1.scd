@@ -51,6 +51,7 @@ a dependency's included, is not the default.
 	Make nothing. Print a line for each job that would run, dependencies first,
 	and for each that was asked for and is up to date:
 
+; not shell
 ```
 make cloud-1/GF1_WFV1_20140329_L1A0000192449_8_497_1173: it is missing
 keep sr-1/GF1_WFV1_20140329_L1A0000192449_8_497_1174: it is up to date

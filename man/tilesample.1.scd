@@ -109,6 +109,7 @@ rows are passed over. With semicolons, decimal commas become points.
 
 Headings are recognised in any letter case, with or without a unit in brackets:
 
+; not shell
 ```
 longitude   lon, long, lng, longitude, 经度, 东经, or else x
 latitude    lat, latitude, 纬度, 北纬, or else y

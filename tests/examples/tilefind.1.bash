@@ -1,0 +1,3 @@
+product lai -p aod=0.2
+tilecut "$(scene GF1_WFV3_E113.3_N34.3_20200523_L1A0000000002)" \
+    "$(scene GF1_WFV3_E113.3_N34.3_20240523_L1A0000000003)" | tileindex

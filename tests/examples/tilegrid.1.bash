@@ -1,0 +1,1 @@
+ogr2ogr henan.shp henan.geojson

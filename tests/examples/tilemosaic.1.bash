@@ -1,0 +1,2 @@
+product lai
+scene GF1_WFV3_E89.0_N23.9_20200523_L1A0004819525

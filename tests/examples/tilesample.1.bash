@@ -1,0 +1,3 @@
+product ndvi
+product lai
+ogr2ogr counties.shp henan.geojson
