@@ -6,6 +6,9 @@
 static const double SPEED_MARGIN = 1.15;
 static const double PRIORITY_MARGIN = 0.1;
 
+// In a larger cluster a decision looks at a sample, so that its cost does not grow.
+enum { MOST_SURVEYED = 256, SAMPLE_SIZE = 48 };
+
 // One worker, as a candidate for the lane's largest job.
 typedef struct {
     const WorkerView *worker;
@@ -50,8 +53,8 @@ static bool could_run(const View *view, const LaneView *lane, const Candidate *o
 }
 
 // No two workers may each be placed above the other, or both would wait.
-static void place(const Policy *policy, const Candidate *self, const Candidate *other,
-                  const Crew *crew, Rivals *rivals)
+static void place(const Policy *policy, const Candidate *self, double own_priority,
+                  const Candidate *other, const Crew *crew, Rivals *rivals)
 {
     if (other->chance < self->chance * (1 - policy->risk))
         return;
@@ -63,8 +66,7 @@ static void place(const Policy *policy, const Candidate *self, const Candidate *
     if (other->slowness * SPEED_MARGIN < self->slowness)
         join(&rivals->faster, crew);
     if (crew->free_cores > 0 && other->slowness <= self->slowness * SPEED_MARGIN &&
-        priority_of_node(policy, other->worker) >
-            priority_of_node(policy, self->worker) + PRIORITY_MARGIN)
+        priority_of_node(policy, other->worker) > own_priority + PRIORITY_MARGIN)
         join(&rivals->stronger, crew);
 }
 
@@ -73,21 +75,26 @@ Rivals rivals_survey(const Policy *policy, const View *view, const OrderView *or
 {
     Candidate self = candidate(policy, &view->workers[asker], lane);
     Rivals rivals = {.all = crew_of(view, lane, &self, 1)};
-    WorkerSample sample = view_sample(view, asker);
-    for (size_t i = 0; i < sample.count; i++) {
-        size_t index = view_sampled(view, &sample, i);
+    double own_priority = priority_of_node(policy, self.worker);
+    // A sample could miss the few cheap workers.
+    size_t others = view->worker_count - 1;
+    size_t count = others < MOST_SURVEYED || order->wants_least_cost ? others : SAMPLE_SIZE;
+    double weight = count > 0 ? (double)others / (double)count : 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t index = asker + 1 + (size_t)((double)i * weight);
+        index -= index < view->worker_count ? 0 : view->worker_count;
         const WorkerView *worker = &view->workers[index];
-        if (index == asker || !lane_suits(lane, index) ||
+        if (!lane_suits(lane, index) ||
             (order->wants_least_cost && worker->cost > self.worker->cost))
             continue;
         Candidate other = candidate(policy, worker, lane);
         if (!could_run(view, lane, &other))
             continue;
-        Crew crew = crew_of(view, lane, &other, sample.weight);
+        Crew crew = crew_of(view, lane, &other, weight);
         join(&rivals.all, &crew);
         if (order->wants_least_cost && worker->cost < self.worker->cost)
             join(&rivals.cheaper, &crew);
-        place(policy, &self, &other, &crew, &rivals);
+        place(policy, &self, own_priority, &other, &crew, &rivals);
     }
     return rivals;
 }

@@ -1,7 +1,5 @@
 #include "policy/view.h"
 
-enum { MOST_SAMPLED = 256 };
-
 int view_free_cores(const WorkerView *worker, const LaneView *lane)
 {
     int idle = worker->cores - worker->running - worker->waiting;
@@ -24,19 +22,4 @@ double view_work_to_start(const OrderView *order)
         seconds += (lane->ready_size + lane->blocked_size) * lane->seconds_per_size;
     }
     return seconds;
-}
-
-WorkerSample view_sample(const View *view, size_t asker)
-{
-    if (view->worker_count <= MOST_SAMPLED)
-        return (WorkerSample){.count = view->worker_count, .weight = 1};
-    return (WorkerSample){.count = MOST_SAMPLED,
-                          .weight = (double)view->worker_count / MOST_SAMPLED,
-                          .first = asker % view->worker_count};
-}
-
-size_t view_sampled(const View *view, const WorkerSample *sample, size_t i)
-{
-    size_t place = sample->first + (size_t)((double)i * sample->weight);
-    return place < view->worker_count ? place : place - view->worker_count;
 }

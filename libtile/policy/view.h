@@ -77,18 +77,4 @@ double view_work_in_hand(const View *view, const WorkerView *worker);
 // Reference seconds of the order's jobs that have not started. Lanes of unknown length add none.
 double view_work_to_start(const OrderView *order);
 
-// A decision looks at no more than a few hundred workers, spread evenly over the view, so that its
-// cost does not grow with the cluster. Each then stands for `weight` workers.
-typedef struct {
-    size_t count;
-    double weight;
-    size_t first;
-} WorkerSample;
-
-// Workers that ask with different numbers see different samples.
-WorkerSample view_sample(const View *view, size_t asker);
-
-// The place in View.workers of the sample's member `i`.
-size_t view_sampled(const View *view, const WorkerSample *sample, size_t i);
-
 #endif

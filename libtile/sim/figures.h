@@ -4,7 +4,7 @@
 
 #include "sim/scenario.h"
 
-enum { MOST_FIGURES = 32 + MOST_GROUPS };
+enum { MOST_FIGURES = 32 + 2 * MOST_GROUPS };
 
 // All runs of one scenario file list the same figures.
 typedef struct {

@@ -74,7 +74,18 @@ static const Key JOB_KEYS[] = {
 };
 
 static const Key SITE_KEYS[] = {
-    {"count", offsetof(SiteGroup, count), AS_WHOLE, 2, 1e4},
+    {"count", offsetof(SiteGroup, count), AS_WHOLE, 2, 3000},
+    {"degree", offsetof(SiteGroup, degree), AS_WHOLE, 2, 99},
+    {"hops", offsetof(SiteGroup, hops), AS_WHOLE, 1, 99},
+    {"balanced", offsetof(SiteGroup, is_balanced), AS_SWITCH, 0, 0},
+    {"backups", offsetof(SiteGroup, has_backups), AS_SWITCH, 0, 0},
+    {"central", offsetof(SiteGroup, is_central), AS_SWITCH, 0, 0},
+    {"dead", offsetof(SiteGroup, dead), AS_WHOLE, 0, 3000},
+    {"searches", offsetof(SiteGroup, searches), AS_WHOLE, 1, 1e6},
+    {"orders", offsetof(SiteGroup, orders), AS_WHOLE, 0, 1e6},
+    {"scenes", offsetof(SiteGroup, scenes), AS_WHOLE, 0, 1e6},
+    {"hop_time", offsetof(SiteGroup, hop_seconds), AS_TIME, 0, SECONDS_PER_HOUR},
+    {"message_time", offsetof(SiteGroup, message_seconds), AS_TIME, 0, SECONDS_PER_HOUR},
     {0},
 };
 

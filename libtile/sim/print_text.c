@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "base/columns.h"
 #include "base/text.h"
 
-enum { CELL_SIZE = 128, SIGNIFICANT_DIGITS = 4, MOST_DECIMALS = 2, GAP = 2 };
+enum { CELL_SIZE = 128, SIGNIFICANT_DIGITS = 4, MOST_DECIMALS = 2 };
 
 static const char *format_estimate(Estimate estimate, char out[CELL_SIZE])
 {
@@ -24,13 +24,6 @@ static const char *format_estimate(Estimate estimate, char out[CELL_SIZE])
     return out;
 }
 
-static const char *format_name(const Figure *figure, char out[CELL_SIZE])
-{
-    text_format(out, CELL_SIZE, "%s%s%s", figure->name, figure->order ? " " : "",
-                figure->order ? figure->order : "");
-    return out;
-}
-
 static bool applies(const Study *study, const StudyRun *baseline, size_t figure)
 {
     for (size_t i = 0; i < study->run_count; i++)
@@ -39,47 +32,42 @@ static bool applies(const Study *study, const StudyRun *baseline, size_t figure)
     return false;
 }
 
-static size_t wider(size_t width, const char *text)
+// The labels are users' text, so they are a row, which the table escapes, under blank headings.
+static bool print_table(const Study *study, const StudyRun *baseline, FILE *stream,
+                        TileError *error)
 {
-    return strlen(text) > width ? strlen(text) : width;
-}
-
-static void print_table(const Study *study, const StudyRun *baseline, FILE *stream)
-{
+    Column columns[1 + MOST_RUNS];
+    Columns table = {.columns = columns, .count = 1 + study->run_count};
+    for (size_t i = 0; i < table.count; i++)
+        columns[i] = (Column){.heading = "", .is_number = i > 0};
+    for (size_t i = 0; i < table.count; i++)
+        columns_add(&table, "%s", i > 0 ? study->runs[i - 1].label : "");
     const Figures *figures = study->runs[0].figures;
-    char cell[CELL_SIZE];
-    size_t name_width = 0, width = 0;
-    for (size_t figure = 0; figure < figures->count; figure++) {
-        name_width = wider(name_width, format_name(&figures->items[figure], cell));
-        for (const StudyRun *run = study->runs; run < study->runs + study->run_count; run++)
-            width = wider(wider(width, run->label),
-                          format_estimate(study_estimate(study, run, baseline, figure), cell));
-    }
-    fprintf(stream, "%*s", (int)name_width, "");
-    for (const StudyRun *run = study->runs; run < study->runs + study->run_count; run++)
-        fprintf(stream, "%*s", (int)width + GAP, run->label);
-    fputc('\n', stream);
-    for (size_t figure = 0; figure < figures->count; figure++) {
-        if (!applies(study, baseline, figure))
+    for (size_t i = 0; i < figures->count; i++) {
+        if (!applies(study, baseline, i))
             continue;
-        fprintf(stream, "%-*s", (int)name_width, format_name(&figures->items[figure], cell));
+        const Figure *figure = &figures->items[i];
+        columns_add(&table, "%s%s%s", figure->name, figure->order ? " " : "",
+                    figure->order ? figure->order : "");
+        char cell[CELL_SIZE];
         for (const StudyRun *run = study->runs; run < study->runs + study->run_count; run++)
-            fprintf(stream, "%*s", (int)width + GAP,
-                    format_estimate(study_estimate(study, run, baseline, figure), cell));
-        fputc('\n', stream);
+            columns_add(&table, "%s",
+                        format_estimate(study_estimate(study, run, baseline, i), cell));
     }
+    return columns_print(&table, stream, error);
 }
 
-void study_print_text(const Study *study, const char *scenario_name, FILE *stream)
+bool study_print_text(const Study *study, const char *scenario_name, FILE *stream, TileError *error)
 {
     if (study->seed_count == 1)
         fprintf(stream, "%s, seed %" PRIu64 "\n", scenario_name, study->first_seed);
     else
         fprintf(stream, "%s, means of seeds %" PRIu64 " to %" PRIu64 " with 95%% intervals\n",
                 scenario_name, study->first_seed, study->first_seed + study->seed_count - 1);
-    print_table(study, NULL, stream);
+    if (!print_table(study, NULL, stream, error))
+        return false;
     if (!study->baseline)
-        return;
+        return true;
     fprintf(stream, "\nas a percentage of %s, seed by seed\n", study->baseline->label);
-    print_table(study, study->baseline, stream);
+    return print_table(study, study->baseline, stream, error);
 }

@@ -86,8 +86,11 @@ static void start(World *world, int node, int job)
 {
     Tally *tally = &world->tally;
     stop_waiting(world, job);
-    if (!world->jobs[job].has_started)
-        tally->waits[tally->wait_count++] = world->view.now - world->workload.jobs[job].arrival;
+    if (!world->jobs[job].has_started) {
+        const DrawnJob *drawn = &world->workload.jobs[job];
+        tally->waits[tally->wait_count++] = world->view.now - drawn->arrival;
+        world->orders[drawn->order].waited += world->view.now - drawn->arrival;
+    }
     world->jobs[job].has_started = true;
     watch(world, occupy_core(world, node, job));
 }

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "sim/keys.h"
 
-enum { MOST_NODES = 100000, MOST_CORES = 2000000, MOST_JOBS = 10000000 };
+enum { MOST_NODES = 100000, MOST_CORES = 2000000, MOST_JOBS = 10000000, MOST_ANSWERS = 10000000 };
 
 // A count that is not a number has not been given.
 static const NodeGroup NEW_NODES = {.count = NAN, .cores = 1, .speed = 1, .stall_factor = 10};
@@ -28,6 +28,13 @@ void scenario_start(Scenario *scenario)
         .policy = policy_defaults(),
         .scaling = scaling_defaults(),
         .pilots = {.name = "pilots", .cores = 1, .speed = 1},
+        .sites = {.degree = 8,
+                  .hops = 16,
+                  .searches = 100,
+                  .hop_seconds = 0.02,
+                  .message_seconds = 0.001,
+                  .is_balanced = true,
+                  .has_backups = true},
     };
 }
 
@@ -181,8 +188,9 @@ static bool check_nodes(const Scenario *scenario, TileError *error)
     if (scenario->pilots.least > scenario->pilots.count)
         return fail(error, "[pilots] has a min above its max; raise max");
     if (nodes == 0)
-        return fail(error,
-                    "there are no nodes; add [nodes NAME] with a count, or [pilots] with a max");
+        return fail(
+            error, "there are no nodes; add [nodes NAME] or [sites] with a count, or [pilots] with "
+                   "a max");
     if (nodes > MOST_NODES || cores > MOST_CORES)
         return fail(error, "more than %d nodes or %d cores; use fewer", MOST_NODES, MOST_CORES);
     return true;
@@ -224,7 +232,21 @@ static bool check_jobs(const Scenario *scenario, TileError *error)
     return count <= MOST_JOBS || fail(error, "more than %d jobs; use fewer", MOST_JOBS);
 }
 
+static bool check_sites(const Scenario *scenario, TileError *error)
+{
+    const SiteGroup *sites = &scenario->sites;
+    if (scenario->node_group_count + scenario->job_group_count > 0 || scenario->pilots.count > 0)
+        return fail(error, "[sites] does not go with nodes, pilots or jobs; use two files");
+    if (sites->dead >= sites->count)
+        return fail(error, "[sites] has no site left alive; lower dead");
+    return sites->count * sites->searches <= MOST_ANSWERS ||
+           fail(error, "[sites] has over %d answers, count times searches; use fewer",
+                MOST_ANSWERS);
+}
+
 bool scenario_check(const Scenario *scenario, TileError *error)
 {
+    if (scenario->sites.count > 0)
+        return check_sites(scenario, error);
     return check_nodes(scenario, error) && check_jobs(scenario, error);
 }

@@ -41,8 +41,11 @@ typedef struct {
 
 // [sites]
 typedef struct {
-    double count, degree, searches, orders, hop_seconds, dead_share;
-    bool is_central;
+    double count; // 0 in a scenario of a cluster
+    double degree, hops, dead;
+    double searches, orders, scenes;
+    double hop_seconds, message_seconds;
+    bool is_central, is_balanced, has_backups;
 } SiteGroup;
 
 typedef struct {

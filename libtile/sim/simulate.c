@@ -167,11 +167,15 @@ static double late_orders(const World *world)
 static void add_order_figures(const World *world, Figures *figures)
 {
     figures_add(figures, "late_orders", late_orders(world));
-    for (size_t order = 0; order < world->view.order_count; order++) {
-        const JobGroup *group = &world->scenario->jobs[order];
+    size_t count = world->view.order_count > 1 ? world->view.order_count : 0;
+    const JobGroup *groups = world->scenario->jobs;
+    for (size_t i = 0; i < count; i++)
         figures->items[figures->count++] =
-            (Figure){"order_seconds", group->name, world->orders[order].ended_at - group->start};
-    }
+            (Figure){"order_seconds", groups[i].name, world->orders[i].ended_at - groups[i].start};
+    for (size_t i = 0; i < count; i++)
+        figures->items[figures->count++] =
+            (Figure){"order_wait_seconds", groups[i].name,
+                     world->orders[i].waited / (double)world->orders[i].arrived};
 }
 
 static void add_figures(World *world, double lower_bound, Figures *figures)

@@ -10,11 +10,12 @@
 #include "base/text.h"
 #include "sim/simulate.h"
 #include "sim/statistics.h"
+#include "sim/traffic.h"
 
 enum { NAME_LIST_SIZE = 512, CHANGE_SIZE = 256 };
 
 // The default first, so that it heads a comparison.
-static const char *const POLICIES[] = {"combined", "task", "node", "fifo", ROUND_ROBIN};
+static const char *const POLICIES[POLICY_COUNT] = {"combined", "task", "node", "fifo", ROUND_ROBIN};
 
 // Some of a list of names, by their places in it.
 typedef struct {
@@ -96,7 +97,7 @@ static void label_run(StudyRun *run, const Selection *cases, const Selection *po
 
 static bool find_baseline(Study *study, const char *label, TileError *error)
 {
-    const char *labels[MOST_GROUPS * COUNT_OF(POLICIES)] = {0};
+    const char *labels[MOST_RUNS] = {0};
     for (size_t i = 0; i < study->run_count; i++)
         labels[i] = study->runs[i].label;
     int place = text_choice(label, labels, study->run_count);
@@ -128,7 +129,7 @@ bool study_plan(Study *study, const ScenarioFile *file, const StudyRequest *requ
     Selection cases = {0}, policies = {0};
     *is_misuse = !select_cases(file, request->cases, &cases, error) ||
                  (request->policies && !select_names("--policy", request->policies, POLICIES,
-                                                     COUNT_OF(POLICIES), &policies, error));
+                                                     POLICY_COUNT, &policies, error));
     if (*is_misuse)
         return false;
     // With no case or no policy chosen, there is still one run.
@@ -159,7 +160,8 @@ static bool run_once(const Study *study, size_t index, TileError *error)
 {
     StudyRun *run = &study->runs[index / study->seed_count];
     size_t seed = index % study->seed_count;
-    return simulate_cluster(&run->scenario, study->first_seed + seed, &run->figures[seed], error);
+    return (run->scenario.sites.count > 0 ? traffic_simulate : simulate_cluster)(
+        &run->scenario, study->first_seed + seed, &run->figures[seed], error);
 }
 
 bool study_run(Study *study, int threads, TileError *error)

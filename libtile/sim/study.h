@@ -6,7 +6,7 @@
 #include "sim/figures.h"
 #include "sim/scenario_file.h"
 
-enum { MOST_SEEDS = 1000 };
+enum { MOST_SEEDS = 1000, POLICY_COUNT = 5, MOST_RUNS = MOST_GROUPS * POLICY_COUNT };
 
 typedef struct {
     const char *cases, *policies; // names with commas between them, or "all"; NULL for the file's

@@ -76,6 +76,7 @@ typedef struct {
     double ready_sum;      // of their ready_at
     double ran_size, reference_seconds;
     double ended_at;
+    double waited; // by all its jobs, until their first start
 } SimOrder;
 
 typedef struct {
