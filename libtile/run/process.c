@@ -43,11 +43,6 @@ static const char *start_remedy(const char *program, int cause)
 
 static bool prepare_child(const Process *process, int output)
 {
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach ((json_t *)process->environment, name, value)
-        if (setenv(name, json_string_value(value), true) != 0)
-            return false;
     sigset_t none;
     sigemptyset(&none);
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -59,21 +54,53 @@ static bool prepare_child(const Process *process, int output)
            sigprocmask(SIG_SETMASK, &none, NULL) == 0;
 }
 
-static _Noreturn void become_program(const Process *process, int output)
+// Copying the address space with fork would be a twentieth of a short job. The child shares our
+// memory until it has become the program, so it makes only system calls.
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+static pid_t spawn(const Process *process, char *const *arguments, int output, volatile int *cause)
+{
+    pid_t child = vfork();
+    if (child != 0)
+        return child;
+    if (prepare_child(process, output)) {
+        closefrom(STDERR_FILENO + 1);
+        execvp(arguments[0], arguments);
+    }
+    *cause = errno;
+    _exit(CANNOT_START);
+}
+// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+
+static bool export_variables(const Tags *environment, TileError *error)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)environment, name, value)
+        if (setenv(name, json_string_value(value), true) != 0)
+            return fail_memory(error);
+    return true;
+}
+
+// A program that cannot be started seems to have said so, and to have failed.
+static pid_t start_program(const Process *process, int output, TileError *error)
 {
     size_t count = json_array_size(process->words);
-    const char *program = words_at(process->words, 0);
-    const char **arguments = calloc(count + 1, sizeof *arguments);
-    for (size_t i = 0; arguments && i < count; i++)
-        arguments[i] = words_at(process->words, i);
-    if (arguments && prepare_child(process, output)) {
-        closefrom(STDERR_FILENO + 1);
-        execvp(program, (char *const *)arguments);
+    const char **arguments = (const char **)calloc(count + 1, sizeof *arguments);
+    if (!arguments) {
+        error_set(error, "out of memory");
+        return -1;
     }
-    int cause = errno;
-    dprintf(STDERR_FILENO, "cannot start %s: %s%s\n", program, strerror(cause),
-            start_remedy(program, cause));
-    _exit(CANNOT_START);
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = words_at(process->words, i);
+    volatile int cause = 0;
+    pid_t child = spawn(process, (char *const *)arguments, output, &cause);
+    if (child < 0)
+        error_set_errno(error, "cannot start a process");
+    if (cause != 0)
+        dprintf(output, "cannot start %.*s: %s%s\n", PATH_MAX, arguments[0], strerror(cause),
+                start_remedy(arguments[0], cause));
+    free((void *)arguments);
+    return child;
 }
 
 // False once there is nothing more to read for now.
@@ -167,10 +194,8 @@ static bool start_child(Watch *watch, TileError *error)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail_errno(error, "cannot make a pipe");
-    watch->child = fork();
-    if (watch->child == 0)
-        become_program(watch->process, ends[1]);
-    bool ok = watch->child > 0 || fail_errno(error, "cannot start a process");
+    bool ok = export_variables(watch->process->environment, error) &&
+              (watch->child = start_program(watch->process, ends[1], error)) > 0;
     close(ends[1]);
     watch->output = ends[0];
     fcntl(watch->output, F_SETFL, O_NONBLOCK);
