@@ -100,6 +100,8 @@ static bool leaves_before(const ScalingPilot *one, const ScalingPilot *other, Sh
 {
     if (one->state != other->state)
         return one->state == PILOT_PENDING;
+    if (one->is_rented != other->is_rented)
+        return one->is_rented;
     if (one->cores != other->cores &&
         (order == SHRINK_LARGEST_FIRST || one->busy_cores == other->busy_cores))
         return one->cores > other->cores;

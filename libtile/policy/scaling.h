@@ -32,7 +32,8 @@ typedef enum { PILOT_PENDING, PILOT_WORKING, PILOT_DRAINING } PilotState;
 typedef struct {
     PilotState state;
     int cores, busy_cores;
-    bool is_expiring; // too near its time limit for the waiting jobs
+    bool is_expiring; // can run none of the waiting jobs, as when it is near its time limit
+    bool is_rented;   // it leaves before those that cost nothing
     bool is_chosen;   // set by scaling_decide: drain it, or cancel it if it is pending
 } ScalingPilot;
 

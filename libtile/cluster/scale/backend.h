@@ -1,0 +1,35 @@
+// Where pilots come from.
+#ifndef CLUSTER_SCALE_BACKEND_H
+#define CLUSTER_SCALE_BACKEND_H
+
+#include "cluster/scale/pool.h"
+
+// What a new pilot would get.
+typedef struct {
+    int cores;
+    int free_pilots;  // that would start at once
+    json_t *excluded; // names of nodes to keep off, or NULL; the caller releases it
+} Vacancy;
+
+typedef struct {
+    // Sets the sighting of each of its pilots, and may set the handle and the note.
+    bool (*survey)(Pool *pool, TileError *error);
+    // May be NULL: the vacancy then stays as the options give it.
+    bool (*enquire)(const Pool *pool, Vacancy *vacancy, TileError *error);
+    // Sets the handle. The pilot may have started even if this fails.
+    bool (*start)(const Pool *pool, const Vacancy *vacancy, Pilot *pilot, TileError *error);
+    // Only for a back end that queues pilots. It leaves alone one that has started meanwhile.
+    bool (*cancel)(const Pool *pool, const Pilot *pilot, TileError *error);
+    // Harmless if the pilot has ended.
+    bool (*stop)(const Pool *pool, const Pilot *pilot, TileError *error);
+} Backend;
+
+extern const Backend SLURM_BACKEND, LOCAL_BACKEND, COMMAND_BACKEND;
+
+static inline const Backend *backend_of(BackendKind kind)
+{
+    static const Backend *const ALL[] = {&SLURM_BACKEND, &LOCAL_BACKEND, &COMMAND_BACKEND};
+    return ALL[kind];
+}
+
+#endif

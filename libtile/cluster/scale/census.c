@@ -1,0 +1,87 @@
+#include "cluster/scale/census.h"
+
+#include <stdlib.h>
+
+#include "base/report.h"
+#include "base/text.h"
+
+static const char *const PRESENCES[PRESENCE_COUNT] = {
+    [PRESENCE_ABSENT] = "absent", [PRESENCE_WORKING] = "working", [PRESENCE_DRAINING] = "draining",
+    [PRESENCE_UNFIT] = "unfit",   [PRESENCE_LEFT] = "left",       [PRESENCE_LOST] = "lost",
+};
+
+// 0 for null.
+static double number_in(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static void read_pilot(const json_t *seen, Pilot *pilot)
+{
+    PilotFacts *facts = &pilot->facts;
+    const char *presence = json_string_value(json_object_get(seen, "presence"));
+    facts->presence =
+        presence ? (Presence)text_choice(presence, PRESENCES, PRESENCE_COUNT) : PRESENCE_ABSENT;
+    facts->has_ended_job = json_is_true(json_object_get(seen, "has_ended_job"));
+    facts->joined_seconds = number_in(seen, "joined_seconds");
+    facts->silent_seconds = number_in(seen, "silent_seconds");
+    facts->held_seconds = number_in(seen, "held_seconds");
+    facts->longest_wait_seconds = number_in(seen, "longest_wait_seconds");
+    pilot->is_useless = json_is_true(json_object_get(seen, "is_useless"));
+    pilot->cores = (int)number_in(seen, "cores");
+    pilot->jobs = (int)number_in(seen, "jobs");
+}
+
+static bool read_settings(Pool *pool, json_t *settings, TileError *error)
+{
+    const char *key = NULL;
+    const json_t *value = NULL;
+    pool->settings = scaling_defaults();
+    json_object_foreach (settings, key, value)
+        if (text_starts_with(key, SCALING_KEY_PREFIX) &&
+            !scaling_set(&pool->settings, key, json_string_value(value), error))
+            return false;
+    const char *lease = json_string_value(json_object_get(settings, "lease"));
+    return (lease && text_to_double(lease, &pool->lease_seconds)) ||
+           fail(error, "%s: its answer cannot be read", pool->database->name);
+}
+
+bool census_take(Pool *pool, TileError *error)
+{
+    char *tags = json_dumps(pool->options->tags, JSON_COMPACT);
+    PGresult *row = sql_query(pool->database, "SELECT view_pool($1, $2)",
+                              SQL_VALUES(pool->options->pool, tags), error);
+    free(tags);
+    if (!row)
+        return false;
+    json_decref(pool->census);
+    json_t *census = pool->census = json_loads(PQgetvalue(row, 0, 0), 0, NULL);
+    PQclear(row);
+    pool->view = (ScalingView){
+        .now = number_in(census, "now"),
+        .waiting_jobs = (long)number_in(census, "waiting_jobs"),
+        .mean_wait_seconds = number_in(census, "mean_wait_seconds"),
+        .work_seconds = number_in(census, "work_seconds"),
+        .other_cores = (int)number_in(census, "other_cores"),
+        .other_busy_cores = (int)number_in(census, "other_busy_cores"),
+        .pilot_cores = (int)number_in(census, "last_cores"),
+    };
+    pool->shunned_nodes = json_object_get(census, "shunned_nodes");
+    const json_t *pilots = json_object_get(census, "pilots");
+    for (size_t i = 0; i < pool->pilot_count; i++)
+        read_pilot(json_object_get(pilots, pool->pilots[i].name), &pool->pilots[i]);
+    return read_settings(pool, json_object_get(census, "settings"), error);
+}
+
+void census_tell_obstacles(Pool *pool)
+{
+    json_t *obstacles = json_object_get(pool->census, "obstacles");
+    const char *order = NULL;
+    const json_t *obstacle = NULL;
+    json_object_foreach (obstacles, order, obstacle)
+        if (!json_equal(obstacle, json_object_get(pool->told, order)))
+            report_warning("order %s waits: the pilots of the pool %s %s", order,
+                           pool->options->pool, json_string_value(obstacle));
+    json_decref(pool->told);
+    pool->told = json_incref(obstacles);
+}

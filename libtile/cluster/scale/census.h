@@ -1,0 +1,13 @@
+// What the catalogue knows of the queue, and of the pilots' workers.
+#ifndef CLUSTER_SCALE_CENSUS_H
+#define CLUSTER_SCALE_CENSUS_H
+
+#include "cluster/scale/pool.h"
+
+// Take it after the back ends' surveys: a pilot that had ended by then has said its last word.
+MUST_CHECK bool census_take(Pool *pool, TileError *error);
+
+// Warns once of each order that no pilot and no other worker can run.
+void census_tell_obstacles(Pool *pool);
+
+#endif

@@ -1,0 +1,18 @@
+// A name for a process that no later one has: "ID START BOOT".
+#ifndef CLUSTER_SCALE_IDENTITY_H
+#define CLUSTER_SCALE_IDENTITY_H
+
+#include <sys/types.h>
+
+#include "cluster/scale/pool.h"
+
+// Of a process on this host; also of one that has ended, until it is collected.
+void identity_of(pid_t process, char out[PILOT_TEXT_SIZE]);
+
+// The process's id, or 0 if it does not run on this host.
+pid_t identity_find(const char *identity);
+
+// Kills its process group, if it still runs.
+void identity_kill(const char *identity);
+
+#endif

@@ -1,0 +1,43 @@
+// Pilots that are processes on this host.
+#include <unistd.h>
+
+#include "cluster/scale/backend.h"
+#include "cluster/scale/identity.h"
+#include "cluster/scale/outfit.h"
+
+static bool survey(Pool *pool, TileError *error)
+{
+    (void)error;
+    for (size_t i = 0; i < pool->pilot_count; i++) {
+        Pilot *pilot = &pool->pilots[i];
+        if (pilot->backend == BACKEND_LOCAL && pilot->handle[0])
+            pilot->facts.sighting = identity_find(pilot->handle) ? SEEN_RUNNING : SEEN_ENDED;
+    }
+    return true;
+}
+
+static bool start(const Pool *pool, const Vacancy *vacancy, Pilot *pilot, TileError *error)
+{
+    (void)vacancy;
+    int log = -1;
+    if (!outfit_open_log(pool, pilot, &log, error))
+        return false;
+    CommandLine line = {0};
+    line_add(&line, "%s", pool->tilework);
+    outfit_options(pool, pilot, &line);
+    pid_t child = 0;
+    bool ok = program_launch(&line, log, &child, error);
+    close(log);
+    if (ok)
+        identity_of(child, pilot->handle);
+    return ok;
+}
+
+static bool stop(const Pool *pool, const Pilot *pilot, TileError *error)
+{
+    (void)pool, (void)error;
+    identity_kill(pilot->handle);
+    return true;
+}
+
+const Backend LOCAL_BACKEND = {.survey = survey, .start = start, .stop = stop};

@@ -1,0 +1,149 @@
+#include "cluster/scale/outfit.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/install.h"
+#include "catalog/place.h"
+#include "catalog/url.h"
+#include "run/library.h"
+#include "run/words.h"
+
+#define LOGS_FOLDER ".pilots"
+
+static const double BYTES_PER_MB = 0x1p20;
+// A pilot leaves by itself only if tilescale has not chosen who goes.
+static const double IDLE_TIMES_BEFORE_EXIT = 2;
+
+// Other hosts can reach the archive's own server only if it listens.
+static bool export_catalog(const Catalog *catalog, TileError *error)
+{
+    char own[URL_SIZE] = "";
+    Home home;
+    if (!catalog->url && !(home_open(&catalog->archive, &home, error) &&
+                           (!home.service.address[0] || url_of_server(&home, own, error))))
+        return false;
+    // setenv keeps the old text, into which catalog->url may point.
+    return (setenv("TILE_CATALOG", catalog->url ? catalog->url : own, true) == 0 &&
+            setenv("TILE_ARCHIVE", catalog->archive.root, true) == 0) ||
+           fail_memory(error);
+}
+
+static bool find_script(Pool *pool, TileError *error)
+{
+    const char *given = pool->options->script;
+    if (!given)
+        return install_path("share/decitile/slurm/pilot.sh", pool->script, error);
+    return (realpath(given, pool->script) && access(pool->script, R_OK) == 0) ||
+           fail_errno(error, "--script %s", given);
+}
+
+bool outfit_prepare(Pool *pool, TileError *error)
+{
+    const char *logs = pool->options->logs;
+    return export_catalog(pool->catalog, error) && find_script(pool, error) &&
+           install_path("bin/tilework", pool->tilework, error) &&
+           (logs
+                ? place_absolute(logs, pool->logs, error)
+                : path_format(pool->logs, error, "%s/" LOGS_FOLDER, pool->catalog->archive.root)) &&
+           folder_make(pool->logs, error);
+}
+
+static void add_words(Fingerprint *print, const json_t *words)
+{
+    for (size_t i = 0; words_at(words, i); i++)
+        fingerprint_add_text(print, words_at(words, i));
+}
+
+static void add_file(Fingerprint *print, const char *path)
+{
+    struct stat status;
+    if (path && stat(path, &status) == 0)
+        fingerprint_add(print, &status.st_ctim, sizeof status.st_ctim);
+}
+
+Fingerprint outfit_fingerprint(const Pool *pool)
+{
+    const ScalerOptions *options = pool->options;
+    Fingerprint print = library_stamp();
+    const double numbers[] = {options->backend,      options->cores,
+                              options->memory_bytes, options->time_limit,
+                              options->boot_seconds, options->takes_whole_nodes};
+    fingerprint_add(&print, numbers, sizeof numbers);
+    const char *texts[] = {options->partition, options->account, getenv("TILE_ARCHIVE")};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        fingerprint_add_text(&print, texts[i] ? texts[i] : "");
+    for (size_t i = 0; i < options->sbatch_options.count; i++)
+        fingerprint_add_text(&print, options->sbatch_options.items[i]);
+    add_words(&print, options->tags);
+    add_words(&print, options->start);
+    add_file(&print, words_at(options->start, 0));
+    add_file(&print, pool->script);
+    return print;
+}
+
+void outfit_options(const Pool *pool, const Pilot *pilot, CommandLine *line)
+{
+    const ScalerOptions *options = pool->options;
+    line_add(line, "--pilot=%s", pilot->name);
+    if (!pilot->is_standing)
+        line_add(line, "--idle-exit=%.0f", IDLE_TIMES_BEFORE_EXIT * pool->settings.idle_seconds);
+    for (size_t i = 0; words_at(options->tags, i); i++)
+        line_add(line, "--tags=%s", words_at(options->tags, i));
+    // These describe the pool's first back end, and not the cloud behind it.
+    if (pilot->backend != options->backend)
+        return;
+    if (options->cost)
+        line_add(line, "--cost=%s", options->cost);
+    if (pilot->backend == BACKEND_SLURM)
+        return;
+    if (options->cores > 0)
+        line_add(line, "--jobs=%d", options->cores);
+    if (options->memory_bytes > 0)
+        line_add(line, "--memory=%.0fM", ceil(options->memory_bytes / BYTES_PER_MB));
+    if (options->time_limit > 0)
+        line_add(line, "--time-limit=%.0f", ceil(options->time_limit));
+}
+
+bool outfit_path(const Pool *pool, const char *pilot, const char *suffix, char path[PATH_MAX],
+                 TileError *error)
+{
+    return path_format(path, error, "%s/%s%s", pool->logs, path_base(pilot), suffix);
+}
+
+bool outfit_open_log(const Pool *pool, const Pilot *pilot, int *log, TileError *error)
+{
+    char path[PATH_MAX];
+    if (!folder_make(pool->logs, error) || !outfit_path(pool, pilot->name, LOG_SUFFIX, path, error))
+        return false;
+    *log = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return *log >= 0 || fail_errno(error, "%s", path);
+}
+
+void outfit_quote_log(const Pool *pool, const Pilot *pilot, TileError *error)
+{
+    char path[PATH_MAX];
+    TileError ignored;
+    int log = outfit_path(pool, pilot->name, LOG_SUFFIX, path, &ignored)
+                  ? open(path, O_RDONLY | O_CLOEXEC)
+                  : -1;
+    if (log >= 0) {
+        program_quote(log, error);
+        close(log);
+    }
+}
+
+void outfit_discard(const Pool *pool, const char *pilot, bool keeps_log)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    TileError ignored;
+    if (outfit_path(pool, pilot, STATUS_SUFFIX, path, &ignored))
+        unlink(path);
+    if (outfit_path(pool, pilot, LOG_SUFFIX, path, &ignored) && stat(path, &status) == 0 &&
+        !(keeps_log && status.st_size > 0))
+        unlink(path);
+}

@@ -1,0 +1,27 @@
+#include "cluster/scale/pool.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+const char *const BACKEND_NAMES[BACKEND_COUNT] = {"slurm", "local", "command"};
+
+void pool_say(const Pool *pool, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    TileError line = error_format(format, arguments);
+    va_end(arguments);
+    if (pool->options->is_verbose)
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, line.message);
+}
+
+const char *pilot_title(const Pilot *pilot, char out[PILOT_TEXT_SIZE])
+{
+    if (pilot->backend == BACKEND_SLURM && pilot->handle[0])
+        text_format(out, PILOT_TEXT_SIZE, "pilot %s (Slurm job %s)", pilot->name, pilot->handle);
+    else
+        text_format(out, PILOT_TEXT_SIZE, "pilot %s", pilot->name);
+    return out;
+}

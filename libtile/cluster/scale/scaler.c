@@ -1,0 +1,120 @@
+// Each round starts from what the catalogue holds, so a service and a run from cron act alike.
+#include "cluster/scale/scaler.h"
+
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "cluster/notice.h"
+#include "cluster/queue.h"
+#include "cluster/scale/census.h"
+#include "cluster/scale/ledger.h"
+#include "cluster/scale/outfit.h"
+#include "cluster/scale/resize.h"
+#include "cluster/scale/upkeep.h"
+
+static const double MILLISECONDS_PER_SECOND = 1000;
+static const double LEAST_REST_SECONDS = 1;
+
+typedef struct {
+    Pool pool;
+    bool is_ours, has_looked, has_stood_by;
+    Trouble trouble; // with the catalogue
+} Scaler;
+
+static bool take_round(Pool *pool, bool starts_afresh, TileError *error)
+{
+    programs_reap();
+    if (!queue_tend(pool->database, error) || !ledger_load(pool, starts_afresh, error))
+        return false;
+    upkeep_survey(pool);
+    if (!census_take(pool, error))
+        return false;
+    census_tell_obstacles(pool);
+    return upkeep_pilots(pool, error) && resize_pool(pool, error) &&
+           ledger_save_memory(pool, error) && ledger_trim(pool, error) &&
+           notices_deliver(pool->database, error);
+}
+
+static bool take_charge(Scaler *scaler, TileError *error)
+{
+    Pool *pool = &scaler->pool;
+    if (!ledger_lock(pool, &scaler->is_ours, error))
+        return false;
+    if (!scaler->is_ours && !scaler->has_stood_by)
+        pool_say(pool, "another copy looks after the pool %s%s; --pool names a second one",
+                 pool->options->pool, pool->options->runs_once ? "" : ", so this one stands by");
+    if (scaler->is_ours && scaler->has_stood_by)
+        pool_say(pool, "took over the pool %s", pool->options->pool);
+    scaler->has_stood_by = !scaler->is_ours;
+    return !scaler->is_ours || (outfit_prepare(pool, error) &&
+                                sql_run(pool->database, "LISTEN decitile_work", NO_VALUES, error));
+}
+
+static bool take_turn(Scaler *scaler, TileError *error)
+{
+    Pool *pool = &scaler->pool;
+    if (catalog_is_lost(pool->catalog)) {
+        scaler->is_ours = false;
+        if (!catalog_reopen(pool->catalog, error))
+            return false;
+    }
+    if (!scaler->is_ours && !take_charge(scaler, error))
+        return false;
+    if (!scaler->is_ours)
+        return true;
+    // Whoever restarts the service has probably mended something.
+    bool starts_afresh = !scaler->has_looked && !pool->options->runs_once;
+    scaler->has_looked = true;
+    return take_round(pool, starts_afresh, error);
+}
+
+static bool take_news(PGconn *link)
+{
+    bool has_news = false;
+    PQconsumeInput(link);
+    for (PGnotify *news; (news = PQnotifies(link)); PQfreemem(news))
+        has_news = true;
+    return has_news;
+}
+
+// New work wakes an empty pool early.
+static void rest(const Scaler *scaler)
+{
+    const Pool *pool = &scaler->pool;
+    double seconds = pool->options->interval_seconds;
+    double deaf_seconds = pool->pilot_count > 0 || scaler->trouble.failures > 0
+                              ? seconds
+                              : fmin(seconds, LEAST_REST_SECONDS);
+    poll(NULL, 0, (int)(deaf_seconds * MILLISECONDS_PER_SECOND));
+    PGconn *link = pool->database->link;
+    struct pollfd socket = {take_news(link) ? -1 : PQsocket(link), POLLIN, 0};
+    if (socket.fd >= 0)
+        poll(&socket, 1, (int)((seconds - deaf_seconds) * MILLISECONDS_PER_SECOND));
+}
+
+static _Noreturn void serve(Scaler *scaler)
+{
+    for (;;) {
+        TileError cause;
+        rest(scaler);
+        if (!take_turn(scaler, &cause))
+            trouble_note(&scaler->trouble, &cause);
+        else if (trouble_clear(&scaler->trouble))
+            pool_say(&scaler->pool, "the catalogue answers again");
+    }
+}
+
+bool scaler_run(Catalog *catalog, const ScalerOptions *options, TileError *error)
+{
+    Scaler scaler = {
+        .pool = {.options = options, .catalog = catalog, .database = &catalog->database}};
+    // What fails in the first turn is a mistake in the setup, which waiting would only hide.
+    bool ok = take_turn(&scaler, error);
+    if (ok && !options->runs_once)
+        serve(&scaler);
+    free(scaler.pool.pilots);
+    json_decref(scaler.pool.told);
+    json_decref(scaler.pool.census);
+    return ok;
+}

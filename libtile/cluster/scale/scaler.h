@@ -1,0 +1,39 @@
+// Keeps a pool of pilots as large as the queue needs.
+#ifndef CLUSTER_SCALE_SCALER_H
+#define CLUSTER_SCALE_SCALER_H
+
+#include "catalog/catalog.h"
+
+typedef enum { BACKEND_SLURM, BACKEND_LOCAL, BACKEND_COMMAND, BACKEND_COUNT } BackendKind;
+extern const char *const BACKEND_NAMES[BACKEND_COUNT];
+
+// Texts that are not given are NULL.
+typedef struct {
+    const char *pool;
+    BackendKind backend;
+    int least, most;
+    int cores;                       // of a pilot; 0 leaves it to the back end
+    double memory_bytes, time_limit; // the same
+    double boot_seconds;
+    const json_t *tags;
+    const char *cost;
+    const char *logs;
+
+    const char *partition, *account, *script;
+    CliWords sbatch_options;
+    bool takes_whole_nodes;
+
+    const json_t *start, *stop; // words; with BACKEND_SLURM, they take what it has no cores for
+    int cloud_most;
+    double cloud_after_seconds;
+
+    bool runs_once, is_verbose;
+    double interval_seconds;
+} ScalerOptions;
+
+// The catalogue must be open, with its archive. Unless it runs once, it returns only for a
+// mistake in the setup. Failures of back ends and pilots go to report_error. It changes the
+// environment, which its pilots inherit. The process may be ended at any moment.
+MUST_CHECK bool scaler_run(Catalog *catalog, const ScalerOptions *options, TileError *error);
+
+#endif

@@ -1,0 +1,147 @@
+#include "cluster/scale/slurm_text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "run/words.h"
+
+enum { JOB_ID, JOB_STATE, JOB_REASON, JOB_NAME, JOB_FIELDS };
+enum { NODE_PARTITION, NODE_AVAILABILITY, NODE_STATE, NODE_CPUS, NODE_NAME, NODE_FIELDS };
+enum { CPUS_ALLOCATED, CPUS_IDLE, CPUS_OTHER, CPUS_TOTAL, CPU_COUNTS };
+
+// Larger pilots wait longer for their turn, and leave more idle for a small order.
+enum { MOST_DEFAULT_CORES = 8 };
+
+// The last field takes the rest of the line.
+static bool split(char *line, char **fields, int count)
+{
+    for (int i = 0; i < count - 1; i++)
+        fields[i] = strsep(&line, "|");
+    fields[count - 1] = line;
+    return line != NULL;
+}
+
+// Waiting does not remove these reasons; see squeue(1).
+static bool is_hopeless(const char *reason)
+{
+    static const char *const PARTS[] = {
+        "PartitionTimeLimit", "PartitionNodeLimit", "PartitionConfig", "BadConstraints",
+        "InvalidAccount",     "InvalidQOS",         "NotAllowed",      "PerJob",
+        "NeverSatisfied",     "launch failed",
+    };
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        if (strstr(reason, PARTS[i]))
+            return true;
+    return false;
+}
+
+// A job is CONFIGURING while its node powers up, for which Slurm has its own time limit.
+static Sighting sighting_of(const char *state, const char *reason)
+{
+    static const char *const ENDED[] = {
+        "BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
+        "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED",  "TIMEOUT",
+    };
+    if (text_choice(state, ENDED, COUNT_OF(ENDED)) >= 0)
+        return SEEN_ENDED;
+    if (strcmp(state, "PENDING") == 0)
+        return is_hopeless(reason) ? SEEN_STUCK : SEEN_QUEUED;
+    return SEEN_RUNNING;
+}
+
+static void read_job(char **fields, Pilot *pilot)
+{
+    bool has_reason = strcmp(fields[JOB_REASON], "None") != 0;
+    pilot->facts.sighting = sighting_of(fields[JOB_STATE], fields[JOB_REASON]);
+    text_format(pilot->handle, sizeof pilot->handle, "%s", fields[JOB_ID]);
+    text_format(pilot->note, sizeof pilot->note, "%s%s%s", fields[JOB_STATE],
+                has_reason ? ", " : "", has_reason ? fields[JOB_REASON] : "");
+}
+
+void slurm_read_jobs(char *text, Pilot *pilots, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pilots[i].backend == BACKEND_SLURM)
+            pilots[i].facts.sighting = SEEN_ENDED;
+    for (char *line; (line = strsep(&text, "\n"));) {
+        char *fields[JOB_FIELDS];
+        if (!split(line, fields, JOB_FIELDS) || !text_starts_with(fields[JOB_NAME], PILOT_PREFIX))
+            continue;
+        // The job that sbatch named is the pilot, whatever others are called.
+        for (Pilot *pilot = pilots; pilot < pilots + count; pilot++)
+            if (pilot->backend == BACKEND_SLURM && strcmp(pilot->name, fields[JOB_NAME]) == 0 &&
+                (!pilot->handle[0] || strcmp(pilot->handle, fields[JOB_ID]) == 0))
+                read_job(fields, pilot);
+    }
+}
+
+// sinfo marks the default partition with a star.
+static bool is_wanted(char *partition, const json_t *wanted)
+{
+    char *star = strchr(partition, '*');
+    if (star)
+        *star = '\0';
+    return wanted ? words_contain(wanted, partition) : star != NULL;
+}
+
+// A node that is powered down (~) or up (#) takes jobs; one that does not answer (*) does not.
+static bool takes_jobs(char **fields)
+{
+    const char *state = fields[NODE_STATE];
+    return strcmp(fields[NODE_AVAILABILITY], "up") == 0 && !strpbrk(state, "*$@^!%") &&
+           (text_starts_with(state, "idle") || text_starts_with(state, "mix") ||
+            text_starts_with(state, "completing"));
+}
+
+// Notes each node's idle CPUs once, though it may be in several partitions.
+static bool read_node(char **fields, bool needs_all, json_t *idle, double *smallest)
+{
+    double cpus[CPU_COUNTS];
+    if (!text_to_doubles(fields[NODE_CPUS], '/', CPU_COUNTS, cpus))
+        return true;
+    *smallest = fmin(*smallest, cpus[CPUS_TOTAL]);
+    bool is_free = takes_jobs(fields) && (!needs_all || cpus[CPUS_IDLE] == cpus[CPUS_TOTAL]);
+    return (!is_free && json_object_get(idle, fields[NODE_NAME])) ||
+           json_object_set_new(idle, fields[NODE_NAME], json_real(is_free * cpus[CPUS_IDLE])) == 0;
+}
+
+static bool count_free(json_t *idle, bool takes_whole_nodes, const json_t *shunned,
+                       Vacancy *vacancy)
+{
+    const char *node = NULL;
+    const json_t *cpus = NULL;
+    vacancy->free_pilots = 0;
+    vacancy->excluded = json_array();
+    json_object_foreach (idle, node, cpus) {
+        int cores = (int)json_real_value(cpus);
+        if (!words_contain(shunned, node))
+            vacancy->free_pilots += takes_whole_nodes ? cores > 0 : cores / vacancy->cores;
+        else if (json_array_append_new(vacancy->excluded, json_string(node)) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool slurm_read_nodes(char *text, const char *partitions, bool takes_whole_nodes,
+                      const json_t *shunned_nodes, Vacancy *vacancy, TileError *error)
+{
+    json_t *wanted = partitions ? words_split(partitions, ",", error) : NULL;
+    json_t *idle = json_object();
+    double smallest = INFINITY;
+    bool ok = idle && (wanted || !partitions);
+    for (char *line; ok && (line = strsep(&text, "\n"));) {
+        char *fields[NODE_FIELDS];
+        if (split(line, fields, NODE_FIELDS) && is_wanted(fields[NODE_PARTITION], wanted))
+            ok = read_node(fields, takes_whole_nodes, idle, &smallest);
+    }
+    // Slurm may hide nodes that are powered down. One core fits any.
+    smallest = isfinite(smallest) ? fmax(smallest, 1) : 1;
+    if (vacancy->cores == 0)
+        vacancy->cores = (int)(takes_whole_nodes ? smallest : fmin(smallest, MOST_DEFAULT_CORES));
+    ok = ok && count_free(idle, takes_whole_nodes, shunned_nodes, vacancy);
+    json_decref(idle);
+    json_decref(wanted);
+    return ok || fail_memory(error);
+}

@@ -1,0 +1,118 @@
+#include "cluster/scale/upkeep.h"
+
+#include "base/report.h"
+#include "cluster/scale/backend.h"
+#include "cluster/scale/ledger.h"
+#include "cluster/scale/outfit.h"
+
+static bool has_pilots(const Pool *pool, BackendKind kind)
+{
+    for (size_t i = 0; i < pool->pilot_count; i++)
+        if (pool->pilots[i].backend == kind)
+            return true;
+    return false;
+}
+
+// While a back end does not answer, its pilots are taken to be as they were.
+static void assume_unchanged(Pool *pool, BackendKind kind)
+{
+    for (Pilot *pilot = pool->pilots; pilot < pool->pilots + pool->pilot_count; pilot++)
+        if (pilot->backend == kind)
+            pilot->facts.sighting = pilot->was_launched ? SEEN_RUNNING : SEEN_QUEUED;
+}
+
+void upkeep_survey(Pool *pool)
+{
+    for (BackendKind kind = 0; kind < BACKEND_COUNT; kind++) {
+        Trouble *trouble = &pool->unreachable[kind];
+        TileError cause;
+        if (!has_pilots(pool, kind))
+            continue;
+        if (!trouble_may_retry(trouble)) {
+            assume_unchanged(pool, kind);
+        } else if (!backend_of(kind)->survey(pool, &cause)) {
+            trouble_note(trouble, &cause);
+            assume_unchanged(pool, kind);
+        } else if (trouble_clear(trouble)) {
+            pool_say(pool, "%s answers again", BACKEND_NAMES[kind]);
+        }
+    }
+}
+
+static bool tell_of_fault(Pool *pool, const Pilot *pilot, PilotFault fault, TileError *error)
+{
+    Probation *probation = &pool->memory.probations[pilot->backend];
+    int earlier_faults = probation->faults;
+    probation_note_fault(probation, pool->view.now);
+    char title[PILOT_TEXT_SIZE];
+    TileError message;
+    error_set(&message, "%s %s%s%s", pilot_title(pilot, title), scaling_fault_text(fault),
+              pilot->note[0] ? ": " : "", pilot->note);
+    outfit_quote_log(pool, pilot, &message);
+    report_error(&message);
+    return ledger_save_memory(pool, error) &&
+           (earlier_faults > 0 || ledger_notify(pool, message.message, error));
+}
+
+// What cannot be done now is tried again in a later round.
+static bool carry_out(Pool *pool, const Pilot *pilot, PilotDeed deed)
+{
+    const Backend *backend = backend_of(pilot->backend);
+    Trouble *trouble = &pool->unstoppable[pilot->backend];
+    char title[PILOT_TEXT_SIZE];
+    TileError cause;
+    if (pool->unreachable[pilot->backend].failures > 0 || !pool->may_stop[pilot->backend])
+        return false;
+    if ((deed == DEED_CANCEL ? backend->cancel : backend->stop)(pool, pilot, &cause))
+        return true;
+    error_prefix(&cause, "%s cannot be stopped", pilot_title(pilot, title));
+    trouble_note(trouble, &cause);
+    return false;
+}
+
+bool upkeep_pilot(Pool *pool, Pilot *pilot, TileError *error)
+{
+    PilotPatience patience = {pool->options->boot_seconds, pool->lease_seconds,
+                              pool->settings.idle_seconds};
+    PilotFate fate = scaling_fate(&pilot->facts, &patience);
+    pilot->state = fate.state;
+    pilot->was_launched |= pilot->facts.sighting == SEEN_RUNNING;
+    pilot->facts.is_dismissed |= fate.deed != DEED_NONE;
+    pilot->facts.is_proven |= fate.proves_itself;
+    if (fate.proves_itself)
+        pool->memory.probations[pilot->backend] = (Probation){0};
+    if ((fate.fault != FAULT_NONE && !tell_of_fault(pool, pilot, fate.fault, error)) ||
+        !ledger_save(pool, pilot, error))
+        return false;
+    if (fate.deed < DEED_CANCEL || !carry_out(pool, pilot, fate.deed) || fate.deed != DEED_END)
+        return true;
+    pilot->has_ended = true;
+    outfit_discard(pool, pilot->name, true);
+    char title[PILOT_TEXT_SIZE];
+    if (fate.fault == FAULT_NONE)
+        pool_say(pool, "%s has ended%s%s", pilot_title(pilot, title), pilot->note[0] ? ": " : "",
+                 pilot->note);
+    return ledger_save(pool, pilot, error);
+}
+
+bool upkeep_pilots(Pool *pool, TileError *error)
+{
+    // One pilot that cannot be stopped must not keep the others running, so all are tried.
+    int failures[BACKEND_COUNT];
+    for (BackendKind kind = 0; kind < BACKEND_COUNT; kind++) {
+        pool->may_stop[kind] = trouble_may_retry(&pool->unstoppable[kind]);
+        failures[kind] = pool->unstoppable[kind].failures;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < pool->pilot_count; i++) {
+        if (!upkeep_pilot(pool, &pool->pilots[i], error))
+            return false;
+        if (!pool->pilots[i].has_ended)
+            pool->pilots[kept++] = pool->pilots[i];
+    }
+    pool->pilot_count = kept;
+    for (BackendKind kind = 0; kind < BACKEND_COUNT; kind++)
+        if (pool->may_stop[kind] && failures[kind] == pool->unstoppable[kind].failures)
+            trouble_clear(&pool->unstoppable[kind]);
+    return true;
+}

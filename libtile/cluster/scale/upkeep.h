@@ -1,0 +1,17 @@
+// Looking after the pilots that there are. A back end's failures are reported, and are not the
+// failure of these calls.
+#ifndef CLUSTER_SCALE_UPKEEP_H
+#define CLUSTER_SCALE_UPKEEP_H
+
+#include "cluster/scale/pool.h"
+
+// Asks the back ends what has become of their pilots.
+void upkeep_survey(Pool *pool);
+
+// Decides a pilot's fate, and carries it out.
+MUST_CHECK bool upkeep_pilot(Pool *pool, Pilot *pilot, TileError *error);
+
+// The same for all, and drops those that have ended from the pool.
+MUST_CHECK bool upkeep_pilots(Pool *pool, TileError *error);
+
+#endif
