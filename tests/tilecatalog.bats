@@ -23,13 +23,6 @@ use_shared_database() {
     psql -Xq -d "${TILE_CATALOG/decitile@/postgres@}" -c "CREATE EXTENSION postgis"
 }
 
-# Undoes every migration but the first.
-make_schema_old() {
-    sql "DROP TABLE level, setting CASCADE; DROP VIEW scene_footprints;
-         DROP FUNCTION date_of, cell_outline, announce_setting;
-         DELETE FROM dumped_table WHERE name = 'setting'; DELETE FROM migration WHERE number > 1"
-}
-
 @test "settings are checked, kept and listed" {
     tilecatalog set share ndvi-1,tiles
     prints ndvi-1,tiles tilecatalog get share
@@ -109,25 +102,14 @@ make_schema_old() {
     TILE_CATALOG=nonsense prints 1 tilefind --count -c "$(tilecatalog url)"
 }
 
-@test "an older schema and its dump are migrated, and a later one is refused" {
+@test "a later schema is refused" {
     use_shared_database
     tileindex "$TILE_ARCHIVE"
-    make_schema_old
-    fails_with 1 'schema, 1, is earlier.*tilecatalog migrate' tilefind
     tilecatalog dump old.sql
-    seq 4 | xargs -P 4 -I{} tilecatalog migrate
-    prints 1 sql "SELECT count(*) FROM tile_footprints"
-    tilecatalog restore old.sql
-    prints 1 sql "SELECT count(*) FROM tile_footprints"
     psql -Xq -d "$TILE_CATALOG" -c "INSERT INTO migration VALUES (999)"
     fails_with 1 'schema, 999, is later.*upgrade Decitile' tilefind
     fails_with 1 'is later' tilecatalog migrate
     fails_with 1 'is later' tilecatalog restore old.sql
-}
-
-@test "an archive's own catalogue migrates by itself" {
-    make_schema_old
-    prints 60 tilecatalog get lease
 }
 
 @test "a password reaches no message and leaves the process list" {

@@ -5,6 +5,8 @@ cd home
 
 scripts/make-demo-scene . --size 300x300 --name GF1_WFV1_E113.3_N34.3_20140329_L1A0000192449
 tilecut GF1_WFV1_*.tar.gz | tileindex
+# Workers would give way to the other suites.
+tilecatalog set busy 100
 tilecatalog stop
 
 cat >henan.geojson <<'END'
