@@ -32,7 +32,8 @@ job's program printed go into its log, which *tileorder log* shows.
 	the host's name. Workers with one name share one record of health and speed.
 
 *--tags* _T_,...
-	Words that orders may ask for, such as *gpu*. May be repeated.
+	Names that orders may ask for, such as *gpu*, of ASCII letters, digits, dots,
+	*-* and *\_*. Letter case counts. May be repeated.
 
 *-j*, *--jobs* _N_
 	Use _N_ cores. The default is the least that the CPU affinity, the control
@@ -79,30 +80,36 @@ job's program printed go into its log, which *tileorder log* shows.
 	Drain: hand back the jobs that have not started, let the others finish, and
 	leave.
 
-*SIGINT*, or *SIGTERM* after one of those
+*SIGINT*, or *SIGTERM* or *SIGUSR1* after one of those
 	End the running jobs too, hand them back, and leave.
 
 A job that is handed back uses no retry. Nor does one that fails after SIGTERM,
 which batch systems send to the job's programs as well.
 
 After SIGKILL the jobs' programs end at once. Their jobs go to other workers when
-the lease runs out, or as soon as a worker starts on the same host.
+the lease runs out, or as soon as a worker of the same name starts on that host.
 
 # CORES AND MEMORY
 
-A job takes one core. A cut or a scene stage also takes the cores that would be
+A job takes one core. A cut or a scene stage takes up to eight if they would be
 idle, and keeps them until it ends.
 
 For each job the worker sets aside the *memory* of its manifest, or the most that
 such a job has been seen to use if that is more. It starts no job that would
-bring the sum above *--memory*, or above what other programs have left free. A
-job is ended when it passes its manifest's *time* or *memory*; see
-*algorithm.ini*(5). A cut has six hours, and all of the worker's memory.
+bring the sum above *--memory*, or above what other programs have left free.
+
+Until one has run, a job with no *memory* counts as 64 MB and a cut as 512 MB.
+So the worker also measures its jobs five times a second. If they have outgrown
+*--memory* together, it hands back the youngest.
+
+A job fails when it passes its manifest's *time* or *memory* (see
+*algorithm.ini*(5)), or by itself the worker's *--memory*. A cut has six hours.
 
 The worker takes no new jobs while other users' load is above the setting *busy*.
 That load is the number of their threads that run or wait to run on the worker's
 CPUs, for each such CPU. Processes of the worker's own user, other workers with
 their jobs, and PostgreSQL do not count. Nor do processes that /proc hides.
+*tileorder wait --work* never backs off.
 
 Workers do not know of each other's limits. To run several on one machine, share
 it out with *-j* and *--memory*.
@@ -112,14 +119,16 @@ it out with *-j* and *--memory*.
 *The catalogue is out of reach.*
 	Running jobs go on, and are reported when it is back. The worker says so once,
 	and then every ten minutes, and tries again at least every five seconds. At its
-	start, it fails instead.
+	start, it fails instead. It gives up a connection after eight seconds of lost
+	packets, or after two minutes or a lease, whichever is longer, with no answer.
 
 *The worker was frozen or cut off for longer than the lease.*
 	Its jobs have moved on. It ends their programs, and registers anew.
 
 *The disk is full.*
-	The job is reported as such, also if its program only crashed. See
-	*tileorder*(1) for what then becomes of the order.
+	The job uses no retry, also if its program only crashed, and goes to another
+	node. When no node has room, the order is paused. A quota or a limit on the size
+	of files counts as a full disk.
 
 # FENCING
 
@@ -156,6 +165,9 @@ These are set with *tilecatalog set*, and take effect without a restart.
 *busy* _PERCENT_
 	The load of other users above which workers back off. The default is 85; at 100
 	they never do.
+
+*batch* _SECONDS_
+	How much work a core claims at once, if its jobs are short. The default is 0.5.
 
 Workers also run the *notify* command of *tilenode*(1).
 

@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "cluster/work/worker.h"
 #include "run/manifest.h"
+#include "run/words.h"
 
 enum { LONGEST_NAME = 255 };
 static const double MOST_COST = 1e9;
@@ -33,14 +34,21 @@ static void check_text(const char *option, const char *text)
         cli_usage_error("%s: expected 1 to %d bytes of UTF-8 text", option, LONGEST_NAME);
 }
 
+// No order could ask for others.
+static void check_tags(const char *list)
+{
+    if (list[strspn(list, WORD_CHARACTERS ".-" LIST_SEPARATORS)])
+        cli_usage_error("--tags: expected names of ASCII letters, digits, dots, - and _, with "
+                        "commas between them");
+}
+
 static void parse_texts(const Texts *texts, WorkerOptions *worker)
 {
     TileError error;
     check_text("--name", worker->name);
     check_text("--pilot", worker->pilot);
     for (size_t i = 0; i < worker->tags.count; i++)
-        if (*worker->tags.items[i])
-            check_text("--tags", worker->tags.items[i]);
+        check_tags(worker->tags.items[i]);
     worker->cores = texts->jobs ? cli_jobs(texts->jobs) : 0;
     if (texts->memory && !limit_parse_memory(texts->memory, &worker->memory_bytes, &error))
         cli_usage_error("--memory: %s", error.message);

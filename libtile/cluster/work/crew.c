@@ -12,6 +12,9 @@ static const double LONGEST_TEST_SECONDS = 60;
 
 static const double SECONDS_BETWEEN_WEIGHINGS = 0.2;
 
+// So that one job does not keep a large node from all others.
+static const double MOST_THREADS = 8;
+
 // Until a job of the lane has been measured.
 static const double UNKNOWN_BYTES[LANE_KIND_COUNT] = {
     [LANE_CELL] = 0x1p26, [LANE_SCENE] = 0x1p26, [LANE_CUT] = 0x1p29, [LANE_EXPAND] = 0x1p26};
@@ -173,10 +176,10 @@ static bool prepare(Crew *crew, Task *task, Errand *errand, TileError *error)
 static int threads_for(const Crew *crew, const Task *task, const Muster *muster)
 {
     LaneKind kind = task->job.kind;
-    int share = kind == LANE_CUT || kind == LANE_SCENE
-                    ? (crew->cores - muster->busy_cores) / muster->waiting
-                    : 1;
-    return share > 1 ? share : 1;
+    if (kind != LANE_CUT && kind != LANE_SCENE)
+        return 1;
+    double share = (crew->cores - muster->busy_cores) / fmax(muster->waiting, 1);
+    return (int)fmin(fmax(share, 1), MOST_THREADS);
 }
 
 // False if the task must wait for memory. Those behind it wait too, or it might wait for ever.

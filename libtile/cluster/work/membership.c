@@ -74,8 +74,8 @@ bool membership_look_around(Worker *worker, TileError *error)
 {
     Crew *crew = &worker->crew;
     if (clock_seconds() - worker->crowd.sampled_at >= SECONDS_BETWEEN_LOOKS) {
-        crew->usable_bytes =
-            fmin(crew->memory_bytes, allotment_available_bytes() + descendants_resident_bytes(getpid()));
+        crew->usable_bytes = fmin(crew->memory_bytes, allotment_available_bytes() +
+                                                          descendants_resident_bytes(getpid()));
         crowd_sample(&worker->crowd);
     }
     // Whoever waits for one order has asked for this machine, as with tilerun.
@@ -136,7 +136,8 @@ static bool return_unknown(Worker *worker, const Pulse *pulse, TileError *error)
     if (queue_unreported(worker->queue) > 0)
         return true;
     for (size_t i = 0; i < json_array_size(pulse->attempts); i++) {
-        Result result = {json_integer_value(json_array_get(pulse->attempts, i)), .outcome = OUTCOME_RETURNED};
+        Result result = {json_integer_value(json_array_get(pulse->attempts, i)),
+                         .outcome = OUTCOME_RETURNED};
         if (crew_find(&worker->crew, result.attempt))
             continue;
         if (!queue_add_result(worker->queue, &result, error))
