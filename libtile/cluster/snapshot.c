@@ -76,7 +76,7 @@ static LaneView lane_at(const PGresult *rows, int row)
 {
     return (LaneView){
         .id = (int64_t)snapshot_number(rows, row, "id"),
-        .depth = -(int)snapshot_number(rows, row, "depth"),
+        .depth = (int)snapshot_number(rows, row, "depth"),
         .ready = (int64_t)snapshot_number(rows, row, "ready"),
         .ready_size = snapshot_number(rows, row, "ready_size"),
         .largest = snapshot_number(rows, row, "largest"),

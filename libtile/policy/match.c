@@ -127,16 +127,30 @@ static void mind_reliability(Match *match)
         wait_for(match, steadier);
 }
 
+// Before any job of the lane has ended, their sizes still tell which would outlast the rest here.
+static void limit_by_size(Match *match)
+{
+    const LaneView *lane = match->lane;
+    double end = fmax((lane->ready_size + lane->running_size) / match->rivals.all.capacity,
+                      lane->largest * match->rivals.faster.least_slowness);
+    double size = end * SAFE_SHARE / predict_slowness(match->policy, &match->worker->speeds);
+    match->claim.largest = fmax(size, lane->smallest);
+}
+
 // A slow worker takes the longest job that it will end well before the order ends anyway.
 static void mind_speed(Match *match)
 {
     const Crew *faster = &match->rivals.faster;
     const LaneView *lane = match->lane;
-    if (faster->cores == 0 || lane->seconds_per_size == 0)
+    if (faster->cores == 0)
         return;
+    leave(match, faster->free_cores, match->policy->patience);
+    if (lane->seconds_per_size == 0) {
+        limit_by_size(match);
+        return;
+    }
     double end = fmax(crew_seconds(&match->rivals.all, match->work),
                       lane->largest * lane->seconds_per_size * faster->least_slowness);
-    leave(match, faster->free_cores, match->policy->patience);
     if (limit_to(match, end * SAFE_SHARE))
         return;
     match->claim.sequence = CLAIM_SHORTEST;

@@ -62,10 +62,11 @@ static bool outranks(const Rank *one, const Rank *other)
     return false;
 }
 
+// Later stages go first, so that results come early, from inputs that are still cached.
 static bool lane_outranks(const Policy *policy, const LaneView *one, const LaneView *other)
 {
     if (one->depth != other->depth)
-        return one->depth > other->depth;
+        return one->depth < other->depth;
     return policy_ranks_tasks(policy) &&
            priority_of_task(policy, one->seconds_per_size, one->largest) >
                priority_of_task(policy, other->seconds_per_size, other->largest);
