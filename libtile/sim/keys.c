@@ -28,7 +28,7 @@ static const Key SCENARIO_KEYS[] = {
     {"prediction_error", offsetof(Scenario, prediction_error), AS_NUMBER, 0, 3},
     {"overhead", offsetof(Scenario, overhead), AS_TIME, 0, LONGEST},
     {"lease", offsetof(Scenario, lease), AS_TIME, 1, LONGEST},
-    {"retries", offsetof(Scenario, retries), AS_WHOLE, 0, 1000},
+    {"losses", offsetof(Scenario, most_losses), AS_WHOLE, 0, 1000},
     {0},
 };
 

@@ -200,7 +200,7 @@ void running_halt(World *world, int node)
 static void restart(World *world, int job)
 {
     backlog_release(world, job, 0);
-    if (++world->jobs[job].losses > world->scenario->retries) {
+    if (++world->jobs[job].losses > world->scenario->most_losses) {
         backlog_fail(world, job);
         return;
     }

@@ -24,7 +24,7 @@ void scenario_start(Scenario *scenario)
 {
     *scenario = (Scenario){
         .lease = 60,
-        .retries = 3,
+        .most_losses = 10, // as in the catalogue
         .policy = policy_defaults(),
         .scaling = scaling_defaults(),
         .pilots = {.name = "pilots", .cores = 1, .speed = 1},

@@ -49,7 +49,7 @@ typedef struct {
 } SiteGroup;
 
 typedef struct {
-    double duration, prediction_error, overhead, lease, retries;
+    double duration, prediction_error, overhead, lease, most_losses;
     Policy policy;
     bool is_round_robin;
     ScalingSettings scaling;
