@@ -5,9 +5,6 @@
 
 #include "region/scan.h"
 
-// An edge this near a pixel's edge is meant to be on it.
-static const double SNAP_PIXELS = 1e-4;
-
 static int64_t least(int64_t a, int64_t b)
 {
     return a < b ? a : b;

@@ -6,6 +6,9 @@
 
 enum { GEOTRANSFORM_TERMS = 6 };
 
+// An edge this near a pixel's edge is meant to be on it.
+static const double SNAP_PIXELS = 1e-4;
+
 // Edges are counted in pixels from the south-west corner of the world. Across the antimeridian,
 // the east edge lies past the world's end.
 typedef struct {

@@ -9,8 +9,6 @@
 
 enum { PICTURE_SIDE = 1200, EDGE_SAMPLES = 200 };
 
-// An edge this near a pixel's edge is meant to be on it.
-static const double SNAP_PIXELS = 1e-4;
 // Pixels that are more than twice as coarse are averaged.
 static const double MOST_COARSENING_TO_INTERPOLATE = 2.001;
 

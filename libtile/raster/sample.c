@@ -27,18 +27,6 @@ bool sample_holds(SampleType type, SampleValue value)
            (traits->is_float || value == truncl(value));
 }
 
-SampleValue sample_get(SampleType type, const void *pixels, size_t index)
-{
-    switch (type) {
-#define GET(TYPE, Sample)                                                                          \
-    case TYPE:                                                                                     \
-        return ((const Sample *)pixels)[index];
-        EACH_SAMPLE_TYPE(GET)
-    default:
-        return NAN;
-    }
-}
-
 void sample_fill(SampleType type, void *pixels, size_t count, SampleValue value)
 {
     switch (type) {

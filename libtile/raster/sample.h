@@ -48,8 +48,6 @@ extern const SampleTraits SAMPLE_TRAITS[SAMPLE_TYPE_COUNT];
 // Whether a pixel of the type can equal `value`, once rounded to a float if the type is one.
 bool sample_holds(SampleType type, SampleValue value);
 
-SampleValue sample_get(SampleType type, const void *pixels, size_t index);
-
 // Sets `count` pixels to a value that the type holds.
 void sample_fill(SampleType type, void *pixels, size_t count, SampleValue value);
 
