@@ -1,6 +1,5 @@
 # "A server that you already run", on the host db.
 programs=$(realpath "$TILE_ARCHIVE/.catalog/programs")
-version=$(basename "${programs%/bin}")
 "$programs/initdb" --no-sync --auth-host scram-sha-256 --auth-local peer server >/dev/null
 "$programs/pg_ctl" start -s -D server -o '-k /dev/shm -c fsync=off'
 export PGHOST=/dev/shm

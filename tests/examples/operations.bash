@@ -1,0 +1,1 @@
+version=$(<"$TILE_ARCHIVE/.catalog/data/PG_VERSION")
