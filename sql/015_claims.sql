@@ -12,7 +12,7 @@ RETURNS TABLE (id bigint, order_id bigint, priority integer, deadline float8, le
                smallest float8, rate float8, memory float8, unclaimed_seconds float8,
                unable integer[])
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = decitile, pg_temp
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
 SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_column
 BEGIN
@@ -33,8 +33,10 @@ BEGIN
     SELECT id, order_id, priority, date_part('epoch', deadline), least_cost, order_running,
            order_seconds, account, coalesce(most_share, 1), account_running, account_seconds, depth,
            ready, ready_size, blocked_size, running_size,
-           (SELECT max(size) FROM job WHERE lane = open.id AND state = 'ready')::float8,
-           (SELECT min(size) FROM job WHERE lane = open.id AND state = 'ready')::float8,
+           (SELECT size::float8 FROM job WHERE lane = open.id AND state = 'ready'
+            ORDER BY job.size DESC LIMIT 1),
+           (SELECT size::float8 FROM job WHERE lane = open.id AND state = 'ready'
+            ORDER BY job.size LIMIT 1),
            rate, greatest(peak_bytes, memory_bytes),
            -- A trickle of new jobs must not hide that the old ones wait.
            least(seconds_between(coalesce(last_claim, opened), now()),
@@ -91,17 +93,18 @@ BEGIN
 END
 $$;
 
--- Takes up to `most` ready jobs no larger than `largest`, the oldest, longest or shortest first.
--- `rate` is this worker's predicted seconds for a unit of size.
+-- Takes up to `most` ready jobs no larger than `largest`, the oldest, longest or shortest first,
+-- or those that follow a random one. `rate` is this worker's predicted seconds for a unit of size.
 CREATE FUNCTION claim_jobs(of_token uuid, lane_id bigint, sequence text, largest float8,
                            most integer, rate float8)
 RETURNS json LANGUAGE plpgsql SECURITY DEFINER SET search_path = decitile, pg_temp
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
-SET plan_cache_mode = force_generic_plan AS $$
+SET enable_incremental_sort = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     me worker := hold_worker(of_token);
     here CONSTANT integer[] := ARRAY[me.node];
     from_lane lane;
+    first bigint := 0;
     picked job[];
     attempts bigint[];
     jobs bigint[];
@@ -120,9 +123,16 @@ BEGIN
                           AND ready_at <= now() AND (shunned && here) IS NOT TRUE
                         ORDER BY size, id DESC LIMIT most FOR UPDATE SKIP LOCKED);
     ELSE
-        -- The range keeps the planner from walking every lane's jobs by their key.
+        -- The ranges keep the planner from walking every lane's jobs by their key.
+        IF sequence = 'random' THEN
+            SELECT oldest.id + floor(random() * (newest.id - oldest.id)) INTO first
+            FROM (SELECT id FROM job WHERE lane BETWEEN lane_id AND lane_id AND state = 'ready'
+                  ORDER BY lane, id LIMIT 1) AS oldest,
+                 (SELECT id FROM job WHERE lane BETWEEN lane_id AND lane_id AND state = 'ready'
+                  ORDER BY lane DESC, id DESC LIMIT 1) AS newest;
+        END IF;
         picked := ARRAY(SELECT job FROM job
-                        WHERE lane BETWEEN lane_id AND lane_id AND state = 'ready'
+                        WHERE (lane, id) >= (lane_id, first) AND lane <= lane_id AND state = 'ready'
                           AND size <= largest AND ready_at <= now()
                           AND (shunned && here) IS NOT TRUE
                         ORDER BY lane, id LIMIT most FOR UPDATE SKIP LOCKED);

@@ -131,7 +131,7 @@ fall_silent() {
     join one
     claim one
     q "UPDATE worker SET heartbeat = now() - interval '1 h'"
-    kill -KILL "$(q "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")"
+    kill -KILL "$(pgrep -f checkpointer -P "$(head -n 1 "$TILE_ARCHIVE/.catalog/data/postmaster.pid")")"
     eventually prints 0 q "SELECT count(*) FROM recovery"
     q "SELECT FROM tend()"
     assert_equal "$(q "SELECT noticed > pg_postmaster_start_time() FROM recovery")" t
@@ -258,6 +258,29 @@ fall_silent() {
     assert_equal "$(q "SELECT subject FROM ended_job")" b
     assert_equal "$(q "SELECT count(*) FROM tally")" 1
     assert_equal "$(progress)" "done: 0 queued, 0 running, 2 done, 0 failed"
+}
+
+@test "a claim reads few rows, whatever the planner believes of the queue" {
+    local round="SELECT FROM view_lanes(); SELECT FROM view_workers($(token one));" sequence past
+    for sequence in oldest longest shortest random; do
+        round+="SELECT FROM report_jobs($(token one), json_build_object('results', ARRAY(
+            SELECT json_build_object('attempt', job -> 'attempt', 'outcome', 'made')
+            FROM json_array_elements(claim_jobs($(token one), (SELECT max(id) FROM lane),
+                                     '$sequence', 'infinity', 2, 1) -> 'jobs') AS job)));"
+    done
+    local rows_read="(SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
+                      WHERE relnamespace = 'decitile'::regnamespace)"
+    for past in "" "ANALYZE job, attempt, ended_job;"; do
+        empty_queue
+        order "$(echo {a..z})"
+        join one
+        run -0 q "$past $round
+            INSERT INTO job (lane, subject, size) SELECT $LANE, i, i FROM generate_series(1, 20000) AS i;
+            CREATE TEMP TABLE before AS SELECT $rows_read AS rows; $round DISCARD PLANS; $round
+            SELECT $rows_read - rows FROM before"
+        assert [ "${lines[-1]}" -lt 5000 ]
+        assert [ "$(q "SELECT count(*) FROM ended_job")" -ge 14 ]
+    done
 }
 
 @test "random graphs end rightly under workers that fail and die" {

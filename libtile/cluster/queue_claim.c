@@ -14,8 +14,7 @@ static const double NEWS_SECONDS_A_WORKER = 0.002;
 // Jobs that are ready may still wait out a pause, or be left to other nodes. Nothing announces when
 // that ends.
 static const double WITHHELD_SECONDS = 0.25;
-// A worker whose last jobs end so soon claims the next ones meanwhile.
-static const double AHEAD_SECONDS = 0.1;
+static const double BRIEF_SECONDS = 0.1;
 static const double LEAST_STRAGGLER_SECONDS = 1, MOST_STRAGGLER_SECONDS = 10;
 
 const char *const LANE_KIND_NAMES[LANE_KIND_COUNT] = {"cell", "scene", "cut", "expand"};
@@ -80,6 +79,19 @@ static void format_rate(Queue *queue, double reference_rate, char out[NUMBER_TEX
     text_of_double(reference_rate * queue->claimed_slowness, out);
 }
 
+// At the head of a lane, each claim must step over the jobs that all the others are claiming. So
+// a crowd takes brief jobs from anywhere, until the lane's end is near and the sequence counts.
+static const char *sequence_of(const View *view, const Claim *claim)
+{
+    enum { CROWD = 8, LAST_ROUNDS = 2 };
+    const LaneView *lane = claim->lane;
+    double longest = lane->largest * lane->seconds_per_size;
+    return view->worker_count > CROWD && longest > 0 && longest < BRIEF_SECONDS &&
+                   (size_t)lane->ready > LAST_ROUNDS * view->worker_count * (size_t)claim->count
+               ? "random"
+               : SEQUENCE_NAMES[claim->sequence];
+}
+
 static bool take(Queue *queue, const Claim *claim, Offer *offer, TileError *error)
 {
     char lane[NUMBER_TEXT_SIZE], largest[NUMBER_TEXT_SIZE], count[NUMBER_TEXT_SIZE],
@@ -88,10 +100,11 @@ static bool take(Queue *queue, const Claim *claim, Offer *offer, TileError *erro
     text_format(largest, sizeof largest, "%.17g", claim->largest);
     text_format(count, sizeof count, "%d", claim->count);
     format_rate(queue, claim->lane->seconds_per_size, rate);
-    json_t *answer = member_ask(
-        queue, "SELECT claim_jobs($1, $2, $3, $4, $5, $6)",
-        SQL_VALUES(queue->token, lane, SEQUENCE_NAMES[claim->sequence], largest, count, rate),
-        error);
+    json_t *answer =
+        member_ask(queue, "SELECT claim_jobs($1, $2, $3, $4, $5, $6)",
+                   SQL_VALUES(queue->token, lane, sequence_of(&queue->snapshot.view, claim),
+                              largest, count, rate),
+                   error);
     if (!read_offer(answer, claim->lane->memory, offer, error))
         return false;
     double size = 0;
@@ -102,10 +115,11 @@ static bool take(Queue *queue, const Claim *claim, Offer *offer, TileError *erro
     return true;
 }
 
+// Such a worker claims its next jobs while the last ones run.
 static bool is_about_to_idle(const Capacity *capacity)
 {
     return capacity->free_cores == 0 && capacity->waiting == 0 && capacity->seconds_in_hand > 0 &&
-           capacity->seconds_in_hand < AHEAD_SECONDS * capacity->running;
+           capacity->seconds_in_hand < BRIEF_SECONDS * capacity->running;
 }
 
 static WorkerView *describe_self(Queue *queue, const Capacity *capacity)
