@@ -1,18 +1,21 @@
 // tilecatalog: looks after the catalogue and its server.
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/report.h"
+#include "catalog/access.h"
 #include "catalog/admin.h"
 #include "catalog/dump.h"
 #include "catalog/keeper.h"
+#include "catalog/schema.h"
 #include "catalog/server.h"
 #include "catalog/url.h"
 
 typedef struct {
     CatalogChoice choice;
     const char *listen, *data;
-    bool take_over;
+    bool take_over, renews;
     const char *first, *second; // the words after the subcommand, or NULL
     Archive archive;
     Catalog catalog;
@@ -83,7 +86,8 @@ static bool run_url(Call *call, TileError *error)
 
 static bool run_migrate(Call *call, TileError *error)
 {
-    return open_catalog(call, CATALOG_MIGRATE, error);
+    return open_catalog(call, CATALOG_MIGRATE, error) &&
+           schema_migrate(&call->catalog.database, error);
 }
 
 static bool names_a_file(const char *word)
@@ -123,6 +127,46 @@ static bool run_set(Call *call, TileError *error)
            admin_set(&call->catalog.database, call->first, call->second, &call->is_misused, error);
 }
 
+static const char *access_named(const char *word)
+{
+    static const char *const ACCESSES[] = {"reader", "submitter", "worker", "neighbour"};
+    return ACCESSES[cli_choice("access", word, ACCESSES, COUNT_OF(ACCESSES))];
+}
+
+static bool run_grant(Call *call, TileError *error)
+{
+    const char *access = access_named(call->first);
+    char password[PASSWORD_SIZE];
+    if (!open_catalog(call, CATALOG_USE, error) ||
+        !access_grant(&call->catalog.database, access, call->second, call->renews, password, error))
+        return false;
+    if (!*password)
+        return true;
+    char *url = access_url(&call->catalog, call->second, password, error);
+    if (!url)
+        return false;
+    if (!call->choice.url && strstr(url, "@/"))
+        report_warning("only the archive's owner can reach this address; for other users, run "
+                       "`tilecatalog start --listen HOST:PORT` and grant with --renew");
+    report_result(url);
+    free(url);
+    return true;
+}
+
+static bool run_revoke(Call *call, TileError *error)
+{
+    const char *access = call->second ? access_named(call->first) : NULL;
+    return open_catalog(call, CATALOG_USE, error) &&
+           access_revoke(&call->catalog.database, access, access ? call->second : call->first,
+                         error);
+}
+
+static bool run_roles(Call *call, TileError *error)
+{
+    return open_catalog(call, CATALOG_USE, error) &&
+           access_print(&call->catalog.database, stdout, error);
+}
+
 typedef struct {
     const char *name;
     size_t fewest_words, most_words;
@@ -130,17 +174,13 @@ typedef struct {
 } Subcommand;
 
 static const Subcommand SUBCOMMANDS[] = {
-    {"init", 0, 0, run_init},
-    {"start", 0, 0, run_start},
-    {"stop", 0, 0, run_stop},
-    {"status", 0, 0, run_status},
-    {"url", 0, 0, run_url},
-    {"migrate", 0, 0, run_migrate},
-    {"dump", 0, 1, run_dump},
-    {"restore", 0, 1, run_restore},
-    {"get", 0, 1, run_get},
-    {"set", 2, 2, run_set},
-    {KEEPER_COMMAND, 0, 0, run_keeper},
+    {"init", 0, 0, run_init},   {"start", 0, 0, run_start},
+    {"stop", 0, 0, run_stop},   {"status", 0, 0, run_status},
+    {"url", 0, 0, run_url},     {"migrate", 0, 0, run_migrate},
+    {"dump", 0, 1, run_dump},   {"restore", 0, 1, run_restore},
+    {"get", 0, 1, run_get},     {"set", 2, 2, run_set},
+    {"grant", 2, 2, run_grant}, {"revoke", 1, 2, run_revoke},
+    {"roles", 0, 0, run_roles}, {KEEPER_COMMAND, 0, 0, run_keeper},
 };
 
 static const Subcommand *choose_subcommand(CliWords words, Call *call)
@@ -168,18 +208,23 @@ static const Subcommand *parse(Call *call, int argc, char **argv)
         {"data", 0, "DIR", "start: keep the server's data here from now on", .text = &call->data},
         {"take-over", 0, NULL, "init: claim it from a host that has stopped using it",
          .flag = &call->take_over},
+        {"renew", 0, NULL, "grant: give the role a new password", .flag = &call->renews},
         CATALOG_OPTIONS(call->choice),
         {0},
     };
     const CliCommand command = {
         "init [--take-over]\nstart [--listen HOST:PORT] [--data DIR]\n"
-        "stop | status | url | migrate\ndump [FILE] | restore [FILE]\nget [KEY] | set KEY VALUE",
+        "stop | status | url | migrate\ndump [FILE] | restore [FILE]\nget [KEY] | set KEY VALUE\n"
+        "grant [--renew] reader|submitter|worker ROLE\nrevoke [reader|submitter|worker] "
+        "ROLE\nroles",
         "Looks after the catalogue. The archive's own needs no set-up: tools start it.", options};
     const Subcommand *chosen = choose_subcommand(cli_parse(&command, argc, argv), call);
     if ((call->listen || call->data) && chosen->run != run_start)
         cli_usage_error("--listen and --data go with start");
     if (call->choice.url && (chosen->run == run_start || chosen->run == run_stop))
         cli_usage_error("%s is for the archive's own server; leave out -c", chosen->name);
+    if (call->renews && chosen->run != run_grant)
+        cli_usage_error("--renew goes with grant");
     catalog_choose(&call->choice);
     if (call->take_over && (chosen->run != run_init || call->choice.url))
         cli_usage_error("--take-over goes with init, and without -c or TILE_CATALOG");

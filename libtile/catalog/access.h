@@ -17,6 +17,9 @@ MUST_CHECK bool access_grant(Database *database, const char *access, const char 
 MUST_CHECK bool access_revoke(Database *database, const char *access, const char *role,
                               TileError *error);
 
+// Within a change of the schema: gives every member its login and its rights, and no others.
+MUST_CHECK bool access_apply(Database *database, TileError *error);
+
 // Where that role reaches this catalogue from the network. The caller frees it.
 char *access_url(const Catalog *catalog, const char *role, const char *password, TileError *error);
 

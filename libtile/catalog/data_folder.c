@@ -12,6 +12,7 @@
 #include "catalog/dump.h"
 #include "catalog/indexer.h"
 #include "catalog/keeper.h"
+#include "catalog/login.h"
 #include "catalog/schema.h"
 
 #define STAGED_DATA HOME_DATA ".new"
@@ -49,6 +50,16 @@ static bool administer(Postgres *postgres, const char *name, const char *stateme
     return ok;
 }
 
+static bool extend(Postgres *postgres, TileError *error)
+{
+    Database database = {.name = "its new database"};
+    bool ok = postgres_connect(postgres, ADMIN_LOGIN(SERVER_DATABASE), &database, error) &&
+              sql_run(&database, "CREATE EXTENSION postgis SCHEMA public", NO_VALUES, error) &&
+              login_delegate(&database, error);
+    sql_close(&database);
+    return ok;
+}
+
 static bool restore_and_index(Catalog *catalog, TileError *error)
 {
     if (!restore_from_file(&catalog->database, catalog->archive.uuid, HOME_BACKUP, error) ||
@@ -66,15 +77,13 @@ static bool fill(Postgres *postgres, const Archive *archive, TileError *error)
 {
     Catalog catalog = {.database.name = "its new database", .archive = *archive};
     Database *database = &catalog.database;
-    bool ok =
-        administer(postgres, "postgres", "CREATE ROLE " SERVER_ROLE " LOGIN", error) &&
-        administer(postgres, "postgres", "CREATE DATABASE " SERVER_DATABASE " OWNER " SERVER_ROLE,
-                   error) &&
-        administer(postgres, SERVER_DATABASE, "CREATE EXTENSION postgis SCHEMA public", error) &&
-        postgres_connect(postgres, TOOL_LOGIN, database, error) &&
-        (file_exists(HOME_BACKUP)
-             ? restore_and_index(&catalog, error)
-             : schema_migrate(database, error) && schema_bind(database, archive, error));
+    bool ok = administer(postgres, "postgres", "CREATE ROLE " SERVER_ROLE " LOGIN", error) &&
+              administer(postgres, "postgres",
+                         "CREATE DATABASE " SERVER_DATABASE " OWNER " SERVER_ROLE, error) &&
+              extend(postgres, error) && postgres_connect(postgres, TOOL_LOGIN, database, error) &&
+              (file_exists(HOME_BACKUP)
+                   ? restore_and_index(&catalog, error)
+                   : schema_migrate(database, error) && schema_bind(database, archive, error));
     sql_close(database);
     return ok;
 }

@@ -15,6 +15,7 @@
 #include "base/report.h"
 #include "catalog/data_folder.h"
 #include "catalog/dump.h"
+#include "catalog/login.h"
 #include "grid/work.h"
 
 enum {
@@ -145,7 +146,7 @@ static bool start(Keeper *keeper, const Archive *archive, TileError *error)
     if (!move_in(keeper, archive, error) || !take_lock(&postgres->lock, error) ||
         !open_log(error) || !data_folder_prepare(postgres, archive, error) ||
         !postgres_start(postgres, HOME_DATA, service, true, error) ||
-        !connect_and_listen(keeper, error) ||
+        !connect_and_listen(keeper, error) || !login_delegate(&keeper->database, error) ||
         (service->address[0] && !set_password(keeper, error)) || !catch_signals(keeper, error))
         return false;
     back_up(keeper);

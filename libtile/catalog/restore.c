@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "catalog/access.h"
 #include "catalog/dump.h"
 #include "catalog/schema.h"
 
@@ -118,7 +119,7 @@ static bool replace_tables(Restore *restore, const char *uuid, long version, Til
         return fail(error, "%s: is the dump of another archive, with UUID %s; this one has %s",
                     restore->path, after.uuid, owner);
     return schema_apply(database, version, schema_latest(), error) &&
-           sql_run(database, "ANALYZE tile", NO_VALUES, error);
+           access_apply(database, error) && sql_run(database, "ANALYZE tile", NO_VALUES, error);
 }
 
 bool restore_read(Database *database, const char *uuid, FILE *stream, const char *path,

@@ -1,6 +1,7 @@
 #include "catalog/schema.h"
 
 #include "base/text.h"
+#include "catalog/access.h"
 
 static const char *const MIGRATIONS[] = {
 #include "migrations.inc"
@@ -60,7 +61,8 @@ bool schema_migrate(Database *database, TileError *error)
 {
     Schema schema;
     bool ok = schema_begin_change(database, &schema, error) &&
-              schema_apply(database, schema.version, schema_latest(), error);
+              schema_apply(database, schema.version, schema_latest(), error) &&
+              access_apply(database, error);
     return sql_end_transaction(database, ok, error);
 }
 

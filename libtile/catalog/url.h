@@ -12,4 +12,8 @@ MUST_CHECK bool url_describe(const char *url, char name[DATABASE_NAME_SIZE], Til
 // Where other programs reach a running server: its socket, or its port and password if it listens.
 MUST_CHECK bool url_of_server(const Home *home, char url[URL_SIZE], TileError *error);
 
+// The same server, for another role. The caller frees it; NULL if memory ran out.
+char *url_with_login(const char *address, const char *database, const char *role,
+                     const char *password);
+
 #endif

@@ -1,0 +1,20 @@
+// Making and closing the server's roles, which takes a right that a catalogue's owner may lack.
+#ifndef CATALOG_LOGIN_H
+#define CATALOG_LOGIN_H
+
+#include "catalog/sql.h"
+
+// True of a row of pg_roles that was made for this catalogue.
+#define LOGIN_IS_OURS                                                                              \
+    "(shobj_description(pg_roles.oid, 'pg_authid') = 'made by Decitile for ' || "                  \
+    "current_database())"
+
+// For the private server's superuser. Lets the catalogue's owner call login_keep, and no more.
+MUST_CHECK bool login_delegate(Database *database, TileError *error);
+
+// Makes the role if need be, and sets the hash of its password; NULL shuts it out. *is_done is
+// false if that is not allowed, or if the role is not ours.
+MUST_CHECK bool login_keep(Database *database, const char *role, const char *verifier,
+                           bool *is_done, TileError *error);
+
+#endif

@@ -1,0 +1,46 @@
+// Turns a request into the plan that the catalogue's follow_plan takes: what is made already, and
+// the jobs for the rest.
+#ifndef CLUSTER_ORDER_EXPANSION_H
+#define CLUSTER_ORDER_EXPANSION_H
+
+#include "cluster/order/goals.h"
+#include "cluster/order/graph.h"
+#include "cluster/order/menu.h"
+
+typedef struct {
+    size_t selected; // scenes in cells, or packages
+    size_t made, left, to_make;
+    size_t doomed; // of those to make: planning them failed, and will on a worker
+    TileError first_fault;
+} Counts;
+
+// Starts with the fields up to `preview` set, and must not move.
+typedef struct {
+    Catalog *catalog;
+    const Request *request; // checked
+    long order;             // 0 until it is placed
+    FILE *preview;          // if set, gets a line for each job that is to run
+
+    Menu menu;
+    json_t *goals, *found;
+    Graph graph;
+    Counts counts;
+    double planning_seconds; // spent on products that the index lacks
+} Expansion;
+
+// Fails if the algorithm or its parameters are wrong. Close it whatever the result.
+MUST_CHECK bool expansion_open(Expansion *expansion, TileError *error);
+void expansion_close(Expansion *expansion);
+
+// Adds all that the request selects.
+MUST_CHECK bool expansion_add_request(Expansion *expansion, TileError *error);
+
+// Adds the products of scenes that the order has just cut, or with no algorithm their tiles.
+MUST_CHECK bool expansion_add_cut_scenes(Expansion *expansion, const Goals *scenes,
+                                         TileError *error);
+
+// Runs a statement whose $1 is `first` and whose $2 is the plan. Gives the number that it gives.
+MUST_CHECK bool expansion_send(const Expansion *expansion, const char *statement, const char *first,
+                               long *answer, TileError *error);
+
+#endif

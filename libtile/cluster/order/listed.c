@@ -1,0 +1,105 @@
+#include "cluster/order/listed.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/inputs.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "cluster/order/goals.h"
+
+enum { PIPE_PATIENCE_MILLISECONDS = 1000, FOLDERS_BELOW_ROOT = 5 };
+
+typedef struct {
+    char root[PATH_MAX];
+    char checked[PATH_MAX]; // how the last path spelled its archive
+} Origin;
+
+static bool check_origin(Origin *origin, const char *path, TileError *error)
+{
+    char above[PATH_MAX];
+    text_format(above, sizeof above, "%s", path);
+    bool is_deep = true;
+    for (int i = 0; i < FOLDERS_BELOW_ROOT; i++)
+        is_deep = is_deep && path_up(above);
+    if (is_deep && strcmp(above, origin->checked) == 0)
+        return true;
+    TileAddress address;
+    char root[PATH_MAX];
+    if (!archive_address_of(path, &address, error) || !archive_find_root(address.root, root))
+        return true;
+    if (origin->root[0] && strcmp(root, origin->root) != 0)
+        return fail(error, "%s: lies in another archive than %s; order it apart", path,
+                    origin->root);
+    memcpy(origin->root, root, PATH_MAX);
+    text_format(origin->checked, PATH_MAX, "%s", is_deep ? above : "");
+    return true;
+}
+
+// Takes the list over.
+static bool set_list(Request *request, const char *key, json_t *list, bool has_faults,
+                     TileError *error)
+{
+    bool is_lost = has_faults && json_array_size(list) == 0;
+    return (json_object_set_new(request, key, list) == 0 || fail_memory(error)) &&
+           (!is_lost || fail(error, "nothing is left to order"));
+}
+
+bool listed_tiles(CliWords operands, Request *request, char root[PATH_MAX], TileError *error)
+{
+    Inputs inputs;
+    Origin origin = {0};
+    Goals goals = {0};
+    bool ok = true;
+    bool has_faults = false;
+    inputs_open(&inputs, operands, "tiles");
+    for (const char *path; ok && (path = inputs_next(&inputs));) {
+        TileName name;
+        TileError fault;
+        if ((file_exists(path) || fail_errno(&fault, "%s", path)) &&
+            tile_name_parse(path, &name, &fault) && check_origin(&origin, path, &fault)) {
+            ok = goals_add_name(&goals, path, error);
+        } else {
+            report_error(&fault);
+            has_faults = true;
+        }
+    }
+    json_t *subjects = json_array();
+    for (size_t i = 0; ok && i < goals.count; i++)
+        ok = json_array_append_new(subjects, json_string(goals.items[i].subject)) == 0 ||
+             fail_memory(error);
+    goals_free(&goals);
+    memcpy(root, origin.root, PATH_MAX);
+    return set_list(request, "tiles", subjects, has_faults && ok, error) && ok;
+}
+
+bool listed_packages(CliWords operands, Request *request, TileError *error)
+{
+    Inputs inputs;
+    json_t *paths = json_array();
+    bool has_faults = false;
+    inputs_open(&inputs, operands, "scenes");
+    for (const char *path; (path = inputs_next(&inputs));) {
+        TileError fault;
+        if ((file_exists(path) || fail_errno(&fault, "%s", path)) &&
+            (json_array_append_new(paths, json_string(path)) == 0 ||
+             fail(&fault, "%s: its name is not UTF-8; rename it", path)))
+            continue;
+        report_error(&fault);
+        has_faults = true;
+    }
+    return set_list(request, "cut", paths, has_faults, error);
+}
+
+bool listed_input_waits(void)
+{
+    struct stat input;
+    int bytes = 0;
+    return fstat(STDIN_FILENO, &input) == 0 &&
+           (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode)) &&
+           poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, PIPE_PATIENCE_MILLISECONDS) > 0 &&
+           ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
+}

@@ -1,0 +1,26 @@
+// The recipes that a checked request asks for: one, or one for each combination of a sweep.
+#ifndef CLUSTER_ORDER_MENU_H
+#define CLUSTER_ORDER_MENU_H
+
+#include "cluster/order/request.h"
+#include "run/recipe.h"
+
+// Each has a cookbook of its own, which would not hold a whole sweep.
+typedef struct {
+    Cookbook cookbook;
+    const Recipe *recipe;
+} Variant;
+
+// Starts as {0}, and must not move. No two variants have the same collection.
+typedef struct {
+    Library library;
+    Variant *variants; // none for a request with no algorithm
+    size_t count;
+    char algorithm[COLLECTION_SIZE]; // NAME@VERSION
+} Menu;
+
+// Close it whatever the result.
+MUST_CHECK bool menu_open(const Request *request, Menu *menu, TileError *error);
+void menu_close(Menu *menu);
+
+#endif

@@ -1,0 +1,52 @@
+#include "cluster/order/selection.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "cluster/order/area.h"
+
+static bool fill_option(const CliOption *option, const json_t *value, TileError *error)
+{
+    if (option->flag)
+        *option->flag = value != NULL;
+    else if (option->text)
+        *option->text = json_string_value(value);
+    for (size_t i = 0; option->list && i < json_array_size(value); i++) {
+        const char **word = ARRAY_APPEND(option->list->items, option->list->count);
+        if (!word)
+            return fail_memory(error);
+        *word = json_string_value(json_array_get(value, i));
+    }
+    return true;
+}
+
+bool selection_open(const Request *request, Selection *selection, TileError *error)
+{
+    *selection = (Selection){.region_descriptor = -1};
+    FilterOptions *options = &selection->options;
+    const CliOption table[] = {FILTER_OPTIONS(*options)};
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        char key[REQUEST_KEY_SIZE];
+        if (!fill_option(&table[i], json_object_get(request, request_key_of(table[i].name, key)),
+                         error))
+            return false;
+    }
+    options->product = request_text(request, "product");
+    options->collection = request_text(request, "collection");
+    const json_t *region = json_object_get(request, "region");
+    options->region = region ? selection->region_path : NULL;
+    return (!region ||
+            area_to_file(region, &selection->region_descriptor, selection->region_path, error)) &&
+           filter_parse(options, &selection->filter, error);
+}
+
+void selection_close(Selection *selection)
+{
+    free(selection->options.satellites.items);
+    free(selection->options.sensors.items);
+    free(selection->options.ids.items);
+    free(selection->options.bands.items);
+    if (selection->region_descriptor >= 0)
+        close(selection->region_descriptor);
+}

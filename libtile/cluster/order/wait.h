@@ -1,0 +1,15 @@
+// Waiting for an order to end.
+#ifndef CLUSTER_ORDER_WAIT_H
+#define CLUSTER_ORDER_WAIT_H
+
+#include "catalog/catalog.h"
+
+// Fails unless the order ends as done within `seconds`, which may be infinite. It rides out a
+// restart of the catalogue.
+MUST_CHECK bool order_wait(Catalog *catalog, long id, double seconds, TileError *error);
+
+// For a process that would run the order's jobs itself. The order takes back what it has left to
+// others. *has_jobs is false if it has ended.
+MUST_CHECK bool order_prepare_work(Catalog *catalog, long id, bool *has_jobs, TileError *error);
+
+#endif

@@ -1,0 +1,151 @@
+-- An order's goals are the jobs that it was placed for. One that is made already, or that an
+-- earlier order is about to make, gets no job.
+
+-- Subjects whose tiles count among an order's results, though it has no job for them.
+CREATE TABLE found_goal (
+    order_id bigint NOT NULL REFERENCES orders ON DELETE CASCADE,
+    collection text COLLATE "C" NOT NULL,
+    subjects text[] NOT NULL
+);
+CREATE INDEX found_goal_by_order ON found_goal (order_id);
+
+-- Those that a lane has left to an earlier order. They come back to it if that does not make them.
+CREATE TABLE left_goal (
+    lane bigint NOT NULL REFERENCES lane ON DELETE CASCADE,
+    awaited bigint NOT NULL REFERENCES orders,
+    subjects text[] NOT NULL,
+    sizes real[] NOT NULL
+);
+
+INSERT INTO dumped_table (name, is_rebuildable) VALUES ('found_goal', false), ('left_goal', false);
+
+CREATE FUNCTION tiles_of(of_collection text, subject text) RETURNS SETOF tile LANGUAGE sql STABLE
+AS $$
+    SELECT * FROM decitile.tile
+    WHERE collection = of_collection AND level = split_part(subject, '_', 5)
+      AND grid_row = split_part(subject, '_', 6)::integer
+      AND grid_column = split_part(subject, '_', 7)::integer
+      AND day = split_part(subject, '_', 3)::integer AND satellite = split_part(subject, '_', 1)
+      AND sensor = split_part(subject, '_', 2) AND id = split_part(subject, '_', 4)
+    OFFSET 0
+$$;
+
+-- The lanes that would make the same files, no later and in no other way than the order asks.
+CREATE FUNCTION lanes_ahead(mine orders, wanted lane)
+RETURNS TABLE (lane bigint, awaited bigint, waiting bigint) LANGUAGE sql STABLE AS $$
+    SELECT l.id, o.id, ready + blocked
+    FROM decitile.orders AS o JOIN decitile.lane_progress AS l ON l.order_id = o.id
+    WHERE o.ended IS NULL AND (o.id < mine.id OR mine.id IS NULL) AND ready + blocked > 0
+      AND (o.owner, o.account, o.least_cost) = (mine.owner, mine.account, mine.least_cost)
+      AND o.priority >= mine.priority AND o.tags @> mine.tags AND o.tags <@ mine.tags
+      AND (mine.deadline IS NULL OR o.deadline <= mine.deadline)
+      AND (l.kind, l.collection) = (wanted.kind, wanted.collection)
+      AND CASE l.kind WHEN 'cut' THEN l.settings = wanted.settings ELSE l.depth = 0 END
+$$;
+
+-- The places, from 1, of the subjects that can be left to those. A running job may have read
+-- inputs that have changed since. And waiting for an order pays only if most of it is wanted.
+CREATE FUNCTION queued_ahead(mine orders, wanted lane, subjects text[])
+RETURNS TABLE (place bigint, awaited bigint) LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
+#variable_conflict use_column
+DECLARE
+    lanes CONSTANT bigint[] := ARRAY(SELECT lane FROM decitile.lanes_ahead(mine, wanted)
+                                     WHERE waiting <= 2 * cardinality(subjects));
+BEGIN
+    IF lanes = '{}' THEN
+        RETURN;
+    END IF;
+    RETURN QUERY
+    WITH common AS (
+        SELECT lane, ordinality, count(*) OVER (PARTITION BY lane) AS wanted_jobs
+        FROM decitile.job JOIN unnest(subjects) WITH ORDINALITY AS given ON given = subject
+        WHERE lane = ANY (lanes) AND state <> 'running')
+    SELECT ordinality, min(awaited)
+    FROM common JOIN decitile.lanes_ahead(mine, wanted) USING (lane)
+    WHERE waiting <= 2 * wanted_jobs GROUP BY ordinality;
+END
+$$;
+
+-- The lane must have no job for these yet.
+CREATE FUNCTION queue_goals(mine orders, to_lane lane, subjects text[], sizes real[], may_leave boolean)
+RETURNS void LANGUAGE plpgsql SET enable_nestloop = off AS $$
+BEGIN
+    -- So that none of them ends without seeing that it is awaited.
+    PERFORM FROM orders
+    WHERE may_leave AND id = ANY (ARRAY(SELECT awaited FROM lanes_ahead(mine, to_lane)))
+    ORDER BY id FOR SHARE;
+    IF NOT FOUND THEN
+        INSERT INTO job (lane, subject, size) SELECT to_lane.id, * FROM unnest(subjects, sizes);
+        RETURN;
+    END IF;
+    WITH goal AS (
+        SELECT * FROM unnest(subjects, sizes) WITH ORDINALITY AS given (subject, size, place)
+        LEFT JOIN queued_ahead(mine, to_lane, subjects) USING (place)
+    ), own AS (
+        INSERT INTO job (lane, subject, size)
+        SELECT to_lane.id, subject, size FROM goal WHERE awaited IS NULL ORDER BY place
+    ), others AS (
+        INSERT INTO left_goal
+        SELECT to_lane.id, awaited, array_agg(subject), array_agg(size) FROM goal
+        WHERE awaited IS NOT NULL GROUP BY awaited RETURNING awaited)
+    INSERT INTO order_wait SELECT mine.id, awaited FROM others ON CONFLICT DO NOTHING;
+END
+$$;
+
+-- Stops waiting for one order, or with null for all. What they have not made is queued here.
+-- The caller holds the order's row.
+CREATE FUNCTION take_goals_back(mine orders, from_order bigint, may_leave boolean) RETURNS void
+LANGUAGE plpgsql SET enable_nestloop = off AS $$
+DECLARE
+    parts left_goal[];
+    part left_goal;
+    own lane;
+    theirs bigint;
+    sorted record;
+BEGIN
+    WITH gone AS (
+        DELETE FROM left_goal
+        WHERE lane = ANY (ARRAY(SELECT id FROM lane WHERE order_id = mine.id))
+          AND awaited = coalesce(from_order, awaited) RETURNING left_goal)
+    SELECT coalesce(array_agg(left_goal), '{}') INTO parts FROM gone;
+    DELETE FROM order_wait WHERE order_id = mine.id AND awaited = coalesce(from_order, awaited);
+    FOREACH part IN ARRAY parts LOOP
+        SELECT * INTO own FROM lane WHERE id = part.lane;
+        SELECT id INTO theirs FROM lane
+        WHERE (order_id, kind, collection) = (part.awaited, own.kind, own.collection);
+        SELECT array_agg(subject) FILTER (WHERE unmade IS NULL) AS made,
+               array_agg(subject) FILTER (WHERE unmade) AS subjects,
+               array_agg(size) FILTER (WHERE unmade) AS sizes
+        INTO sorted FROM unnest(part.subjects, part.sizes) AS given (subject, size)
+        LEFT JOIN (SELECT subject, true AS unmade FROM job WHERE lane = theirs
+                   UNION ALL SELECT subject, true FROM ended_job
+                             WHERE lane = theirs AND state <> 'done') AS rest USING (subject);
+        IF sorted.made IS NOT NULL AND own.kind = 'cell' THEN
+            INSERT INTO found_goal VALUES (mine.id, own.collection, sorted.made);
+        END IF;
+        IF sorted.subjects IS NOT NULL THEN
+            PERFORM queue_goals(mine, own, sorted.subjects, sorted.sizes, may_leave);
+        END IF;
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION release_waiting_orders() RETURNS trigger LANGUAGE plpgsql
+SET search_path = decitile, pg_temp AS $$
+DECLARE
+    waiting orders;
+BEGIN
+    FOR waiting IN SELECT * FROM orders
+                   WHERE id IN (SELECT order_id FROM order_wait WHERE awaited = new.id)
+                   ORDER BY id FOR NO KEY UPDATE LOOP
+        PERFORM take_goals_back(waiting, new.id, true);
+        PERFORM settle_order(waiting.id);
+    END LOOP;
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER release AFTER UPDATE OF ended ON orders FOR EACH ROW
+WHEN (old.ended IS NULL AND new.ended IS NOT NULL) EXECUTE FUNCTION release_waiting_orders();
+
+INSERT INTO privilege VALUES ('reader', 'SELECT ON found_goal'), ('reader', 'SELECT ON left_goal');
