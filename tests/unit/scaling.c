@@ -133,6 +133,19 @@ static void spare_pilots_leave_in_the_order_asked_for(void **state)
     assert_int_equal(first_to_leave("least-busy-first"), 1);
 }
 
+static void a_rented_pilot_leaves_first(void **state)
+{
+    (void)state;
+    Case it;
+    begin(&it);
+    it.view.most_pilots = 1;
+    add(&it, PILOT_WORKING, 4, 4);
+    add(&it, PILOT_WORKING, 4, 0);
+    it.pilots[0].is_rented = true;
+    assert_int_equal(decide(&it, 0, 0, 0, 9).stop, 1);
+    assert_true(it.pilots[0].is_chosen);
+}
+
 static void without_work_only_pending_pilots_go_at_once(void **state)
 {
     (void)state;
@@ -225,6 +238,7 @@ int main(void)
         cmocka_unit_test(a_long_wait_overrules_the_prediction_by_one_pilot),
         cmocka_unit_test(an_expiring_pilot_is_replaced),
         cmocka_unit_test(spare_pilots_leave_in_the_order_asked_for),
+        cmocka_unit_test(a_rented_pilot_leaves_first),
         cmocka_unit_test(without_work_only_pending_pilots_go_at_once),
         cmocka_unit_test(bursts_closer_than_the_idle_time_do_not_flap),
         cmocka_unit_test(any_load_keeps_the_pool_within_its_limits),
