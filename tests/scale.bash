@@ -98,25 +98,26 @@ pilots_ever() {
 
 # once_until CONDITION-COMMAND... -- OPTION...: runs tilescale --once, as cron would, until it holds.
 once_until() {
+    patiently look_and_check "$@"
+}
+
+look_and_check() {
     local condition=()
     while [[ $1 != -- ]]; do
         condition+=("$1") && shift
     done
-    look() {
-        tilescale --once "$@" 2>>scaler.log || true
-        "${condition[@]}"
-    }
-    patiently look "${@:2}"
+    tilescale --once "${@:2}" 2>>scaler.log || true
+    "${condition[@]}"
 }
 
 # order_matches_tilerun ID ALGORITHM: it ends well, with the very files that tilerun makes.
 order_matches_tilerun() {
-    local expected
+    local file
     timeout 120 tileorder wait "$1"
     env -u TILE_ARCHIVE tilerun "$2" "$BATS_FILE_TMPDIR"/model/tiles/8/*/*/*-1.tif >expected
     assert_equal "$(tileorder results "$1" | wc -l) $(wc -l <expected)" "$CELLS $CELLS"
-    while read -r expected; do
-        cmp "$expected" "$TILE_ARCHIVE/${expected#*/model/}"
+    while read -r file; do
+        cmp "$file" "$TILE_ARCHIVE/${file#*/model/}"
     done <expected
 }
 
