@@ -2,6 +2,7 @@
 // lock.
 #include <string.h>
 
+#include "cluster/order/graph.h"
 #include "cluster/work/errand.h"
 #include "run/plan.h"
 #include "run/store.h"
@@ -36,6 +37,10 @@ static bool has_all_inputs(const Job *job)
 static bool make(Errand *errand, Job *job, TileError *error)
 {
     ExecuteOptions options = {errand->threads, .limit_remedy = "raise it in " MANIFEST_FILE};
+    if (errand->worker_bytes < errand->limits.bytes) {
+        options.limits.bytes = errand->worker_bytes;
+        options.limit_remedy = "raise it in " MANIFEST_FILE ", within the worker's --memory";
+    }
     return job_execute(job, errand->folder, &options, &errand->trace, error) &&
            errand_win(errand, error) && store_publish(job, errand->folder, error) &&
            (store_find(job, error) || fail_within(error, "another run replaced the product"));
@@ -49,11 +54,13 @@ static bool index_outputs(Errand *errand, const Job *job, TileError *error)
     return true;
 }
 
-static Outcome pursue(Errand *errand, Job *job, TileError *error)
+static Outcome pursue(Errand *errand, Survey *survey, Job *job, TileError *error)
 {
     bool is_fresh = store_find(job, error);
-    if (!is_fresh && !has_all_inputs(job))
-        return OUTCOME_NEEDS;
+    if (!is_fresh && !has_all_inputs(job)) {
+        errand->graph = graph_of_needs(survey, job, errand->job->depth, error);
+        return errand->graph ? OUTCOME_NEEDS : OUTCOME_FAILED;
+    }
     if (!(is_fresh || make(errand, job, error)) || !index_outputs(errand, job, error))
         return OUTCOME_FAILED;
     return is_fresh ? OUTCOME_FRESH : OUTCOME_MADE;
@@ -67,7 +74,7 @@ Outcome errand_make_product(Errand *errand, TileError *error)
     Planner planner = {0};
     Job *job = plan_job(&planner, errand->recipe, &subject, error);
     Obstacle obstacle = planner.survey.obstacle;
-    Outcome outcome = job                            ? pursue(errand, job, error)
+    Outcome outcome = job                            ? pursue(errand, &planner.survey, job, error)
                       : obstacle == OBSTACLE_CUTTING ? OUTCOME_LATER
                       : obstacle == OBSTACLE_NOTHING ? OUTCOME_FRESH
                                                      : OUTCOME_FAILED;
