@@ -11,6 +11,8 @@ export TILE_ARCHIVE=/data/archive
 tilecut --dem srtm.vrt GF1_WFV1_*.tar.gz | tileindex
 tilefind --bbox 113,34,114,35 --from 2014-03 | tilerun lai | tileindex
 tilefind --product lai --region henan.geojson | tilemosaic -o lai.tif
+id=$(tileorder submit evi --region henan.geojson --from 2014-03)
+tileorder wait --work "$id"
 ```
 
 # DESCRIPTION
@@ -19,8 +21,8 @@ Decitile keeps imagery as tiles of 1000 x 1000 pixels on a decimal longitude and
 latitude grid. Each is a one-band GeoTIFF that describes itself, at a path that
 follows from its name. One folder holds a cell's whole time series.
 
-*Files are the truth.* The catalogue is an index that *tileindex* can rebuild.
-Only *tileindex*, *tilefind* and *tilecatalog* use it.
+*Files are the truth.* The catalogue's index of them can be rebuilt, and
+*tilecut*, *tilerun*, *tilemosaic* and *tilesample* need no database.
 
 *Pipes carry paths*, absolute, one a line. A printed path is a whole file, safely
 on disk. Messages and progress go to standard error.
@@ -31,7 +33,13 @@ prints the same paths. Any process may be killed at any time.
 *There are no seams.* A pixel's value does not depend on its tile, on the other
 tiles asked for, or on the number of threads.
 
+*There is no central daemon.* Orders wait in the catalogue, and workers on any
+number of machines pull their jobs from it. An order makes the same files as a
+pipe.
+
 # COMMANDS
+
+## On one machine
 
 *tilecut*(1)
 	Cut scenes into tiles.
@@ -47,6 +55,24 @@ tiles asked for, or on the number of threads.
 
 *tilegrid*(1)
 	Levels, cells and their bounds.
+
+## On many
+
+*tileorder*(1), *tilework*(1)
+	Order products and follow the orders; run their jobs on this machine.
+
+*tilenode*(1), *tilestat*(1)
+	List, drain and test the nodes; watch it all in a terminal, a browser or
+	Prometheus.
+
+*tilescale*(1)
+	Start and end workers as the queue needs, on Slurm, here, or by your command.
+
+*tilesim*(1)
+	Try the scheduler on a simulated cluster.
+
+*tilesite*(1)
+	Link to other institutes, to search and order across their archives.
 
 # ALGORITHMS
 
@@ -112,3 +138,6 @@ The archive is *-a* _DIR_, else the one that the given tiles lie in, else
 # SEE ALSO
 
 *tile*(5), *decitile-scenes*(7)
+
+The tutorial, and guides to clusters, backups and upgrades, are in
+_PREFIX_/share/doc/decitile/.
