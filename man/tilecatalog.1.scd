@@ -49,7 +49,8 @@ user.
 
 	*--listen* also serves that address, such as 0.0.0.0:5433 or [::1]:5433, with a
 	password that *url* prints and that stays the same from start to start. A
-	server that is running otherwise is restarted. Traffic is not encrypted.
+	server that is running otherwise is restarted. It offers TLS, with
+	data/server.crt and data/server.key, which it makes if there are none.
 
 	*--data* keeps the server in _DIR_ from now on, for an archive on network
 	storage. _DIR_ must be new or empty. The settings move, and the index is

@@ -90,6 +90,27 @@ Give at most one of the first four.
 	A collection by its folder's name. *tilecatalog status* lists them, with their
 	parameters.
 
+## Other sites
+
+These need *tilesite run*; see *tilesite*(1).
+
+*--federated*
+	After this site's tiles, list those that each reachable site shares, in the order
+	of the sites' names, as _SITE_:_COLLECTION_/_NAME_. A tile that two sites hold is
+	listed for both. *--product* gives the newest version that any site has. Each site
+	that does not answer is named on standard error.
+
+*--fetch*
+	Bring the other sites' tiles into the archive and its index, as *tilesite fetch*
+	does, and then list the matching tiles here. Implies *--federated*.
+
+*--timeout* _SECONDS_
+	How long to wait for each answer of a site. The default is 20. A site that is known
+	to be unreachable is not waited for.
+
+*--strict*
+	Exit with status 1 if a site did not answer.
+
 ## Output
 
 *--limit* _N_
@@ -133,7 +154,7 @@ if there are several. It reads 1000 Items unless given *-oo MAX_ITEMS=*_N_.
 
 # EXIT STATUS
 
-0 if the search was made, 1 if it failed, 2 for wrong usage.
+0 if the search was made, 1 if it or a fetch failed, 2 for wrong usage.
 
 # EXAMPLES
 
@@ -164,4 +185,4 @@ tilefind --provisional | tilecut --recalibrate | tileindex
 
 # SEE ALSO
 
-*decitile*(7), *tileindex*(1), *tilecatalog*(1), *tilerun*(1), *tile*(5)
+*decitile*(7), *tileindex*(1), *tilecatalog*(1), *tilerun*(1), *tilesite*(1), *tile*(5)

@@ -21,11 +21,15 @@ RETURN (
     FROM (SELECT *, takes_jobs AND tags @> wanted_tags AND algorithms @> l.requires AS is_able
           FROM live_worker WHERE coalesce(only_order, l.order_id) = l.order_id) AS w);
 
+-- What holds up a federated order. The sites' migration gives it its body.
+CREATE FUNCTION site_obstacle(of_order bigint) RETURNS text LANGUAGE sql STABLE RETURN NULL;
+
 -- Null for an order that has ended, or that nothing holds up.
 CREATE FUNCTION why_waiting(o order_progress) RETURNS text LANGUAGE sql STABLE
 RETURN CASE WHEN o.ended IS NULL THEN coalesce(
     o.reason,
     CASE o.state WHEN 'paused' THEN format('it is paused until `tileorder resume %s`', o.id) END,
+    site_obstacle(o.id),
     (SELECT min(lane_obstacle(l, o.tags)) FROM lane_progress AS l WHERE order_id = o.id AND ready > 0),
     (SELECT 'it has left jobs to ' || string_agg(
                 format('order %s%s', id, CASE state WHEN 'paused' THEN ', which is paused' END),

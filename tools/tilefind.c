@@ -1,50 +1,98 @@
 // tilefind: prints the indexed tiles that match.
 #include "base/report.h"
-#include "catalog/listing.h"
+#include "cluster/order/selection.h"
+#include "cluster/site/site_find.h"
 
-static bool print_count(Catalog *catalog, const Filter *filter, TileError *error)
+typedef struct {
+    FilterOptions wanted;
+    Filter filter;
+    ListingFormat format;
+    bool count, is_federated, fetches, is_strict;
+    double patience_seconds;
+    bool is_incomplete; // which has been reported
+} Call;
+
+static bool find_here(const Call *call, Catalog *catalog, TileError *error)
 {
     long count = 0;
-    if (!listing_count(catalog, filter, &count, error))
-        return false;
-    printf("%ld\n", count);
-    return true;
+    if (!call->count)
+        return listing_print(catalog, &call->filter, call->format, stdout, error);
+    return listing_count(catalog, &call->filter, &count, error) && printf("%ld\n", count);
 }
 
-int main(int argc, char **argv)
+static bool search_sites(Call *call, Catalog *catalog, SiteSearch *search, TileError *error)
 {
-    CatalogChoice choice = {0};
-    FilterOptions wanted = {0};
-    bool count = false;
+    bool is_whole = false;
+    if (call->fetches) {
+        bool ok = site_find_fetch(search, catalog, &is_whole, error);
+        call->is_incomplete = !is_whole;
+        return ok && find_here(call, catalog, error);
+    }
+    if (!call->count)
+        return site_find_print(search, &catalog->archive, call->format, stdout, error);
+    return site_search(search, error) && printf("%ld\n", search->found);
+}
+
+static bool find_everywhere(Call *call, Catalog *catalog, TileError *error)
+{
+    Request *request = selection_request(&call->wanted, error);
+    SiteSearch search = {{&catalog->database, call->patience_seconds},
+                         request,
+                         SEARCH_COUNT,
+                         .silent_sites = json_object()};
+    bool ok = request && search_sites(call, catalog, &search, error);
+    call->is_incomplete |= call->is_strict && json_object_size(search.silent_sites) > 0;
+    json_decref(search.silent_sites);
+    json_decref(request);
+    return ok;
+}
+
+static void parse(Call *call, CatalogChoice *choice, int argc, char **argv)
+{
     const char *format_name = LISTING_FORMAT_NAMES[LISTING_PATHS];
+    const char *timeout = NULL;
     const CliOption options[] = {
-        FILTER_OPTIONS(wanted),
-        COLLECTION_OPTIONS(wanted),
-        {"count", 0, NULL, "print only the number of tiles", .flag = &count},
+        FILTER_OPTIONS(call->wanted),
+        COLLECTION_OPTIONS(call->wanted),
+        {"count", 0, NULL, "print only the number of tiles", .flag = &call->count},
         {"format", 0, "FORMAT", "paths (default), csv, json, geojson or stac",
          .text = &format_name},
-        CATALOG_OPTIONS(choice),
+        {"federated", 0, NULL, "search the other sites too", .flag = &call->is_federated},
+        {"fetch", 0, NULL, "and bring their tiles into the archive", .flag = &call->fetches},
+        {"timeout", 0, "SECONDS", "how long to wait for a site (default: 20)", .text = &timeout},
+        {"strict", 0, NULL, "fail if a site does not answer", .flag = &call->is_strict},
+        CATALOG_OPTIONS(*choice),
         {0},
     };
     const CliCommand command = {
         "[OPTION]...", "Prints the indexed tiles that match, from one collection.", options};
     if (cli_parse(&command, argc, argv).count > 0)
         cli_usage_error("takes only options, such as --bbox W,S,E,N");
-    catalog_choose(&choice);
-    ListingFormat format =
-        cli_choice("--format", format_name, LISTING_FORMAT_NAMES, LISTING_FORMAT_COUNT);
-    Filter filter;
+    catalog_choose(choice);
+    call->format = cli_choice("--format", format_name, LISTING_FORMAT_NAMES, LISTING_FORMAT_COUNT);
+    call->is_federated |= call->fetches;
+    if ((timeout || call->is_strict) && !call->is_federated)
+        cli_usage_error("--timeout and --strict go with --federated");
+    call->patience_seconds = ask_patience(timeout);
     TileError error;
-    if (!filter_parse(&wanted, &filter, &error))
+    if (!filter_parse(&call->wanted, &call->filter, &error))
         cli_usage_error("%s", error.message);
+}
 
+int main(int argc, char **argv)
+{
+    Call call = {0};
+    CatalogChoice choice = {0};
+    parse(&call, &choice, argc, argv);
     Archive archive;
     Catalog catalog = {0};
+    TileError error;
     if (!archive_open(archive_choose(choice.archive), &archive, &error) ||
         !catalog_open(&catalog, choice.url, &archive, CATALOG_USE, &error) ||
-        !(count ? print_count(&catalog, &filter, &error)
-                : listing_print(&catalog, &filter, format, stdout, &error)))
+        !(call.is_federated ? find_everywhere(&call, &catalog, &error)
+                            : find_here(&call, &catalog, &error)))
         report_error(&error);
     catalog_close(&catalog);
-    return report_finish();
+    int status = report_finish();
+    return call.is_incomplete ? EXIT_FAILED : status;
 }

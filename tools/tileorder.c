@@ -12,6 +12,7 @@
 #include "cluster/order/show.h"
 #include "cluster/order/wait.h"
 #include "cluster/queue.h"
+#include "cluster/site/site_submit.h"
 #include "cluster/work/worker.h"
 
 // The options that become keys of a request. They go to it as typed, and the catalogue checks them.
@@ -29,7 +30,7 @@ typedef struct {
     Typed typed;
     CliWords parameters, sweep, operands;
     const char *file, *then, *format, *states, *timeout, *jobs;
-    bool is_dry_run, defers, works, only_new;
+    bool is_dry_run, defers, is_federated, works, only_new;
     const CliOption *options;
     Request *request;
     long id;
@@ -80,7 +81,21 @@ static void begin_request(Call *call, const char *algorithm)
         cli_usage_error("the algorithm's name is not UTF-8 text");
     if (call->is_dry_run && call->defers)
         cli_usage_error("give -n or --defer, not both");
+    if (call->is_federated && (call->defers || json_object_get(call->request, "cut")))
+        cli_usage_error("--federated goes neither with --defer nor with cutting");
     take_options(call, SERVICE, call->request);
+}
+
+static bool submit_checked(Call *call, TileError *error)
+{
+    Catalog *catalog = &call->catalog;
+    if (call->is_federated)
+        return site_submit(catalog, call->request, call->is_dry_run ? stdout : NULL, &call->id,
+                           &call->is_misused, error);
+    if (call->is_dry_run)
+        return order_preview(catalog, call->request, stdout, &call->is_misused, error);
+    return call->defers ? order_defer(catalog, call->request, &call->id, error)
+                        : order_submit(catalog, call->request, &call->id, &call->is_misused, error);
 }
 
 static bool place(Call *call, TileError *error)
@@ -90,14 +105,12 @@ static bool place(Call *call, TileError *error)
         return false;
     if (!order_check(catalog, call->request, &call->is_misused, error))
         return call->file && call->is_misused ? fail_within(error, "%s", call->file) : false;
-    if (call->is_dry_run)
-        return order_preview(catalog, call->request, stdout, &call->is_misused, error);
-    if (!(call->defers ? order_defer(catalog, call->request, &call->id, error)
-                       : order_submit(catalog, call->request, &call->id, &call->is_misused, error)))
+    if (!submit_checked(call, error))
         return false;
     char id[NUMBER_TEXT_SIZE];
     text_format(id, sizeof id, "%ld", call->id);
-    report_result(id);
+    if (!call->is_dry_run)
+        report_result(id);
     return true;
 }
 
@@ -122,8 +135,8 @@ static bool run_submit(Call *call, TileError *error)
     if (words.count == 1 && !call->file && !has_filter(call) && listed_input_waits())
         cli_usage_error("add - to order the tiles on standard input, or </dev/null to order all");
     if (words.count > 1) {
-        if (!listed_tiles((CliWords){words.items + 1, words.count - 1}, call->request,
-                          listed_archive, error))
+        if (!listed_tiles((CliWords){words.items + 1, words.count - 1}, call->is_federated,
+                          call->request, listed_archive, error))
             return false;
         if (!call->choice.archive && *listed_archive)
             call->choice.archive = listed_archive;
@@ -264,7 +277,7 @@ typedef struct {
 } Subcommand;
 
 static const Subcommand SUBCOMMANDS[] = {
-    {"submit", false, SIZE_MAX, PLACING FILTERS "file ", run_submit},
+    {"submit", false, SIZE_MAX, PLACING FILTERS "file federated ", run_submit},
     {"cut", false, SIZE_MAX, PLACING CUTTING "then ", run_cut},
     {"status", true, 1, " format ", run_status},
     {"wait", true, 1, " work jobs tags timeout ", run_wait},
@@ -315,6 +328,8 @@ static const CliOption OPTIONS[] = {
     {"file", 'f', "FILE", "read the order from a JSON file", .text = &given.file},
     {"dry-run", 'n', NULL, "show what would be made, and why", .flag = &given.is_dry_run},
     {"defer", 0, NULL, "leave the planning to a worker", .flag = &given.defers},
+    {"federated", 0, NULL, "submit: over all sites' tiles and workers",
+     .flag = &given.is_federated},
     FILTER_OPTIONS(given.typed.filters),
     {"product", 0, "NAME[@VERSION]", "select by a product's tiles, not the cut ones",
      .text = &given.typed.filters.product},

@@ -75,7 +75,7 @@ static json_t *nodata_text(const Raster *raster)
     return json_sprintf("%.0Lf", raster->nodata);
 }
 
-static Entry *key_of(const char *collection, const TileName *name)
+Entry *entry_key(const char *collection, const TileName *name)
 {
     char level = level_code(name->cell.level);
     return json_pack("{ss ss# si si si ss ss ss ss}", "collection", collection, "level", &level, 1,
@@ -136,7 +136,7 @@ bool entry_read(const char *path, const char *collection, const TileName *name, 
         return false;
     bool ok = agrees_with_name(path, &raster, name, error);
     if (ok) {
-        *entry = key_of(collection, name);
+        *entry = entry_key(collection, name);
         ok = json_object_update_new(*entry, description_of(&raster, status.st_size)) == 0 ||
              fail_memory(error);
     }
@@ -196,7 +196,7 @@ bool entries_remove(Database *database, char *const *paths, size_t count, TileEr
         TileName name;
         text_format(collection, sizeof collection, "%.*s", (int)strcspn(paths[i], "/"), paths[i]);
         ok = tile_name_parse(paths[i], &name, error) &&
-             (json_array_append_new(keys, key_of(collection, &name)) == 0 || fail_memory(error));
+             (json_array_append_new(keys, entry_key(collection, &name)) == 0 || fail_memory(error));
     }
     ok = ok && sql_run_json(database, REMOVE, keys, error);
     json_decref(keys);

@@ -12,6 +12,9 @@ enum { ENTRY_KEY_COLUMNS = 8 };
 // A JSON object with the columns of the table `tile`, and a product's parameters.
 typedef json_t Entry;
 
+// Only the collection and the columns of ENTRY_KEY.
+Entry *entry_key(const char *collection, const TileName *name);
+
 // Fails unless the file's name and georeferencing agree. With `verify`, also reads the pixels and
 // compares them with their checksum. Thread-safe.
 MUST_CHECK bool entry_read(const char *path, const char *collection, const TileName *name,

@@ -3,7 +3,7 @@
 #define CATALOG_FILTER_H
 
 #include "base/cli.h"
-#include "grid/cell.h"
+#include "grid/name.h"
 
 // As typed. Start from {0}.
 typedef struct {
@@ -55,6 +55,7 @@ typedef struct {
     const char *collection;      // used if there is no product
     const char *product;         // NAME or NAME@VERSION
     CliWords parameters;
+    const TileName *after; // if not NULL, only what the index lists after this tile
 } Filter;
 
 // A failure is wrong usage.

@@ -9,16 +9,6 @@
 const char *const LISTING_FORMAT_NAMES[LISTING_FORMAT_COUNT] = {"paths", "csv", "json", "geojson",
                                                                 "stac"};
 
-typedef struct {
-    const Archive *archive;
-    const char *collection;
-    ListingFormat format;
-    FILE *stream;
-    size_t printed;
-    json_t *item; // the STAC Item that is gathering its assets
-    TileName item_name;
-} Listing;
-
 // jansson writes a token at a time, and taking the stream's lock for each is most of the cost.
 static int write_token(const char *token, size_t size, void *stream)
 {
@@ -114,34 +104,69 @@ static bool print_tile(Listing *listing, const Found *tile, TileError *error)
                       tile->path);
 }
 
-static bool print_rows(void *context, const PGresult *rows, TileError *error)
+const char *listing_columns(ListingFormat format)
 {
-    Listing *listing = context;
-    Found tile = {.rows = rows, .collection = listing->collection};
+    return format == LISTING_PATHS ? ENTRY_KEY : FOUND_COLUMNS;
+}
+
+static bool locate(const Listing *listing, Found *tile, TileError *error)
+{
+    char name[TILE_TEXT_SIZE];
+    return listing->site ? path_format(tile->path, error, "%s:%s/%s", listing->site,
+                                       tile->collection, tile_name_format(&tile->name, name))
+                         : archive_tile_path(listing->archive, tile->collection, &tile->name,
+                                             tile->path, error);
+}
+
+bool listing_add_rows(Listing *listing, const char *collection, const PGresult *rows,
+                      TileError *error)
+{
+    Found tile = {.rows = rows, .collection = collection};
     for (; tile.row < PQntuples(rows); tile.row++)
-        if (!entry_name(rows, tile.row, &tile.name, error) ||
-            !archive_tile_path(listing->archive, tile.collection, &tile.name, tile.path, error) ||
+        if (!entry_name(rows, tile.row, &tile.name, error) || !locate(listing, &tile, error) ||
             !print_tile(listing, &tile, error))
             return false;
     return true;
+}
+
+bool listing_turn_to(Listing *listing, const char *site, TileError *error)
+{
+    listing->site = site;
+    return print_item(listing) || fail_memory(error);
+}
+
+bool listing_finish(Listing *listing, bool ok, TileError *error)
+{
+    ok = ok && listing_turn_to(listing, NULL, error);
+    if (ok && listing->printed > 0 &&
+        (listing->format == LISTING_GEOJSON || listing->format == LISTING_STAC))
+        fputs("\n]}\n", listing->stream);
+    json_decref(listing->item);
+    return ok;
+}
+
+typedef struct {
+    Listing listing;
+    Search search;
+} Printing;
+
+static bool print_rows(void *context, const PGresult *rows, TileError *error)
+{
+    Printing *printing = context;
+    return listing_add_rows(&printing->listing, printing->search.collection, rows, error);
 }
 
 bool listing_print(Catalog *catalog, const Filter *filter, ListingFormat format, FILE *stream,
                    TileError *error)
 {
     Database *database = &catalog->database;
-    Search search;
-    Listing listing = {&catalog->archive, search.collection, .format = format, .stream = stream};
+    Printing printing = {.listing = {&catalog->archive, .format = format, .stream = stream}};
+    Search *search = &printing.search;
     bool ok =
-        search_prepare(database, filter, format == LISTING_PATHS ? ENTRY_KEY : FOUND_COLUMNS,
-                       &search, error) &&
-        sql_stream(database, search.query, search_values(&search), print_rows, &listing, error) &&
-        (print_item(&listing) || fail_memory(error));
-    if (ok && listing.printed > 0 && (format == LISTING_GEOJSON || format == LISTING_STAC))
-        fputs("\n]}\n", stream);
-    json_decref(listing.item);
-    search_free(&search);
-    return ok;
+        search_prepare(database, filter, listing_columns(format), search, error) &&
+        sql_stream(database, search->query, search_values(search), print_rows, &printing, error);
+    search_free(search);
+    return listing_finish(&printing.listing, ok, error);
 }
 
 bool listing_count(Catalog *catalog, const Filter *filter, long *count, TileError *error)

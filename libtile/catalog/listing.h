@@ -25,4 +25,25 @@ MUST_CHECK bool listing_print(Catalog *catalog, const Filter *filter, ListingFor
 MUST_CHECK bool listing_count(Catalog *catalog, const Filter *filter, long *count,
                               TileError *error);
 
+// For rows from several sources. Starts with the first three fields set.
+typedef struct {
+    const Archive *archive;
+    ListingFormat format;
+    FILE *stream;
+    const char *site; // whose tiles these are; NULL for the archive's
+    size_t printed;
+    json_t *item; // the STAC Item that is gathering its assets
+    TileName item_name;
+} Listing;
+
+// What the rows must have.
+const char *listing_columns(ListingFormat format);
+
+MUST_CHECK bool listing_turn_to(Listing *listing, const char *site, TileError *error);
+MUST_CHECK bool listing_add_rows(Listing *listing, const char *collection, const PGresult *rows,
+                                 TileError *error);
+
+// Closes the output if `ok`, and otherwise keeps the error.
+MUST_CHECK bool listing_finish(Listing *listing, bool ok, TileError *error);
+
 #endif

@@ -13,6 +13,7 @@
 
 #include "base/text.h"
 #include "catalog/account.h"
+#include "catalog/certificate.h"
 
 // The programs get their data folder as a descriptor. So its real path may be of any length, hold
 // any character, and lead through folders that are closed to their user.
@@ -217,9 +218,12 @@ bool postgres_start(Postgres *postgres, const char *data, const Service *service
     remove_stale_locks(data);
     if (chmod(data, S_IRWXU) != 0)
         return fail_errno(error, "%s", data);
-    const char *options[] = {
-        "-k", DATA_PATH, "-h", service->address, "-p", port, title, is_durable ? NULL : "-F", NULL};
-    return spawn(postgres, "postgres", options, service->address[0], error);
+    bool listens = service->address[0];
+    const char *tls = listens ? "--ssl=on" : "--ssl=off";
+    const char *options[] = {"-k", DATA_PATH, "-h", service->address,         "-p",
+                             port, title,     tls,  is_durable ? NULL : "-F", NULL};
+    return (!listens || certificate_provide(data, error)) &&
+           spawn(postgres, "postgres", options, listens, error);
 }
 
 // The last line of this file says "starting" until recovery is over.

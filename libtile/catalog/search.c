@@ -111,6 +111,11 @@ static void require_the_rest(Search *search, const Filter *filter)
     if (filter->min_valid > 0)
         append(search, " AND valid_fraction >= %s * 0.01",
                text_of_double(filter->min_valid, number));
+    const TileName *last = filter->after;
+    if (last)
+        append(search, " AND (" ENTRY_KEY ") > ('%c', %d, %d, %d, '%s', '%s', '%s', '%s')",
+               level_code(last->cell.level), last->cell.row, last->cell.column, last->scene.day,
+               last->scene.satellite, last->scene.sensor, last->scene.id, last->band);
     if (filter->bands.count == 0)
         return;
     int bands = add_value(search, array_of(filter->bands, BAND_NAMES));

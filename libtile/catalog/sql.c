@@ -159,6 +159,19 @@ bool sql_number(Database *database, const char *statement, SqlValues values, lon
     return true;
 }
 
+json_t *sql_json(Database *database, const char *statement, SqlValues values, TileError *error)
+{
+    PGresult *result = sql_query(database, statement, values, error);
+    if (!result)
+        return NULL;
+    const char *text = PQntuples(result) > 0 ? sql_text(result, 0, 0) : NULL;
+    json_t *value = text ? json_loads(text, JSON_DECODE_ANY, NULL) : json_null();
+    PQclear(result);
+    if (!value)
+        error_set(error, "%s: its answer cannot be read", database->name);
+    return value;
+}
+
 bool sql_stream(Database *database, const char *query, SqlValues values, SqlRowsHandler *handler,
                 void *context, TileError *error)
 {
@@ -176,6 +189,22 @@ bool sql_stream(Database *database, const char *query, SqlValues values, SqlRows
     }
     PQclear(PQexec(database->link, "CLOSE ALL"));
     return ok;
+}
+
+bool sql_await(Database *database, double seconds, const char *channel)
+{
+    PGnotify *note = PQnotifies(database->link);
+    struct pollfd socket = {PQsocket(database->link), POLLIN, 0};
+    if (!note && socket.fd >= 0 &&
+        poll(&socket, 1, seconds > 0 ? (int)(seconds * 1000) + 1 : 0) > 0 &&
+        PQconsumeInput(database->link))
+        note = PQnotifies(database->link);
+    bool is_heard = false;
+    for (; note; note = PQnotifies(database->link)) {
+        is_heard |= channel && strcmp(note->relname, channel) == 0;
+        PQfreemem(note);
+    }
+    return is_heard;
 }
 
 bool sql_end_transaction(Database *database, bool ok, TileError *error)

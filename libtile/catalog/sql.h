@@ -50,12 +50,19 @@ MUST_CHECK bool sql_run_json(Database *database, const char *statement, const js
 MUST_CHECK bool sql_number(Database *database, const char *statement, SqlValues values,
                            long *number, TileError *error);
 
+// That field as JSON, which the caller releases; JSON's null if it is null or there is none.
+json_t *sql_json(Database *database, const char *statement, SqlValues values, TileError *error);
+
 // Takes some rows of a long result, and may run statements itself.
 typedef bool SqlRowsHandler(void *context, const PGresult *rows, TileError *error);
 
 // Hands over a result of any length in parts. No snapshot is held while the handler works.
 MUST_CHECK bool sql_stream(Database *database, const char *query, SqlValues values,
                            SqlRowsHandler *handler, void *context, TileError *error);
+
+// Waits so long at most for a notification, and takes all that have come. Tells whether one was on
+// `channel`, which may be NULL.
+bool sql_await(Database *database, double seconds, const char *channel);
 
 // Commits if `ok`, and otherwise rolls back and keeps the error.
 MUST_CHECK bool sql_end_transaction(Database *database, bool ok, TileError *error);

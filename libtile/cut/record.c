@@ -8,8 +8,6 @@
 #include "cut/outline.h"
 #include "scene/record.h"
 
-enum { COORDINATE_DIGITS = 12 };
-
 static json_t *entry_of(const json_t *record, const CutBand *band)
 {
     return json_object_get(json_object_get(record, "bands"), band->band.name);
@@ -137,8 +135,7 @@ static bool publish_if_changed(const Plan *plan, Level level, const json_t *reco
     char path[PATH_MAX];
     char staged[PATH_MAX];
     char *old = NULL;
-    char *text =
-        json_dumps(record, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(COORDINATE_DIGITS));
+    char *text = json_dumps(record, RECORD_JSON_FLAGS);
     TileError absent;
     bool ok = (text || fail_memory(error)) &&
               archive_record_path(&plan->cutter->archive, &plan->scene->name, level, path, error) &&

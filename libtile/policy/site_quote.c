@@ -36,10 +36,15 @@ SiteOffer site_offer_after(SiteOffer offer, SiteQuote placed)
     return offer;
 }
 
+bool site_quote_lacks_worker(SiteQuote quote)
+{
+    return quote.wait_seconds >= SECONDS_TO_GET_A_WORKER;
+}
+
 // Whether its price counts at all.
 static bool is_in_time(SiteQuote quote, SiteService service)
 {
-    return quote.wait_seconds < SECONDS_TO_GET_A_WORKER &&
+    return !site_quote_lacks_worker(quote) &&
            site_quote_seconds(quote) <= service.seconds_to_deadline;
 }
 

@@ -31,6 +31,9 @@ typedef struct {
 SiteQuote site_quote(SiteOffer offer, SitePart part);
 double site_quote_seconds(SiteQuote quote);
 
+// Its wait is then a guess.
+bool site_quote_lacks_worker(SiteQuote quote);
+
 // The offer that is left once a part has been placed there.
 SiteOffer site_offer_after(SiteOffer offer, SiteQuote placed);
 

@@ -68,6 +68,11 @@ static bool selects(const char *stack_field, const char *field)
     return strcmp(stack_field, MANY_SOURCES) == 0 || strcasecmp(stack_field, field) == 0;
 }
 
+bool plan_stack_selects(const SceneName *stack, const SceneName *scene)
+{
+    return selects(stack->satellite, scene->satellite) && selects(stack->sensor, scene->sensor);
+}
+
 static bool add_candidate(Survey *survey, const Subject *subject, Candidates *candidates,
                           TileError *error)
 {
@@ -112,8 +117,7 @@ static bool list_candidates(Survey *survey, const Job *job, Candidates *candidat
         subject.scene = names[i].scene;
         char name[SCENE_TEXT_SIZE];
         if (subject.scene.day >= period.first_day && subject.scene.day <= period.last_day &&
-            selects(stack->satellite, subject.scene.satellite) &&
-            selects(stack->sensor, subject.scene.sensor) &&
+            plan_stack_selects(stack, &subject.scene) &&
             strcmp(scene_name_format(&subject.scene, name), last) != 0) {
             memcpy(last, name, sizeof last);
             ok = add_candidate(survey, &subject, candidates, error);

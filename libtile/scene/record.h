@@ -9,6 +9,8 @@
 
 enum { RECORD_FORMAT = 1 };
 
+#define RECORD_JSON_FLAGS (JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(12))
+
 // Adds the file's bytes to *print, unless that is NULL. The caller frees the result with
 // json_decref.
 json_t *scene_record_load(const char *path, Fingerprint *print, TileError *error);

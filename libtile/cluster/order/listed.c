@@ -48,7 +48,8 @@ static bool set_list(Request *request, const char *key, json_t *list, bool has_f
            (!is_lost || fail(error, "nothing is left to order"));
 }
 
-bool listed_tiles(CliWords operands, Request *request, char root[PATH_MAX], TileError *error)
+bool listed_tiles(CliWords operands, bool is_federated, Request *request, char root[PATH_MAX],
+                  TileError *error)
 {
     Inputs inputs;
     Origin origin = {0};
@@ -59,7 +60,8 @@ bool listed_tiles(CliWords operands, Request *request, char root[PATH_MAX], Tile
     for (const char *path; ok && (path = inputs_next(&inputs));) {
         TileName name;
         TileError fault;
-        if ((file_exists(path) || fail_errno(&fault, "%s", path)) &&
+        bool is_remote = is_federated && path[strcspn(path, ":/")] == ':';
+        if ((is_remote || file_exists(path) || fail_errno(&fault, "%s", path)) &&
             tile_name_parse(path, &name, &fault) && check_origin(&origin, path, &fault)) {
             ok = goals_add_name(&goals, path, error);
         } else {

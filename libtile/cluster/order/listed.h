@@ -7,8 +7,8 @@
 #include "cluster/order/request.h"
 
 // Sets the request's "tiles". `root` gets the archive that they lie in, or stays empty.
-MUST_CHECK bool listed_tiles(CliWords operands, Request *request, char root[PATH_MAX],
-                             TileError *error);
+MUST_CHECK bool listed_tiles(CliWords operands, bool is_federated, Request *request,
+                             char root[PATH_MAX], TileError *error);
 
 // Sets the request's "cut".
 MUST_CHECK bool listed_packages(CliWords operands, Request *request, TileError *error);

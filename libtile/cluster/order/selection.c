@@ -6,6 +6,11 @@
 #include "base/array.h"
 #include "cluster/order/area.h"
 
+#define OPTIONS_OF(options)                                                                        \
+    {                                                                                              \
+        FILTER_OPTIONS(options), COLLECTION_OPTIONS(options)                                       \
+    }
+
 static bool fill_option(const CliOption *option, const json_t *value, TileError *error)
 {
     if (option->flag)
@@ -16,7 +21,8 @@ static bool fill_option(const CliOption *option, const json_t *value, TileError 
         const char **word = ARRAY_APPEND(option->list->items, option->list->count);
         if (!word)
             return fail_memory(error);
-        *word = json_string_value(json_array_get(value, i));
+        if (!(*word = json_string_value(json_array_get(value, i))))
+            return fail(error, "%s: expected an array of texts", option->name);
     }
     return true;
 }
@@ -25,15 +31,13 @@ bool selection_open(const Request *request, Selection *selection, TileError *err
 {
     *selection = (Selection){.region_descriptor = -1};
     FilterOptions *options = &selection->options;
-    const CliOption table[] = {FILTER_OPTIONS(*options)};
+    const CliOption table[] = OPTIONS_OF(*options);
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         char key[REQUEST_KEY_SIZE];
         if (!fill_option(&table[i], json_object_get(request, request_key_of(table[i].name, key)),
                          error))
             return false;
     }
-    options->product = request_text(request, "product");
-    options->collection = request_text(request, "collection");
     const json_t *region = json_object_get(request, "region");
     options->region = region ? selection->region_path : NULL;
     return (!region ||
@@ -47,6 +51,36 @@ void selection_close(Selection *selection)
     free(selection->options.sensors.items);
     free(selection->options.ids.items);
     free(selection->options.bands.items);
+    free(selection->options.parameters.items);
     if (selection->region_descriptor >= 0)
         close(selection->region_descriptor);
+}
+
+Request *selection_request(const FilterOptions *options, TileError *error)
+{
+    FilterOptions rest = *options;
+    rest.region = NULL;
+    const CliOption table[] = OPTIONS_OF(rest);
+    Request *request = json_object();
+    bool ok = !options->region ||
+              json_object_set_new(request, "region", area_from_file(options->region, error)) == 0;
+    for (size_t i = 0; ok && i < COUNT_OF(table); i++)
+        ok = request_take_option(request, &table[i], error);
+    if (ok)
+        return request;
+    json_decref(request);
+    return NULL;
+}
+
+Request *selection_keys(const Request *request)
+{
+    FilterOptions unused;
+    const CliOption table[] = OPTIONS_OF(unused);
+    Request *filters = json_object();
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        char key[REQUEST_KEY_SIZE];
+        request_key_of(table[i].name, key);
+        json_object_set(filters, key, json_object_get(request, key));
+    }
+    return filters;
 }

@@ -18,4 +18,11 @@ typedef struct {
 MUST_CHECK bool selection_open(const Request *request, Selection *selection, TileError *error);
 void selection_close(Selection *selection);
 
+// The other way round, for a search of other sites. It reads the region's file, and gives the -p of
+// tilefind as "parameter".
+Request *selection_request(const FilterOptions *options, TileError *error);
+
+// A copy with only the filters.
+Request *selection_keys(const Request *request);
+
 #endif
