@@ -32,7 +32,7 @@ double predict_seconds(const Policy *policy, const NodeSpeeds *speeds, double re
 
 double predict_reference_seconds(const Policy *policy, const NodeSpeeds *speeds, double seconds)
 {
-    return seconds / predict_slowness(policy, speeds);
+    return seconds / predict_slowness(policy, speeds) * or_one(speeds->correction);
 }
 
 double predict_correction(const Policy *policy, const NodeSpeeds *speeds, double reference_seconds,

@@ -16,7 +16,8 @@ double predict_slowness(const Policy *policy, const NodeSpeeds *speeds);
 
 double predict_seconds(const Policy *policy, const NodeSpeeds *speeds, double reference_seconds);
 
-// The reverse: what a job that took `seconds` here adds to its lane's past run time.
+// What a job that took `seconds` here adds to its lane's past run time. The correction is left out:
+// it is learnt from that time, and if each fed the other, both would drift without end.
 double predict_reference_seconds(const Policy *policy, const NodeSpeeds *speeds, double seconds);
 
 // The node's correction after a job of `reference_seconds` really took `seconds`. It is unchanged

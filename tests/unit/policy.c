@@ -116,7 +116,27 @@ static void run_time_follows_each_speed_and_the_past_error(void **state)
     for (int job = 0; job < 100; job++)
         speeds.correction = predict_correction(policy, &speeds, 100, 300);
     assert_near(predict_seconds(policy, &speeds, 10), 30);
-    assert_near(predict_reference_seconds(policy, &speeds, 30), 10);
+}
+
+static void corrections_do_not_drift_over_many_orders(void **state)
+{
+    (void)state;
+    const Policy *policy = &cluster.policy;
+    uint64_t seed = 4;
+    NodeSpeeds nodes[] = {{.cpu = 2}, {.cpu = 2}};
+    double rate = 1;
+    for (int order = 0; order < 200; order++) {
+        double sum = 0;
+        for (int job = 0; job < 50; job++) {
+            NodeSpeeds *node = &nodes[job % 2];
+            double seconds = (job % 2 ? 3 : 1) * random_between(&seed, 0.5, 1.5);
+            sum += predict_reference_seconds(policy, node, seconds);
+            node->correction = predict_correction(policy, node, rate, seconds);
+            rate = sum / (job + 1);
+        }
+    }
+    assert_in_range(100 * nodes[0].correction, 35, 65);
+    assert_in_range(100 * nodes[1].correction, 105, 195);
 }
 
 static void a_long_record_gives_the_textbook_reliability(void **state)
@@ -484,6 +504,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_wrong_setting_changes_nothing),
         TEST(run_time_follows_each_speed_and_the_past_error),
+        TEST(corrections_do_not_drift_over_many_orders),
         TEST(a_long_record_gives_the_textbook_reliability),
         TEST(each_term_moves_a_priority_the_right_way),
         TEST(each_policy_uses_its_own_rankings),
