@@ -45,6 +45,7 @@ SELECT 'request', k.* FROM part, LATERAL (VALUES
     ('product', 'text', true, '[A-Za-z0-9_]{1,39}(@[0-9]{1,9})?', 'NAME or NAME@VERSION'),
     ('collection', 'text', true, '[A-Za-z0-9_.-]{1,127}', 'a name such as tiles or ndvi-1'),
     ('name', 'text', false, '[^[:cntrl:]]{1,200}', 'one line of up to 200 characters'),
+    ('account', 'text', false, '[^[:cntrl:]]{1,63}', 'a name of up to 63 characters'),
     ('priority', 'text', false, '[-+]?([0-9]{1,2}|100)', 'a whole number from -100 to 100'),
     ('deadline', 'text', false,
      '[0-9]{1,6}([.][0-9]{1,6})? ?[smhd]|[0-9]{8}|[0-9]{4}-[0-9]{2}-[0-9]{2}'

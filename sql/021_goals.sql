@@ -1,11 +1,19 @@
 -- An order's goals are the jobs that it was placed for. One that is made already, or that an
 -- earlier order is about to make, gets no job.
 
--- Subjects whose tiles count among an order's results, though it has no job for them.
+-- Subjects whose tiles count among an order's results, though it has no job for them. A line in cron
+-- finds much the same each time, so orders share them, in sets of ten days.
+CREATE TABLE subject_set (
+    digest uuid PRIMARY KEY,
+    subjects text[] NOT NULL,
+    used timestamptz NOT NULL DEFAULT now() -- to within a day
+);
+
 CREATE TABLE found_goal (
     order_id bigint NOT NULL REFERENCES orders ON DELETE CASCADE,
     collection text COLLATE "C" NOT NULL,
-    subjects text[] NOT NULL
+    count bigint NOT NULL,
+    digests uuid[] NOT NULL
 );
 CREATE INDEX found_goal_by_order ON found_goal (order_id);
 
@@ -17,7 +25,40 @@ CREATE TABLE left_goal (
     sizes real[] NOT NULL
 );
 
-INSERT INTO dumped_table (name, is_rebuildable) VALUES ('found_goal', false), ('left_goal', false);
+INSERT INTO dumped_table (name, is_rebuildable)
+SELECT unnest(ARRAY['subject_set', 'found_goal', 'left_goal']), false;
+
+CREATE FUNCTION note_found_goals(of_order bigint, in_collection text, found text[]) RETURNS void
+LANGUAGE sql AS $$
+    WITH sets AS (
+        SELECT left(encode(sha256(convert_to(subjects::text, 'UTF8')), 'hex'), 32)::uuid AS digest, *
+        FROM (SELECT array_agg(subject ORDER BY subject COLLATE "C") AS subjects
+              FROM unnest(found) AS subject GROUP BY left(split_part(subject, '_', 3), 7)) AS days
+    ), stored AS (
+        INSERT INTO subject_set (digest, subjects)
+        SELECT * FROM sets
+        WHERE NOT EXISTS (SELECT FROM subject_set
+                          WHERE digest = sets.digest AND used > now() - interval '1 day')
+        ORDER BY digest ON CONFLICT (digest) DO UPDATE SET used = now())
+    INSERT INTO found_goal SELECT of_order, in_collection, cardinality(found), array_agg(digest) FROM sets
+$$;
+
+-- Also forgets the orders that had nothing to do, of which cron places many.
+CREATE FUNCTION trim_found_goals() RETURNS void LANGUAGE sql AS $$
+    DELETE FROM found_goal WHERE ctid = ANY (ARRAY(
+        SELECT f.ctid FROM found_goal AS f JOIN orders ON id = order_id
+        WHERE ended < now() - setting_interval('keep') FOR UPDATE OF f SKIP LOCKED));
+    DELETE FROM subject_set WHERE digest = ANY (ARRAY(
+        SELECT digest FROM subject_set
+        WHERE used < (SELECT least(min(submitted), now()) - interval '2 days'
+                      FROM orders WHERE id IN (SELECT order_id FROM found_goal))
+        FOR UPDATE SKIP LOCKED));
+    DELETE FROM orders WHERE id = ANY (ARRAY(
+        SELECT id FROM orders
+        WHERE ended < now() - greatest(setting_interval('keep'), '7 days')
+          AND NOT EXISTS (SELECT FROM lane WHERE order_id = orders.id)
+        FOR UPDATE SKIP LOCKED));
+$$;
 
 CREATE FUNCTION tiles_of(of_collection text, subject text) RETURNS SETOF tile LANGUAGE sql STABLE
 AS $$
@@ -121,7 +162,7 @@ BEGIN
                    UNION ALL SELECT subject, true FROM ended_job
                              WHERE lane = theirs AND state <> 'done') AS rest USING (subject);
         IF sorted.made IS NOT NULL AND own.kind = 'cell' THEN
-            INSERT INTO found_goal VALUES (mine.id, own.collection, sorted.made);
+            PERFORM note_found_goals(mine.id, own.collection, sorted.made);
         END IF;
         IF sorted.subjects IS NOT NULL THEN
             PERFORM queue_goals(mine, own, sorted.subjects, sorted.sizes, may_leave);
@@ -148,4 +189,4 @@ $$;
 CREATE TRIGGER release AFTER UPDATE OF ended ON orders FOR EACH ROW
 WHEN (old.ended IS NULL AND new.ended IS NOT NULL) EXECUTE FUNCTION release_waiting_orders();
 
-INSERT INTO privilege VALUES ('reader', 'SELECT ON found_goal'), ('reader', 'SELECT ON left_goal');
+INSERT INTO privilege VALUES ('reader', 'SELECT ON subject_set, found_goal, left_goal');

@@ -8,7 +8,8 @@ RETURN (SELECT pg_has_role(session_user, relowner, 'MEMBER') FROM pg_catalog.pg_
 -- The row that a checked request would get, less its id.
 CREATE FUNCTION order_of(request jsonb) RETURNS orders LANGUAGE sql STABLE
 RETURN jsonb_populate_record(NULL::orders, jsonb_build_object(
-    'name', coalesce(request ->> 'name', ''), 'owner', session_user, 'account', session_user,
+    'name', coalesce(request ->> 'name', ''), 'owner', session_user,
+    'account', coalesce(request ->> 'account', session_user),
     'priority', coalesce(request ->> 'priority', '0'),
     'deadline', deadline_of(request ->> 'deadline'), 'tags', coalesce(request -> 'tags', '[]'),
     'retries', coalesce(request ->> 'retries', '3'),
@@ -25,14 +26,24 @@ BEGIN
         RAISE insufficient_privilege
         USING MESSAGE = 'force replaces tiles that others use; ask the administrator';
     END IF;
-    DELETE FROM found_goal WHERE ctid = ANY (ARRAY(
-        SELECT f.ctid FROM found_goal AS f JOIN orders ON id = order_id
-        WHERE ended < now() - setting_interval('keep') FOR UPDATE OF f SKIP LOCKED));
     INSERT INTO orders (name, owner, account, request, priority, deadline, tags, retries, least_cost)
     VALUES (placed.name, for_owner, for_account, checked, placed.priority, placed.deadline,
             placed.tags, placed.retries, placed.least_cost)
     RETURNING id INTO placed.id;
+    PERFORM trim_found_goals();
     RETURN placed.id;
+END
+$$;
+
+-- The administrator may place an order on another's behalf.
+CREATE FUNCTION open_own_order(request jsonb) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    payer CONSTANT text := coalesce(btrim(request ->> 'account'), session_user);
+BEGIN
+    IF payer <> session_user AND NOT is_administrator() THEN
+        RAISE insufficient_privilege USING MESSAGE = 'only the administrator may name another account';
+    END IF;
+    RETURN open_order(request, session_user, payer);
 END
 $$;
 
@@ -49,7 +60,7 @@ $$;
 
 CREATE FUNCTION submit_order(request jsonb) RETURNS bigint LANGUAGE sql
 SECURITY DEFINER SET search_path = decitile, pg_temp
-RETURN defer_order(open_order(request, session_user, session_user));
+RETURN defer_order(open_own_order(request));
 
 -- All that a cut job needs to know.
 CREATE FUNCTION cut_settings(request jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE
@@ -81,15 +92,29 @@ $$;
 -- A submitter may have written the plan. Workers refuse a lane that is not what their own copy of
 -- the algorithm gives, and a subject that is not a name.
 CREATE FUNCTION check_lane(request jsonb, spec jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    given lane := jsonb_populate_record(NULL::lane, spec);
 BEGIN
-    IF spec ->> 'kind' = 'cut' AND request ? 'cut' THEN
-        RETURN spec || jsonb_build_object('collection', 'tiles', 'settings', cut_settings(request));
-    ELSIF (spec ->> 'kind' IN ('cell', 'scene') AND spec ->> 'algorithm' ~ '^[A-Za-z0-9_]+$'
-           AND spec ->> 'collection' ~ '^[A-Za-z0-9_]+-[0-9]+(-[0-9a-f]+)?$') IS NOT TRUE THEN
-        PERFORM refuse('%s: not a lane of an algorithm', spec::text);
+    IF (given.depth BETWEEN 0 AND 1000 AND coalesce(given.memory_bytes, 0) BETWEEN 0 AND 1e18
+        AND array_to_string(given.requires, ' ', '?') ~ '^[A-Za-z0-9_@ ]*$'
+        AND octet_length(spec::text) < 1e6
+        AND CASE WHEN given.kind = 'cut' THEN request ? 'cut'
+                 ELSE given.kind IN ('cell', 'scene') AND given.algorithm ~ '^[A-Za-z0-9_]{1,39}$'
+                      AND given.collection ~ '^[A-Za-z0-9_]{1,39}-[0-9]{1,18}(-[0-9a-f]{8})?$'
+                      AND NOT given.settings @? 'strict $.* ? (@.type() != "string")' END)
+       IS NOT TRUE THEN
+        PERFORM refuse('%s: not a lane that this order may have', spec::text);
     END IF;
-    RETURN spec;
+    RETURN CASE WHEN given.kind <> 'cut' THEN spec
+                ELSE jsonb_build_object('kind', 'cut', 'collection', 'tiles', 'depth', given.depth,
+                                        'requires', given.requires, 'settings', cut_settings(request)) END;
 END
+$$;
+
+-- Sizes bear on the run times that are predicted for everybody.
+CREATE FUNCTION check_sizes(sizes real[]) RETURNS void LANGUAGE sql AS $$
+    SELECT refuse('the plan has a job of an unlikely size')
+    WHERE (0.001 <= ALL (sizes) AND 1e6 >= ALL (sizes)) IS NOT TRUE
 $$;
 
 -- A plan has `goals`, an array of {lane, subjects, sizes}, which need no other job; a `graph` for
@@ -103,14 +128,16 @@ DECLARE
     to_lane lane;
 BEGIN
     SELECT * INTO part FROM json_to_record(plan) AS (goals json, graph jsonb, found json, settled jsonb);
-    IF part.settled IS NOT NULL THEN
+    IF part.settled ->> 'algorithm' !~ '^[A-Za-z0-9_]{1,39}@[0-9]{1,18}$' THEN
+        PERFORM refuse('the plan names no algorithm');
+    ELSIF part.settled IS NOT NULL THEN
         UPDATE orders SET request = request || jsonb_strip_nulls(jsonb_build_object(
-            'algorithm', part.settled -> 'algorithm', 'tiles', part.settled -> 'tiles'))
+            'algorithm', part.settled -> 'algorithm', 'tiles', (part.settled ->> 'tiles')::bigint))
         WHERE id = order_id;
     END IF;
     SELECT * INTO mine FROM orders WHERE id = order_id;
-    INSERT INTO found_goal
-    SELECT mine.id, * FROM json_to_recordset(part.found) AS (collection text, subjects text[]);
+    PERFORM note_found_goals(mine.id, collection, subjects)
+    FROM json_to_recordset(part.found) AS (collection text, subjects text[]);
     FOR batch IN SELECT * FROM json_to_recordset(part.goals)
                           AS (lane jsonb, subjects text[], sizes real[]) LOOP
         to_lane.id := open_lane(mine.id, check_lane(mine.request, batch.lane));
@@ -118,12 +145,14 @@ BEGIN
         IF to_lane.kind = 'cut' THEN
             PERFORM check_in_inbox(batch.subjects);
         END IF;
-        PERFORM queue_goals(mine, to_lane, batch.subjects, batch.sizes, true);
+        PERFORM check_sizes(batch.sizes), queue_goals(mine, to_lane, batch.subjects, batch.sizes, true);
     END LOOP;
     IF part.graph IS NOT NULL THEN
         PERFORM check_lane('{}', value) FROM jsonb_array_elements(part.graph -> 'lanes');
         PERFORM refuse('the plan has a job in no lane') FROM jsonb_array_elements(part.graph -> 'jobs')
         WHERE part.graph -> 'lanes' -> (value ->> 'lane')::integer IS NULL;
+        PERFORM check_sizes(ARRAY(SELECT (value ->> 'size')::real
+                                  FROM jsonb_array_elements(part.graph -> 'jobs')));
         PERFORM add_jobs(mine.id, part.graph -> 'lanes', part.graph -> 'jobs', part.graph -> 'needs');
     END IF;
 END
@@ -132,7 +161,7 @@ $$;
 CREATE FUNCTION place_order(request jsonb, plan json) RETURNS bigint LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = decitile, pg_temp SET jit = off AS $$
 DECLARE
-    placed CONSTANT bigint := open_order(request, session_user, session_user);
+    placed CONSTANT bigint := open_own_order(request);
 BEGIN
     PERFORM follow_plan(placed, plan), settle_order(placed);
     RETURN placed;

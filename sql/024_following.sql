@@ -47,12 +47,12 @@ RETURN concat_ws(', then ', CASE WHEN request ? 'cut' THEN 'cut' END, nullif(con
 
 CREATE VIEW order_status AS
 SELECT id, state, total, queued, running, done, failed, cancelled, ran,
-       (SELECT coalesce(sum(cardinality(subjects)), 0) FROM found_goal WHERE order_id = o.id)
+       (SELECT coalesce(sum(count), 0) FROM found_goal WHERE order_id = o.id)
            AS already_made,
        (SELECT coalesce(sum(cardinality(subjects)), 0) FROM left_goal JOIN lane ON lane.id = lane
         WHERE order_id = o.id) AS left_to_others,
        why_waiting(o) AS waiting, CASE WHEN ended IS NOT NULL THEN reason END AS reason, name, owner,
-       request_summary(request) AS summary,
+       account, request_summary(request) AS summary,
        ARRAY(SELECT collection FROM lane WHERE order_id = o.id AND kind = 'cell' AND depth = 0
              UNION SELECT collection FROM found_goal WHERE order_id = o.id ORDER BY 1) AS collections,
        priority, deadline, tags, retries, CASE WHEN least_cost THEN 'cost' ELSE 'time' END AS least,
@@ -85,7 +85,7 @@ BEGIN
           WHERE order_id = of_order AND kind = 'cell' AND depth = 0 AND state = 'done'
             AND (seconds IS NOT NULL OR NOT only_new)
           UNION
-          SELECT collection, unnest(subjects) FROM found_goal
+          SELECT collection, unnest(subjects) FROM found_goal JOIN subject_set ON digest = ANY (digests)
           WHERE order_id = of_order AND (collection = 'tiles' OR NOT only_new)) AS goal,
          tiles_of(goal.collection, subject) AS t
     ORDER BY t.collection, level, grid_row, grid_column, day, satellite, sensor, id, band;

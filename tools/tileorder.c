@@ -18,7 +18,7 @@
 // The options that become keys of a request. They go to it as typed, and the catalogue checks them.
 typedef struct {
     FilterOptions filters;
-    const char *name, *priority, *deadline, *retries, *least;
+    const char *name, *account, *priority, *deadline, *retries, *least;
     CliWords tags;
     const char *resampling, *dem, *datum, *geoid, *height, *nodata, *compress, *settle, *most_files;
     const char *date, *band_names, *quantity, *sun, *view;
@@ -40,7 +40,7 @@ typedef struct {
 
 // Sets of options, as their names between spaces.
 #define SERVICE " name priority deadline tags retries least "
-#define PLACING SERVICE "parameter sweep dry-run defer "
+#define PLACING SERVICE "account parameter sweep dry-run defer "
 #define SCENES " bbox region level bands satellite sensor id "
 #define FILTERS                                                                                    \
     SCENES "point cell from to provisional max-cloud min-valid limit product collection "
@@ -81,9 +81,11 @@ static void begin_request(Call *call, const char *algorithm)
         cli_usage_error("the algorithm's name is not UTF-8 text");
     if (call->is_dry_run && call->defers)
         cli_usage_error("give -n or --defer, not both");
+
     if (call->is_federated && (call->defers || json_object_get(call->request, "cut")))
         cli_usage_error("--federated goes neither with --defer nor with cutting");
-    take_options(call, SERVICE, call->request);
+
+    take_options(call, SERVICE "account ", call->request);
 }
 
 static bool submit_checked(Call *call, TileError *error)
@@ -146,6 +148,9 @@ static bool run_submit(Call *call, TileError *error)
 
 static bool run_cut(Call *call, TileError *error)
 {
+    const char *level = getenv("TILE_LEVEL");
+    if (!call->typed.filters.level && level && *level)
+        call->typed.filters.level = level;
     begin_request(call, call->then);
     json_object_set_new(call->request, "cut_options", json_object());
     take_options(call, CUTTING, json_object_get(call->request, "cut_options"));
@@ -227,7 +232,7 @@ static bool run_wait(Call *call, TileError *error)
     Catalog *catalog = &call->catalog;
     bool has_jobs = false;
     return open_catalog(call, call->works, error) &&
-           (!call->works || order_prepare_work(catalog, call->id, &has_jobs, error)) &&
+           (!call->works || order_prepare_work(catalog, call->id, worker.tags, &has_jobs, error)) &&
            (!has_jobs || worker_run(catalog, &worker, error)) &&
            order_wait(catalog, call->id, call->works ? 0 : seconds, error);
 }
@@ -335,6 +340,8 @@ static const CliOption OPTIONS[] = {
      .text = &given.typed.filters.product},
     {"collection", 0, "NAME", "or by a collection's", .text = &given.typed.filters.collection},
     {"name", 0, "TEXT", "a label for the order", .text = &given.typed.name},
+    {"account", 0, "NAME", "for the administrator: whose fair share it uses",
+     .text = &given.typed.account},
     {"priority", 0, "N", "-100 to 100; higher goes first among your orders",
      .text = &given.typed.priority},
     {"deadline", 0, "WHEN", "a time (UTC), a day, or a span such as 6h",

@@ -12,6 +12,8 @@
 enum { LONGEST_ROLE = 63 };
 static const char PLAIN_CHARACTERS[] = ASCII_LETTERS_AND_DIGITS "_.-";
 
+static const char IS_ADMINISTRATOR[] = "SELECT is_administrator()::integer";
+
 // Members that cannot log in, and logins made here for those who are members no longer.
 static const char LOGINS_TO_CHANGE[] =
     "SELECT coalesce(name, rolname), verifier FROM member FULL JOIN pg_roles ON rolname = name"
@@ -29,6 +31,11 @@ static const char ADD_MEMBER[] =
 
 bool access_apply(Database *database, TileError *error)
 {
+    long may = 0;
+    if (!sql_number(database, IS_ADMINISTRATOR, NO_VALUES, &may, error))
+        return false;
+    if (!may)
+        return true;
     PGresult *logins = sql_query(database, LOGINS_TO_CHANGE, NO_VALUES, error);
     bool ok = logins != NULL;
     for (int i = 0; ok && i < PQntuples(logins); i++) {
@@ -50,7 +57,7 @@ static bool begin_change(Database *database, TileError *error)
     Schema schema;
     long may = 0;
     return schema_begin_change(database, &schema, error) &&
-           sql_number(database, "SELECT is_administrator()::integer", NO_VALUES, &may, error) &&
+           sql_number(database, IS_ADMINISTRATOR, NO_VALUES, &may, error) &&
            (may ||
             fail(error, "%s: only the catalogue's owner may grant and revoke", database->name));
 }

@@ -18,6 +18,7 @@ MUST_CHECK bool access_revoke(Database *database, const char *access, const char
                               TileError *error);
 
 // Within a change of the schema: gives every member its login and its rights, and no others.
+// Does nothing for a role that does not own the catalogue.
 MUST_CHECK bool access_apply(Database *database, TileError *error);
 
 // Where that role reaches this catalogue from the network. The caller frees it.

@@ -70,14 +70,27 @@ static bool resolve_options(const PGresult *inboxes, const json_t *options, Tile
     return true;
 }
 
+static bool keep_resolved(const PGresult *inboxes, json_t *paths, TileError *error)
+{
+    size_t kept = 0;
+    size_t count = json_array_size(paths);
+    for (size_t i = 0; i < count; i++) {
+        if (resolve(inboxes, json_array_get(paths, i), error))
+            json_array_set(paths, kept++, json_array_get(paths, i));
+        else if (kept > 0 || i + 1 < count)
+            report_error(error);
+    }
+    while (json_array_size(paths) > kept)
+        json_array_remove(paths, json_array_size(paths) - 1);
+    return kept > 0 || count == 0;
+}
+
 bool inbox_resolve_request(Database *database, Request *request, TileError *error)
 {
     PGresult *inboxes = read_inboxes(database, error);
     json_t *paths = json_object_get(request, "cut");
-    bool ok = inboxes && resolve(inboxes, paths, error) &&
-              resolve_options(inboxes, json_object_get(request, "cut_options"), error);
-    for (size_t i = 0; ok && i < json_array_size(paths); i++)
-        ok = resolve(inboxes, json_array_get(paths, i), error);
+    bool ok = inboxes && resolve_options(inboxes, json_object_get(request, "cut_options"), error) &&
+              resolve(inboxes, paths, error) && keep_resolved(inboxes, paths, error);
     PQclear(inboxes);
     return ok;
 }

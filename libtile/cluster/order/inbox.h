@@ -5,6 +5,7 @@
 #include "cluster/order/goals.h"
 
 // Turns the paths that a user typed in a request into those that every node knows the files by.
+// A bad package is reported and left out, unless none is left.
 MUST_CHECK bool inbox_resolve_request(Database *database, Request *request, TileError *error);
 
 // Adds the packages in a checked request's "cut". A worker, which looks on another's behalf, asks

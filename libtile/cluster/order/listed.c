@@ -39,13 +39,13 @@ static bool check_origin(Origin *origin, const char *path, TileError *error)
     return true;
 }
 
-// Takes the list over.
-static bool set_list(Request *request, const char *key, json_t *list, bool has_faults,
-                     TileError *error)
+static bool add_listed(Origin *origin, const char *path, bool is_federated, Goals *goals,
+                       TileError *error)
 {
-    bool is_lost = has_faults && json_array_size(list) == 0;
-    return (json_object_set_new(request, key, list) == 0 || fail_memory(error)) &&
-           (!is_lost || fail(error, "nothing is left to order"));
+    bool is_remote = is_federated && path[strcspn(path, ":/")] == ':';
+    return (is_remote || file_exists(path) || fail_errno(error, "%s", path)) &&
+           tile_name_parse(path, &(TileName){0}, error) && check_origin(origin, path, error) &&
+           goals_add_name(goals, path, error);
 }
 
 bool listed_tiles(CliWords operands, bool is_federated, Request *request, char root[PATH_MAX],
@@ -54,46 +54,40 @@ bool listed_tiles(CliWords operands, bool is_federated, Request *request, char r
     Inputs inputs;
     Origin origin = {0};
     Goals goals = {0};
-    bool ok = true;
-    bool has_faults = false;
+    bool has_fault = false;
     inputs_open(&inputs, operands, "tiles");
-    for (const char *path; ok && (path = inputs_next(&inputs));) {
-        TileName name;
-        TileError fault;
-        bool is_remote = is_federated && path[strcspn(path, ":/")] == ':';
-        if ((is_remote || file_exists(path) || fail_errno(&fault, "%s", path)) &&
-            tile_name_parse(path, &name, &fault) && check_origin(&origin, path, &fault)) {
-            ok = goals_add_name(&goals, path, error);
-        } else {
-            report_error(&fault);
-            has_faults = true;
-        }
+
+    // The last fault is held back, to be the call's own if no tile is left.
+    for (const char *path;
+         !(has_fault && goals.count == MOST_GOALS) && (path = inputs_next(&inputs));) {
+        if (has_fault)
+            report_error(error);
+        has_fault = !add_listed(&origin, path, is_federated, &goals, error);
     }
+    bool ok = !has_fault || (goals.count > 0 && goals.count < MOST_GOALS);
+    if (ok && has_fault)
+        report_error(error);
     json_t *subjects = json_array();
     for (size_t i = 0; ok && i < goals.count; i++)
         ok = json_array_append_new(subjects, json_string(goals.items[i].subject)) == 0 ||
              fail_memory(error);
     goals_free(&goals);
     memcpy(root, origin.root, PATH_MAX);
-    return set_list(request, "tiles", subjects, has_faults && ok, error) && ok;
+    return (json_object_set_new(request, "tiles", subjects) == 0 || fail_memory(error)) && ok;
 }
 
 bool listed_packages(CliWords operands, Request *request, TileError *error)
 {
     Inputs inputs;
     json_t *paths = json_array();
-    bool has_faults = false;
     inputs_open(&inputs, operands, "scenes");
     for (const char *path; (path = inputs_next(&inputs));) {
-        TileError fault;
-        if ((file_exists(path) || fail_errno(&fault, "%s", path)) &&
-            (json_array_append_new(paths, json_string(path)) == 0 ||
-             fail(&fault, "%s: its name is not UTF-8; rename it", path)))
-            continue;
-        report_error(&fault);
-        has_faults = true;
+        if (json_array_append_new(paths, json_string(path)) != 0) {
+            error_set(error, "%s: its name is not UTF-8; rename it", path);
+            report_error(error);
+        }
     }
-    return set_list(request, "cut", paths, has_faults, error);
+    return json_object_set_new(request, "cut", paths) == 0 || fail_memory(error);
 }
 
 bool listed_input_waits(void)

@@ -109,6 +109,8 @@ void show_status(void *stream, const json_t *row)
     show_finish(stream, row);
     show_field(stream, row, "collections", "collections");
     show_field(stream, row, "owner", "owner");
+    if (!tags_equal(row, "account", tags_get(row, "owner")))
+        show_field(stream, row, "account", "account");
     fprintf(stream, "service: priority %.0f, %.0f retries, least %s\n", number_of(row, "priority"),
             number_of(row, "retries"), tags_get(row, "least"));
     show_field(stream, row, "tags", "tags");

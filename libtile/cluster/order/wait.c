@@ -9,7 +9,7 @@
 #include "base/report.h"
 #include "cluster/order/order.h"
 #include "cluster/queue.h"
-#include "raster/tags.h"
+#include "run/words.h"
 
 static const double LOOK_SECONDS = 1;
 static const double PATIENCE_SECONDS = 3; // before it says why nothing happens
@@ -18,7 +18,7 @@ static const double LONGEST_OUTAGE_SECONDS = 600;
 static const char LOOK[] =
     "SELECT (SELECT row_to_json(s) FROM (SELECT state, ended, total, done + failed + cancelled AS "
     "over,"
-    " running, waiting, reason FROM order_status WHERE id = $1) AS s) FROM find_order($1)";
+    " running, waiting, reason, tags FROM order_status WHERE id = $1) AS s) FROM find_order($1)";
 static const char FIRST_FAILURE[] =
     "SELECT json_build_object('log', (SELECT log FROM lane JOIN ended_job ON lane = id"
     " WHERE order_id = $1 AND state = 'failed' ORDER BY node IS NULL, ended LIMIT 1))";
@@ -127,13 +127,39 @@ bool order_wait(Catalog *catalog, long id, double seconds, TileError *error)
     return ok;
 }
 
-bool order_prepare_work(Catalog *catalog, long id, bool *has_jobs, TileError *error)
+static bool has_tag(CliWords lists, const char *tag)
+{
+    bool has = false;
+    for (size_t i = 0; !has && i < lists.count; i++) {
+        TileError ignored;
+        json_t *tags = words_split(lists.items[i], ", ", &ignored);
+        has = words_contain(tags, tag);
+        json_decref(tags);
+    }
+    return has;
+}
+
+static bool check_tags(const Vigil *vigil, CliWords given, TileError *error)
+{
+    const json_t *wanted = json_object_get(vigil->status, "tags");
+    for (size_t i = 0; words_at(wanted, i); i++)
+        if (!has_tag(given, words_at(wanted, i)))
+            return fail(error,
+                        "order %ld is for nodes with the tag %s; add --tags if this is one, or "
+                        "leave out --work",
+                        vigil->id, words_at(wanted, i));
+    return true;
+}
+
+bool order_prepare_work(Catalog *catalog, long id, CliWords tags, bool *has_jobs, TileError *error)
 {
     Vigil vigil = {.catalog = catalog, .id = id, .listens = true};
     TileError ignored;
     *has_jobs = look(&vigil, error) && !has_ended(&vigil);
-    bool ok = vigil.status &&
-              (!*has_jobs || order_check_right(&catalog->database, "claim_jobs", "worker", error));
+    bool ok =
+        vigil.status &&
+        (!*has_jobs || (order_check_right(&catalog->database, "claim_jobs", "worker", error) &&
+                        check_tags(&vigil, tags, error)));
     // Whoever may work, but not change the order, runs the jobs that it has.
     if (ok && *has_jobs)
         (void)!order_steer(&catalog->database, id, ORDER_FREE, &ignored);

@@ -8,8 +8,9 @@
 // restart of the catalogue.
 MUST_CHECK bool order_wait(Catalog *catalog, long id, double seconds, TileError *error);
 
-// For a process that would run the order's jobs itself. The order takes back what it has left to
-// others. *has_jobs is false if it has ended.
-MUST_CHECK bool order_prepare_work(Catalog *catalog, long id, bool *has_jobs, TileError *error);
+// For a process with these tags that would run the order's jobs itself. The order takes back what
+// it has left to others. *has_jobs is false if it has ended.
+MUST_CHECK bool order_prepare_work(Catalog *catalog, long id, CliWords tags, bool *has_jobs,
+                                   TileError *error);
 
 #endif
