@@ -101,7 +101,8 @@ BEGIN
         AND CASE WHEN given.kind = 'cut' THEN request ? 'cut'
                  ELSE given.kind IN ('cell', 'scene') AND given.algorithm ~ '^[A-Za-z0-9_]{1,39}$'
                       AND given.collection ~ '^[A-Za-z0-9_]{1,39}-[0-9]{1,18}(-[0-9a-f]{8})?$'
-                      AND NOT given.settings @? 'strict $.* ? (@.type() != "string")' END)
+                      AND jsonb_typeof(coalesce(given.settings, '{}')) = 'object'
+                      AND NOT coalesce(given.settings, '{}') @? 'strict $.* ? (@.type() != "string")' END)
        IS NOT TRUE THEN
         PERFORM refuse('%s: not a lane that this order may have', spec::text);
     END IF;

@@ -124,7 +124,7 @@ static bool remove_member(Database *database, const char *access, const char *ro
     long is_known = 0;
     return sql_number(database,
                       "SELECT count(*) FROM pg_roles FULL JOIN member ON name = rolname"
-                      " WHERE $1 IN (name, rolname)",
+                      " WHERE $1::text IN (name, rolname)",
                       SQL_VALUES(role), &is_known, error) &&
            (is_known ||
             fail(error, "%.200s: no such role; `tilecatalog roles` lists them", role)) &&
