@@ -10,7 +10,8 @@ tilecatalog - look after the catalogue and its server
 *tilecatalog* *start* [*--listen* _HOST_:_PORT_] [*--data* _DIR_]++
 *tilecatalog* *stop* | *status* | *url* | *migrate*++
 *tilecatalog* *dump* [_FILE_] | *restore* [_FILE_]++
-*tilecatalog* *get* [_KEY_] | *set* _KEY_ _VALUE_
+*tilecatalog* *get* [_KEY_] | *set* _KEY_ _VALUE_++
+*tilecatalog* *grant* [*--renew*] _ACCESS_ _ROLE_ | *revoke* [_ACCESS_] _ROLE_ | *roles*
 
 # DESCRIPTION
 
@@ -53,7 +54,7 @@ user.
 	data/server.crt and data/server.key, which it makes if there are none.
 
 	*--data* keeps the server in _DIR_ from now on, for an archive on network
-	storage. _DIR_ must be new or empty. The settings move, and the index is
+	storage. _DIR_ must be new or empty. The settings, orders and roles move, and the index is
 	rebuilt from the archive.
 
 *stop*
@@ -74,11 +75,12 @@ user.
 *migrate*
 	Bring a shared catalogue's tables up to this version of Decitile, wholly or not
 	at all. An archive's own is migrated by any tool. Tools refuse a catalogue that
-	a later version has migrated.
+	a later version has migrated. It also gives every role its rights anew.
 
 *dump* [_FILE_]
-	Write the index and the settings, as they are at one moment, to _FILE_ or
-	standard output. Other tools can go on working.
+	Write the index, the settings, the orders and the roles, as they are at one
+	moment, to _FILE_ or standard output. Other tools can go on working. It holds
+	hashes of the roles' passwords.
 
 *restore* [_FILE_]
 	Replace them by a dump from _FILE_ or standard input, wholly or not at all. The
@@ -90,6 +92,18 @@ user.
 
 *set* _KEY_ _VALUE_
 	Change a setting.
+
+*grant* [*--renew*] *reader*|*submitter*|*worker* _ROLE_
+	Give a PostgreSQL role that access; see *ACCESS*. A role that does not exist is
+	made, with a random password, and its address for TILE_CATALOG is printed, this
+	once. *--renew* gives such a role a new password and prints the address again.
+
+*revoke* [_ACCESS_] _ROLE_
+	Take that access away, or all. It holds at once, for open connections too. A
+	role that *grant* made can no longer log in once it has none. Its orders go on.
+
+*roles*
+	Print each role and its kinds of access.
 
 # OPTIONS
 
@@ -108,15 +122,70 @@ user.
 *idle* _SECONDS_
 	How long the archive's own server waits for another client. The default is 60.
 
-These are checked and kept for work on many nodes and between sites. No command
-of this version acts on them.
-
 *lease* _SECONDS_
 	How long a silent worker keeps its jobs. The default is 60.
 
+*missed* _N_
+	How many heartbeats a worker sends in one lease. A node that misses them all is
+	unreachable. The default is 4.
+
+*busy* _PERCENT_
+	A worker takes no new job while other programs use more of its machine's CPUs.
+	The default is 85.
+
+*retest* _SECONDS_
+	How long a bad node waits for its next test job. The default is 600.
+
+*notify* _COMMAND_
+	A program that a worker runs when a node goes bad, falls silent or returns, and
+	when a full disk pauses an order; see *tilenode*(1). Every reader can see it, so
+	keep secrets in the program.
+
+*keep* _SECONDS_
+	How long ended jobs and their logs are kept, and so an order's results. The
+	default is 2592000, which is 30 days.
+
+*inbox* _DIR_,...
+	The full paths of the folders that *tileorder cut* may read, the same on every
+	node. There are none by default.
+
+*confine* *yes*|*no*
+	Whether workers cut with *tilecut --confine*, so that a package cannot make them
+	read outside the inboxes. The default is yes. Say no only on kernels without
+	Landlock, and only if all who can write to an inbox are trusted.
+
 *site* _NAME_, *share* _COLLECTION_,..., *relay* *yes*|*no*, *ping* _SECONDS_
 	This site's name, the collections that it shares (none), whether neighbours may
-	pass them on (no), and the time between pings (30).
+	pass them on (no), and the time between pings (30); see *tilesite*(1).
+
+The settings of scheduling, such as *policy*, are in docs/scheduling.md, and those
+that start with *scale\_* are in *tilescale*(1).
+
+# ACCESS
+
+The catalogue's owner, whose address *url* prints, is its administrator and may do
+everything. Others reach the archive's own server only if it listens.
+
+*reader*
+	Searches the index, and sees all orders, logs, nodes and settings.
+
+*submitter*
+	Also places orders, and steers its own. It can have workers run only their
+	installed algorithms, on the archive's tiles, and cut only from the inboxes.
+
+*worker*
+	Also runs *tilework* and adds tiles to the index. Workers are trusted: they can
+	end any job, and write to the archive.
+
+A role may have several kinds. *tilesite invite* grants a fourth, *neighbour*.
+These rights are the catalogue's alone; who may read the tiles' files is up to the
+file system.
+
+Roles, their passwords and their rights come back with *restore* and after an
+upgrade of PostgreSQL. On a shared server, *grant* makes roles only if the owner
+has CREATEROLE; otherwise name one that exists. Rights given by hand to a role that
+*grant* manages are lost at the next *grant*, *revoke* or *migrate*. Other roles are
+left alone.
 
 # UPGRADES AND RECOVERY
 
@@ -153,7 +222,7 @@ _ARCHIVE_/.catalog/elsewhere is then a link.
 
 *backup.sql*
 	A dump of all but the index. It is written at each start and stop, within a
-	second or so of each *set*, and every ten minutes.
+	second or so of each *set*, *grant* and *revoke*, and every ten minutes.
 
 *programs*
 	A link to the PostgreSQL that made the data.
@@ -178,6 +247,13 @@ tilecatalog start --listen 0.0.0.0:5433 --data /var/lib/decitile
 (umask 077; echo "export TILE_CATALOG=$(tilecatalog url)" > ~/catalog.sh)
 ```
 
+Let a colleague place orders, and keep the address for her:
+
+```
+(umask 077; tilecatalog grant submitter ann > ann.url)
+tilecatalog roles
+```
+
 Ask in SQL:
 
 ```
@@ -186,4 +262,4 @@ psql "$(tilecatalog url)" -c 'SELECT scene, date FROM scene_footprints'
 
 # SEE ALSO
 
-*decitile*(7), *tileindex*(1), *tilefind*(1), *psql*(1)
+*decitile*(7), *tileindex*(1), *tilefind*(1), *tileorder*(1), *psql*(1)

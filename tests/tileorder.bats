@@ -114,8 +114,8 @@ fragile_plug_in() {
     rm "$TILE_ARCHIVE"/copy-1/8/497/1173/*_A_*
     sql "DELETE FROM tile WHERE collection = 'copy-1' AND id = 'A' AND grid_column = 1174"
     run -0 --separate-stderr tileorder submit copy --to 2020-05 -n
-    assert_line "copy-1/${SCENE}_$WEST: it is missing"
-    assert_line "copy-1/${SCENE}_$EAST: it is made, but not in the index"
+    assert_line "make copy-1/${SCENE}_$WEST: it is missing"
+    assert_line "make copy-1/${SCENE}_$EAST: it is made, but not in the index"
     assert_equal "$stderr" '4 to do, 1 made already, 0 queued already'
     carry_out submit copy --to 2020-05
     prints 'copy copy copy' runs
@@ -130,7 +130,7 @@ fragile_plug_in() {
     cut_counts --id D --bbox 113.3,34.3,113.4,34.4 | tileindex
     carry_out submit composite -p of=ndvi -p mask=none --to 2020-05
     prints '2 1' fields "$ID" ran already_made
-    prints '' tilerun -n composite -p of=ndvi -p mask=none "${TILES[@]}"
+    prints 2 grep -c ^keep < <(tilerun -n composite -p mask=none "${TILES[@]}")
 }
 
 @test "a sweep makes a collection for each combination" {

@@ -28,7 +28,7 @@ setup() {
 
 @test "workers cut a folder as tilecut does, and index it" {
     gdal_translate -q -srcwin 0 0 90 60 "$BATS_FILE_TMPDIR/counts.tif" disk/two.tif
-    prints "$PWD/收件 箱/two.tif" tileorder cut -n disk/two.tif
+    prints "cut $PWD/收件 箱/two.tif" tileorder cut -n disk/two.tif
     id=$(tileorder cut disk "${PLAIN[@]}" -b 3,4 --compress zstd)
     prints '2 cut' fields "$id" total summary
     prints '0 2' fields "$(tileorder cut disk "${PLAIN[@]}" -b 3,4 --compress zstd)" total left_to_others
@@ -68,7 +68,7 @@ setup() {
         \"quantity\": \"counts\", \"sun\": [30, 120], \"view\": [10, 100]}}')")
     tileorder wait --work -j 1 "$id"
     prints 4 tilefind --product ndvi --count
-    prints '' tilerun -n composite -p of=ndvi -p mask=none - < <(tilefind --from 2021)
+    prints 2 grep -c ^keep < <(tilefind --from 2021 | tilerun -n composite -p mask=none)
     prints "$(tilefind --product composite -p of=ndvi -p mask=none)" tileorder results "$id"
 }
 

@@ -95,10 +95,10 @@ static void count_to_make(const Batch *batch, const Goal *goal, const char *reas
     Expansion *expansion = batch->expansion;
     expansion->counts.to_make++;
     if (expansion->preview && batch->recipe)
-        fprintf(expansion->preview, "%s/%s: %s\n", batch->recipe->collection, goal->subject,
+        fprintf(expansion->preview, "make %s/%s: %s\n", batch->recipe->collection, goal->subject,
                 reason);
     else if (expansion->preview)
-        fprintf(expansion->preview, "%s\n", goal->subject);
+        fprintf(expansion->preview, "cut %s\n", goal->subject);
 }
 
 static bool add_plain(Batch *batch, const Goal *goal, TileError *error)

@@ -1,0 +1,247 @@
+tileorder(1)
+
+# NAME
+
+tileorder - order products from the workers, and follow the orders
+
+# SYNOPSIS
+
+*tileorder* *submit* _ALGORITHM_[@_VERSION_] [*-p* _KEY_=_VALUE_]... [_OPTION_]... [*-*|_TILE_...]++
+*tileorder* *submit* *-f* _FILE_ [_OPTION_]...++
+*tileorder* *cut* [_OPTION_]... _SCENE_... [*--then* _ALGORITHM_]++
+*tileorder* *status* | *wait* | *results* | *log* _ID_++
+*tileorder* *pause* | *resume* | *cancel* | *retry* | *change* _ID_++
+*tileorder* *list*
+
+# DESCRIPTION
+
+An order asks for an algorithm's products. It becomes jobs in the catalogue, with
+those for dependencies, scene stages and stacks, and *tilework*(1) runs them on any
+number of nodes. The files are those that *tilerun*(1) would make, and they are
+indexed as they appear.
+
+What is made and up to date gets no job. Nor does what an earlier order of yours is
+about to make: the new order waits for that one, and takes the jobs back if it fails
+or is cancelled. So the same line in cron makes only what is new or stale.
+
+# COMMANDS
+
+*submit* _ALGORITHM_[@_VERSION_]
+	Place an order, and print its id. It keeps the version that is newest now. The
+	tiles are those that the filters select, or all if there are none; or those
+	given as operands, with *-* for standard input. Any one tile names its job.
+
+*cut* _SCENE_...
+	Place an order to cut packages, or the packages in folders, one job each. They
+	must lie in an inbox; see *tilecatalog*(1). With no _SCENE_, paths come from
+	standard input. A package that is cut already takes a moment to check.
+
+*status* _ID_
+	Print its state and its counts of jobs, why it waits if it does, and an
+	estimated finish once there is a worker and each algorithm has run before.
+
+*wait* _ID_
+	Wait until it ends. The status is 0 only if it is done. It rides out ten minutes
+	without the catalogue.
+
+*results* _ID_
+	Print the paths of the tiles that it asked for and that exist so far, those that
+	were made already included. For *cut* without *--then*, they are the cut tiles.
+
+*log* _ID_ [_JOB_]
+	Print a line for each job, with the end of what it printed or why it failed.
+	Failed jobs come last. _JOB_ is any part of a job's _COLLECTION_/_NAME_.
+
+*pause* _ID_, *resume* _ID_
+	Start no more of its jobs, and go on again. Running jobs finish. A full disk
+	pauses an order too.
+
+*cancel* _ID_
+	End its jobs, running or not. What was made stays.
+
+*retry* _ID_
+	Queue its failed and cancelled jobs again.
+
+*change* _ID_ _OPTION_...
+	Set another service level for an order that has not ended. An empty value
+	restores the default.
+
+*list*
+	Print a line for each order, oldest first.
+
+Only an order's owner and the administrator may steer it.
+
+# OPTIONS
+
+*-a*, *--archive* _DIR_, *-c*, *--catalog* _URL_
+	As for *tilecatalog*(1). With a shared catalogue, only *submit*, *cut*, *results* and
+	*wait --work* need the archive.
+
+## Placing
+
+*-p*, *--parameter* _KEY_=_VALUE_
+	As for *tilerun*.
+
+*--sweep* _KEY_=_VALUE_,_VALUE_,...
+	Make the product with each value, in a collection of its own. Several sweeps give
+	every combination, 100 at most. A comma within brackets belongs to its value.
+
+*-f*, *--file* _FILE_
+	Read the order from a JSON file, or with *-* from standard input; see *REQUESTS*.
+	Options override its keys. A name that ends in .json needs no *-f*.
+
+*-n*, *--dry-run*
+	Place nothing. Print a line for each product that would be made, and why, and the
+	counts on standard error.
+
+*--defer*
+	Leave the planning to a worker, as the order's first job. This host then needs
+	neither the algorithm nor the archive, and wrong parameters show only in *log*.
+
+*--bbox*, *--region*, *--point*, *--cell*, *--from*, *--to*, *--satellite*, *--sensor*, *--id*, *-l*, *--level*, *-b*, *--bands*, *--provisional*, *--max-cloud*, *--min-valid*, *--limit*, *--product*, *--collection*
+	The filters of *tilefind*(1), which select the same tiles here. *--limit* counts
+	tiles, not jobs, and *--product* means default parameters. A stack is made whole
+	for every cell and period that a selected tile falls in.
+
+## Service level
+
+*--name* _TEXT_
+	A label.
+
+*--priority* _N_
+	From -100 to 100; the default is 0. It ranks your own orders. Accounts share the
+	cluster evenly, whatever their priorities.
+
+*--deadline* _WHEN_
+	A time such as 2031-05-23T18:00, in UTC unless it has an offset; the end of a
+	day; or a span such as 90m, 6h or 2d. An order that would be late is favoured,
+	and goes on past its deadline.
+
+*--tags* _TAG_,...
+	Use only workers that have all these tags.
+
+*--retries* _N_
+	How often a failed job is tried again, from 0 to 100. The default is 3.
+
+*--least* *time*|*cost*
+	Finish soonest, which is the default, or prefer cheap nodes.
+
+*--account* _NAME_
+	For the administrator: whose fair share the order uses. It is the catalogue role's
+	by default, and cannot be changed.
+
+## Cutting
+
+*--then* _ALGORITHM_
+	Also make this of each package, as soon as it is cut. *-p* and *--sweep* apply to it.
+
+*-l*, *-b*, *--bbox*, *--region*, *-r*, *--resampling*, *--dem*, *--dem-datum*, *--geoid*, *--height*, *--nodata*, *--compress*, *--settle*, *--max-files*, *--force*, *--satellite*, *--sensor*, *--date*, *--id*, *--band-names*, *--quantity*, *--sun*, *--view*
+	As for *tilecut*(1). A DEM, geoid or region must lie in an inbox too, with all the
+	files that it names. Only the administrator may give *--force*.
+
+## Following
+
+*--work*
+	For *wait*: run the order's jobs here meanwhile, beside any workers. *-j*, *--jobs* _N_
+	limits the cores, and *--tags* gives this machine's. It needs a worker's access.
+
+*--timeout* _SECONDS_
+	For *wait* without *--work*: give up after so long. The order goes on.
+
+*--new*
+	For *results*: only the products whose programs this order ran.
+
+*--state* _STATE_,...
+	For *list* and *log*: only those in these states. An order is *queued*, *running*,
+	*paused*, *done*, *failed* or *cancelled*. A job is not paused, but may be *blocked*
+	while it waits for another.
+
+*--format* *text*|*json*
+	For *status*, *list* and *log*. JSON is one object a line.
+
+# REQUESTS
+
+An order in a file, or from SQL, is one JSON object. Its keys are the long options of
+the filters and the service level, such as "max_cloud", and these:
+
+*algorithm*
+	_NAME_ or _NAME_@_VERSION_.
+
+*parameters*, *sweep*
+	Objects by parameter, of values and of arrays of values.
+
+*region*
+	GeoJSON. In a file it may also be a path, which counts from the file's folder.
+
+*tiles*
+	An array of tiles' paths or names, in place of filters.
+
+*cut*, *cut_options*
+	An array of packages and folders, and an object of the options for cutting. The
+	algorithm, if any, is that of *--then*.
+
+A list such as "bbox" or "tags" is an array, or a text with commas. An unknown key is
+an error.
+
+# STATUS AS JSON
+
+*id*, *state*, *name*, *owner*, *account*, *summary*, *collections*
+	What it is, and where its products go.
+
+*total*, *queued*, *running*, *done*, *failed*, *cancelled*
+	Its jobs, with those of dependencies. A large order's total grows as workers find
+	what its jobs need.
+
+*ran*, *already_made*, *left_to_others*
+	Done jobs that had to run; and products that got no job, since they were made or
+	queued already.
+
+*waiting*, *reason*
+	Why it is held up, and why it failed; else null.
+
+*finish*, *seconds_left*
+	The estimate, or null. *list* leaves these out.
+
+*priority*, *deadline*, *tags*, *retries*, *least*
+	Its service level.
+
+*submitted*, *started*, *ended*, *core_seconds*, *cost*
+	Times in UTC, and what its jobs have used.
+
+# EXIT STATUS
+
+0 if done, 1 if something failed, 2 for wrong usage or a wrong order. If some of the
+tiles or packages given are bad, the others are ordered and the status is 1.
+
+# LIMITS
+
+An order has at most 5,000,000 products, and its file 128 MB. Logs, results and *retry*
+last as long as the setting *keep*.
+
+# EXAMPLES
+
+Order a product, make it here, and deliver it:
+
+```
+id=$(tileorder submit ndvi --region henan.geojson --from 2014-03)
+tileorder wait --work "$id"
+tileorder status "$id"
+tileorder results "$id" | tilemosaic -o ndvi.tif
+```
+
+See what a sweep would take:
+
+```
+tilefind --point 113.3,34.3 | tileorder submit sr --sweep aod=0.1,0.2,0.4 -n -
+```
+
+Ingest from an inbox, as a line for cron:
+
+```
+mkdir -p inbox && tilecatalog set inbox "$PWD/inbox"
+tileorder cut --settle 300 inbox --then lai
+```
+
+# SEE ALSO
+
+*decitile*(7), *tilework*(1), *tilerun*(1), *tilefind*(1), *tilecatalog*(1), *tilestat*(1)
