@@ -31,7 +31,7 @@ setup() {
     FROZEN=() OTHERS=()
     empty_queue
     sql "UPDATE decitile.setting SET value = CASE key WHEN 'busy' THEN '100' WHEN 'lease' THEN '600'
-         ELSE '' END WHERE key IN ('busy', 'lease', 'notify')"
+         WHEN 'batch' THEN '0.5' ELSE '' END WHERE key IN ('busy', 'lease', 'batch', 'notify')"
 }
 
 teardown() {
@@ -119,6 +119,21 @@ ALONE='mkdir "$RUNS.lock" || touch "${RUNS%/*}/overlap"; sleep 0.3; rmdir "$RUNS
     work_off
     has_state "done"
     assert_equal "$(runs)" "lower lower upper"
+}
+
+@test "the jobs of a batch share a process, and one that kills it takes no other with it" {
+    cut_counts --id D -l 3 -b red >cut
+    fatal=$(sed -n 12p cut)
+    plug_in batched "echo \$PPID >>$PWD/parents; [[ \$1 != $fatal ]] || kill -9 \$PPID; $COPY"
+    tilecatalog set batch 1000
+    ORDER=$(tileorder submit batched --retries 0 - <cut)
+    run -0 work_off -j 2
+    assert_output --regexp "^tilework: warning: .*$(basename "$fatal" -3.tif): the job was killed by"
+    has_run "$(wc -l <cut)"
+    assert [ "$(sort -u parents | wc -l)" -lt $(($(wc -l <cut) * 3 / 4)) ]
+    assert_equal "$(tilefind --product batched --count)" $(($(wc -l <cut) - 1))
+    assert_equal "$(tilerun -n batched <cut | grep -c ^make)" 1
+    has_no_litter
 }
 
 @test "it gets only what it can run, and notices a new plug-in" {
@@ -259,6 +274,18 @@ ALONE='mkdir "$RUNS.lock" || touch "${RUNS%/*}/overlap"; sleep 0.3; rmdir "$RUNS
         rm go runs.pid
     done
     has_no_litter
+}
+
+@test "a second copy of a straggler wins, and the first is ended" {
+    plug_in straggling '[[ -z $SLOW ]] || { '"$GATE; }; $COPY"
+    submit straggling --retries 0
+    sql 'UPDATE lane SET past_rate = 0.01'
+    SLOW=1 start_worker --name slow
+    eventually test -s runs.pid
+    sql "UPDATE attempt SET claimed = claimed - interval '1 minute'"
+    work_off --name quick
+    assert_equal "$(sql 'SELECT state, name FROM ended_job JOIN node ON node.id = node')" "done|quick"
+    eventually has_ended "$(<runs.pid)"
 }
 
 # order_cut ID [OPTION]...: orders the counts to be cut as a scene of that name.

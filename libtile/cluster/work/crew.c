@@ -155,7 +155,6 @@ static bool prepare(Crew *crew, Task *task, Errand *errand, TileError *error)
     *errand = (Errand){
         .catalog = crew->catalog,
         .area = crew->area.folder,
-        .job = is_test ? NULL : &task->job,
         .threads = 1,
         .limits = {is_test ? LONGEST_TEST_SECONDS : LONGEST_CHORE_SECONDS, crew->memory_bytes},
         .worker_bytes = crew->memory_bytes,
@@ -182,6 +181,14 @@ static int threads_for(const Crew *crew, const Task *task, const Muster *muster)
     return (int)fmin(fmax(share, 1), MOST_THREADS);
 }
 
+static bool inherit_process(Crew *crew, Task *task, const Errand *errand)
+{
+    for (Task *earlier = crew->tasks; earlier != task; earlier = earlier->next)
+        if (task_pass_on(earlier, task, errand))
+            return true;
+    return false;
+}
+
 // False if the task must wait for memory. Those behind it wait too, or it might wait for ever.
 static bool try_to_start(Crew *crew, Task *task, const Muster *muster)
 {
@@ -191,7 +198,7 @@ static bool try_to_start(Crew *crew, Task *task, const Muster *muster)
     if (ok && muster->running > 0 && muster->busy_bytes + task->bytes > crew->usable_bytes)
         return false;
     errand.threads = threads_for(crew, task, muster);
-    if (!ok || !task_start(task, &errand, &error))
+    if (!ok || !(inherit_process(crew, task, &errand) || task_start(task, &errand, &error)))
         task_end(task, OUTCOME_FAILED, &error);
     return true;
 }
@@ -204,8 +211,11 @@ void crew_start_tasks(Crew *crew)
         Muster muster = crew_muster(crew);
         if (muster.busy_cores >= crew->cores || clock_seconds() > crew->lease_ends ||
             !try_to_start(crew, task, &muster))
-            return;
+            break;
     }
+    for (Task *task = crew->tasks; task; task = task->next)
+        if (task->state == TASK_ENDED)
+            task_dismiss(task);
 }
 
 void crew_recall(Crew *crew, TaskState state)

@@ -104,13 +104,20 @@ static void run_job(Errand *errand, Verdict *verdict)
         folder_remove(errand->folder);
 }
 
-static bool send_verdict(const Errand *errand, const Verdict *verdict)
+static bool send_verdict(const Errand *errand, Verdict *verdict)
 {
-    json_t *rest = json_pack("{sO* sO*}", "entries", errand->entries, "graph", errand->graph);
-    FILE *stream = fdopen(errand->channel, "w");
-    return stream && fputc(ERRAND_ENDS, stream) != EOF &&
-           fwrite(verdict, sizeof *verdict, 1, stream) == 1 &&
-           json_dumpf(rest, stream, JSON_COMPACT) == 0 && fflush(stream) == 0;
+    json_t *attachments =
+        json_pack("{so* so*}", "entries", errand->entries, "graph", errand->graph);
+    char *text = json_dumps(attachments, JSON_COMPACT);
+    json_decref(attachments);
+    if (!text)
+        return false;
+    verdict->attachments_size = strlen(text);
+    FILE *stream = fdopen(dup(errand->channel), "w");
+    bool ok = stream && fputc(ERRAND_ENDS, stream) != EOF &&
+              fwrite(verdict, sizeof *verdict, 1, stream) == 1 && fputs(text, stream) != EOF;
+    free(text);
+    return stream && fclose(stream) == 0 && ok;
 }
 
 bool errand_run(Errand *errand)
@@ -124,5 +131,6 @@ bool errand_run(Errand *errand)
         verdict.test = test_job_run(errand->area);
     verdict.seconds = clock_seconds() - start;
     verdict.peak_bytes = errand->trace.peak_bytes;
-    return send_verdict(errand, &verdict);
+    return send_verdict(errand, &verdict) && verdict.outcome != OUTCOME_FAILED &&
+           verdict.outcome != OUTCOME_RETURNED;
 }

@@ -1,5 +1,5 @@
-// One attempt at a job, as the process that is forked for it sees it. It is planned there too,
-// so planning holds up no heartbeat, and no job leaves memory behind in the worker.
+// One attempt at a job, as the forked process that runs it sees it. It is planned there too, so
+// planning holds up no heartbeat, and no job leaves memory behind in the worker.
 #ifndef CLUSTER_WORK_ERRAND_H
 #define CLUSTER_WORK_ERRAND_H
 
@@ -8,8 +8,8 @@
 #include "run/execute.h"
 
 // What the process writes to its worker. A second copy may first send ERRAND_ASKS_TO_WIN, and is
-// answered with a JSON array of fences. Last come ERRAND_ENDS, a Verdict, and a JSON object that
-// may hold "entries" and "graph".
+// answered with a JSON array of fences. Last come ERRAND_ENDS, a Verdict, and its attachments: a
+// JSON object that may hold "entries" and "graph".
 enum { ERRAND_ASKS_TO_WIN = '?', ERRAND_ENDS = '.' };
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     bool has_lost_area; // the worker's folder is gone
     TestResult test;
     TileError log;
+    size_t attachments_size;
 } Verdict;
 
 typedef struct {
@@ -35,7 +36,8 @@ typedef struct {
     json_t *entries, *graph;
 } Errand;
 
-// Starts with the fields up to `channel` set. False if the worker could not be told the verdict.
+// Starts with the fields up to `channel` set. False if the process should run no other: the job
+// has failed or was stopped, or the worker could not be told.
 MUST_CHECK bool errand_run(Errand *errand);
 
 // For the kinds of errand. A second copy wins in the catalogue, and fences the first off.

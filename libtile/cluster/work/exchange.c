@@ -133,12 +133,14 @@ static bool collect_job(Worker *worker, const Task *task, TileError *error)
     // Batch systems send SIGTERM to the jobs' programs as well.
     if (result.outcome == OUTCOME_FAILED && worker->was_terminated)
         result.outcome = OUTCOME_RETURNED;
-    bool is_routine = task->job.kind == LANE_CELL &&
-                      (result.outcome == OUTCOME_MADE || result.outcome == OUTCOME_FRESH);
+    bool is_routine = task->job.kind == LANE_CELL && task_is_done(task);
     worker->report_at =
         fmin(worker->report_at, is_routine ? clock_seconds() + REPORT_DELAY_SECONDS : 0);
     worker->is_displaced |= task->verdict.has_lost_area;
     tell(worker, task, &result);
+    worker->done_count += task_is_done(task);
+    if (worker->options->order != 0)
+        report_progress("jobs done here", worker->done_count, 0);
     return queue_add_result(worker->queue, &result, error);
 }
 

@@ -49,6 +49,7 @@ typedef struct {
 
     // For exchange.h.
     double claim_at, report_at;
+    size_t done_count;
 } Worker;
 
 #endif

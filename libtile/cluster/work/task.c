@@ -36,14 +36,24 @@ static void forget_message(Task *task)
     task->message = NULL;
 }
 
+static void reap(Task *task, TileError *death)
+{
+    (void)!attempt_reap(task->process, death);
+    close(task->channel);
+    task->process = 0;
+}
+
+void task_dismiss(Task *task)
+{
+    if (task->process <= 0)
+        return;
+    kill(task->process, SIGKILL);
+    reap(task, &(TileError){""});
+}
+
 void task_free(Task *task)
 {
-    TileError ignored;
-    if (task->state == TASK_RUNNING) {
-        kill(task->process, SIGKILL);
-        (void)!attempt_reap(task->process, &ignored);
-        close(task->channel);
-    }
+    task_dismiss(task);
     forget_message(task);
     held_job_free(&task->job);
     json_decref(task->attachments);
@@ -63,30 +73,74 @@ static void keep_only(int *channel)
     fcntl(*channel, F_SETFD, FD_CLOEXEC);
 }
 
-static _Noreturn void become_errand(Errand *errand)
+// The worker names it among those that waited when this process was forked.
+static const Task *await_next(const Task *task, int channel)
 {
-    keep_only(&errand->channel);
+    long attempt = 0;
+    if (recv(channel, &attempt, sizeof attempt, MSG_WAITALL) != sizeof attempt)
+        return NULL;
+    while (task && task->job.attempt != attempt)
+        task = task->next;
+    return task;
+}
+
+static _Noreturn void run_errands(const Task *task, Errand *first)
+{
+    keep_only(&first->channel);
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTERM);
-    sigprocmask(SIG_UNBLOCK, &stop, NULL);
-    _exit(errand_run(errand) ? EXIT_SUCCESS : EXIT_FAILURE);
+    do {
+        Errand errand = *first;
+        errand.job = task_is_test(task) ? NULL : &task->job;
+        sigprocmask(SIG_UNBLOCK, &stop, NULL);
+        if (!errand_run(&errand))
+            _exit(EXIT_FAILURE);
+    } while ((task = await_next(task, first->channel)));
+    _exit(EXIT_SUCCESS);
+}
+
+static bool open_message(Task *task)
+{
+    forget_message(task);
+    return (task->heard = open_memstream(&task->message, &task->message_size));
+}
+
+static void mark_running(Task *task, const Errand *errand)
+{
+    task->state = TASK_RUNNING;
+    task->cores = errand->threads;
+    task->started_at = clock_seconds();
+    task->due_at = task->started_at + errand->limits.seconds + OVERTIME_SECONDS;
 }
 
 bool task_start(Task *task, Errand *errand, TileError *error)
 {
-    if (!(task->heard = open_memstream(&task->message, &task->message_size)))
+    if (!open_message(task))
         return fail_memory(error);
+    task->forked_at = clock_seconds();
     task->process = attempt_fork(&errand->channel, error);
     if (task->process == 0)
-        become_errand(errand);
+        run_errands(task, errand);
     if (task->process < 0)
         return false;
-    task->state = TASK_RUNNING;
     task->channel = errand->channel;
-    task->cores = errand->threads;
-    task->started_at = clock_seconds();
-    task->due_at = task->started_at + errand->limits.seconds + OVERTIME_SECONDS;
+    mark_running(task, errand);
+    return true;
+}
+
+bool task_pass_on(Task *ended, Task *next, const Errand *errand)
+{
+    long attempt = next->job.attempt;
+    if (ended->state != TASK_ENDED || ended->process <= 0 || ended->job.lane != next->job.lane ||
+        next->claimed_at >= ended->forked_at || !open_message(next) ||
+        send(ended->channel, &attempt, sizeof attempt, MSG_NOSIGNAL) != sizeof attempt)
+        return false;
+    next->process = ended->process;
+    next->channel = ended->channel;
+    next->forked_at = ended->forked_at;
+    ended->process = 0;
+    mark_running(next, errand);
     return true;
 }
 
@@ -104,21 +158,30 @@ static bool take_verdict(Task *task)
     if (fflush(task->heard) != 0 || task->message_size < head)
         return false;
     memcpy(&task->verdict, task->message + 1, sizeof task->verdict);
-    task->attachments = json_loadb(task->message + head, task->message_size - head, 0, NULL);
-    return task->attachments != NULL;
+    size_t size = task->message_size - head;
+    return size == task->verdict.attachments_size &&
+           (task->attachments = json_loadb(task->message + head, size, 0, NULL));
+}
+
+bool task_is_done(const Task *task)
+{
+    return task->verdict.outcome == OUTCOME_MADE || task->verdict.outcome == OUTCOME_FRESH;
 }
 
 // A job that was done before the order to halt reached it stays done.
 static void conclude(Task *task)
 {
     TileError death = {"the job ended without a word"};
-    (void)!attempt_reap(task->process, &death);
-    close(task->channel);
     task->asks_to_win = false;
     task->state = TASK_ENDED;
-    if (!take_verdict(task))
+    if (!task->attachments) {
+        reap(task, &death);
         task_end(task, OUTCOME_FAILED, &death);
+    }
     forget_message(task);
+    if (!task_is_done(task) || task->job.kind != LANE_CELL || task->job.is_copy ||
+        task->halt != HALT_NONE)
+        task_dismiss(task);
     if (task->verdict.outcome != OUTCOME_FAILED)
         return;
     if (task->halt == HALT_RECALLED)
@@ -132,12 +195,10 @@ void task_listen(Task *task)
 {
     char bytes[READ_BYTES];
     ssize_t got = read(task->channel, bytes, sizeof bytes);
-    if (got <= 0)
-        conclude(task);
-    else if (ftell(task->heard) == 0 && bytes[0] == ERRAND_ASKS_TO_WIN)
+    if (got > 0 && ftell(task->heard) == 0 && bytes[0] == ERRAND_ASKS_TO_WIN)
         task->asks_to_win = true;
-    else
-        fwrite(bytes, 1, (size_t)got, task->heard);
+    else if (got <= 0 || (fwrite(bytes, 1, (size_t)got, task->heard) > 0 && take_verdict(task)))
+        conclude(task);
 }
 
 void task_answer(Task *task, const json_t *fences)
@@ -172,7 +233,6 @@ void task_halt(Task *task, Halt why)
 Result task_result(const Task *task)
 {
     const Verdict *verdict = &task->verdict;
-    bool is_done = verdict->outcome == OUTCOME_MADE || verdict->outcome == OUTCOME_FRESH;
     return (Result){
         .attempt = task->job.attempt,
         .outcome = verdict->outcome,
@@ -180,7 +240,7 @@ Result task_result(const Task *task)
         .seconds = verdict->seconds,
         .peak_bytes = verdict->peak_bytes,
         .log = verdict->log.message[0] ? verdict->log.message : NULL,
-        .entries = is_done ? json_object_get(task->attachments, "entries") : NULL,
+        .entries = task_is_done(task) ? json_object_get(task->attachments, "entries") : NULL,
         .graph = json_object_get(task->attachments, "graph"),
     };
 }

@@ -19,8 +19,9 @@ typedef struct Task {
     int cores;
     bool is_disowned; // the job has moved on, so nothing is reported of it
 
-    pid_t process;
+    pid_t process; // outlasts a job that went well, until task_pass_on or task_dismiss
     int channel;
+    double forked_at;
     double due_at; // when the process gets its next signal to end
     Halt halt;
     bool asks_to_win;
@@ -36,12 +37,21 @@ typedef struct Task {
 // Takes the job over, whatever the result. NULL if memory ran out.
 Task *task_new(HeldJob *job);
 
-// Kills the process, if there is one.
 void task_free(Task *task);
 
 bool task_is_test(const Task *task);
 
+// Whether one that has ended has succeeded.
+bool task_is_done(const Task *task);
+
 MUST_CHECK bool task_start(Task *task, Errand *errand, TileError *error);
+
+// Starts `next` in the process of a task that has ended, if that process knows of it. A fork and
+// its page faults would be a tenth of a short job.
+bool task_pass_on(Task *ended, Task *next, const Errand *errand);
+
+// Ends the process, if there is one.
+void task_dismiss(Task *task);
 
 // For when the channel is readable. The task may have ended afterwards.
 void task_listen(Task *task);

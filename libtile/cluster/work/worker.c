@@ -1,4 +1,4 @@
-// One thread decides, and every job runs in a process of its own.
+// One thread decides, and the jobs run in forked processes.
 #include "cluster/work/worker.h"
 
 #include <math.h>
