@@ -2,7 +2,7 @@
 
 import { Source } from "./api.js";
 import { choose, chosen } from "./choices.js";
-import { blockAt, boxOf, deepest, extentOf, fullestBlock, paintCoverage } from "./coverage.js";
+import { blockAt, boxOf, depthRange, extentOf, fullestBlock, paintCoverage } from "./coverage.js";
 import { dateInputs, timeline } from "./dates.js";
 import { byId, h, render } from "./dom.js";
 import * as format from "./format.js";
@@ -81,14 +81,14 @@ function drawFilters(all, collection, level) {
 }
 
 function drawKey() {
-  const coverage = whole.answer, most = shown.coverage && deepest(shown.coverage);
+  const coverage = whole.answer, [least, most] = shown.coverage ? depthRange(shown.coverage) : [];
   render(byId("map-key"), collections.error ?? whole.error ?? (
     collections.answer?.collections.length === 0 ? "The index is empty. Add tiles with tileindex."
     : !coverage ? "Loading…"
     : coverage.cells === 0 ? "No tiles on these dates."
     : [h("b", null, coverage.complete ? "" : "The first ", format.plural(coverage.tiles, "tile")),
       `in ${format.plural(coverage.cells, "cell")} of ${coverage.degrees}°`,
-      most > 1 && h("span.key", null, "1", h("span.ramp.depth"), `${format.count(most)} a cell`)]));
+      most > least && h("span.key", null, format.count(least), h("span.ramp.depth"), `${format.count(most)} a cell`)]));
 }
 
 const fit = () => whole.answer?.cells > 0 && map.fit(extentOf(whole.answer));

@@ -49,8 +49,7 @@ export function chart(points, { title, series, format, top = 0 }) {
   }
 
   return h("figure.chart", null,
-    h("figcaption", null, h("b", null, title), values(points.at(-1))),
-    h("span.top", null, format(most)),
+    h("figcaption", null, h("b", null, title), h("span.top", null, `0 to ${format(most)}`), values(points.at(-1))),
     plot(points, series, most, { onpointermove, onpointerleave: hideTip, role: "img", "aria-label": `${title} over time` }));
 }
 

@@ -1,11 +1,15 @@
 // An answer of api/coverage: blocks of `side` by `side` cells, as [row, column, cells, tiles].
 
 import { wrapLongitude } from "./format.js";
+import { clamp } from "./parts.js";
 
-const LEAST_PIXELS = 2.5, LEAST_PARTED_PIXELS = 7;
+const LEAST_PIXELS = 2.5, LEAST_PARTED_PIXELS = 7, FULL_STRENGTH_PIXELS = 20;
 
-export const tilesPerCell = ([, , cells, tiles]) => tiles / cells;
-export const deepest = ({ blocks }) => blocks.reduce((most, block) => Math.max(most, tilesPerCell(block)), 1);
+const tilesPerCell = ([, , cells, tiles]) => tiles / cells;
+
+// The least and the most tiles of a cell.
+export const depthRange = ({ blocks }) => blocks.map(tilesPerCell)
+  .reduce(([least, most], depth) => [Math.min(least, depth), Math.max(most, depth)], [Infinity, 0]);
 
 export function boxOf({ degrees, side }, [row, column]) {
   return [column * degrees - 180, row * degrees - 90,
@@ -36,18 +40,20 @@ export function blockAt(coverage, { longitude, latitude }, reach) {
 
 // Of the fullest blocks, the one in their midst.
 export function fullestBlock(coverage) {
-  const most = deepest(coverage), fullest = coverage.blocks.filter((block) => tilesPerCell(block) === most);
+  const [, most] = depthRange(coverage), fullest = coverage.blocks.filter((block) => tilesPerCell(block) === most);
   const [row, column] = [0, 1].map((axis) => fullest.reduce((total, block) => total + block[axis], 0) / fullest.length);
   const distance = (block) => Math.hypot(block[0] - row, block[1] - column);
   return fullest.reduce((a, b) => (distance(b) < distance(a) ? b : a));
 }
 
 export function paintCoverage(map, coverage) {
-  const { context } = map, most = deepest(coverage), project = map.projector();
+  const { context } = map, [least, most] = depthRange(coverage), project = map.projector();
   const snap = (pixels) => Math.round(pixels * devicePixelRatio) / devicePixelRatio;
+  // Large blocks let more of the land show through.
+  const strength = clamp(FULL_STRENGTH_PIXELS / (coverage.side * coverage.degrees * map.scale), 0.5, 1);
   context.fillStyle = map.colour("accent");
   for (const block of coverage.blocks) {
-    context.globalAlpha = most > 1 ? 0.2 + 0.75 * Math.sqrt((tilesPerCell(block) - 1) / (most - 1)) : 0.8;
+    context.globalAlpha = strength * (most > least ? 0.22 + (0.73 * (tilesPerCell(block) - least)) / (most - least) : 0.7);
     project(boxOf(coverage, block), (x, y, width, height) => {
       const gap = width >= LEAST_PARTED_PIXELS ? 1 : 0;
       const length = (start, size) => Math.max(snap(start + size) - snap(start) - gap, LEAST_PIXELS);

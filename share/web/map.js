@@ -7,13 +7,14 @@ const MOST_SCALE = 2e6, LEAST_FITTED_DEGREES = 0.0005, LEAST_GRID_PIXELS = 110, 
 const KEY_MOVES = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KEY_ZOOMS = { "+": 2, "=": 2, "-": 0.5 };
 const KEY_STEP_PIXELS = 40;
+const FARTHEST_COAST = 200; // degrees; some run on past 180
 
 // Boxes are [west, south, east, north], with west < east.
 export class WorldMap {
   longitude = 0;
   latitude = 0;
   scale = 1; // pixels to a degree
-  #land = null;
+  #land = { path: new Path2D(), steps: 1 };
   #isDue = false;
 
   // `layer` has paint(map), onClick(point), onHover(event, point) and onMove().
@@ -133,24 +134,27 @@ export class WorldMap {
     canvas.width = Math.round(this.width * devicePixelRatio);
     canvas.height = Math.round(this.height * devicePixelRatio);
     context.scale(devicePixelRatio, devicePixelRatio);
-    if (this.#land) this.#paintLand();
+    const land = this.#landInView();
+    context.fillStyle = this.colour("land");
+    context.fill(land);
     const step = this.#gridStep();
     this.#eachGridLine(step, (x) => context.rect(x, 0, 1, canvas.height), (y) => context.rect(0, y, canvas.width, 1));
     context.fillStyle = this.colour("graticule");
     context.fill();
     this.layer.paint(this);
+    // The coast goes on top, to show where the tiles lie.
+    Object.assign(context, { strokeStyle: this.colour("coast"), lineWidth: 0.7 });
+    context.stroke(land);
     this.#labelGrid(step);
   }
 
-  #paintLand() {
-    const { context } = this, step = this.scale / this.#land.steps;
+  #landInView() {
+    const step = this.scale / this.#land.steps;
     const land = new Path2D();
-    // Some coasts run on past 180 degrees.
     for (const shift of [-720, -360, 0, 360, 720])
-      if (Math.abs(this.longitude - shift) < 360 + this.width / this.scale / 2)
+      if (Math.abs(this.longitude - shift) < FARTHEST_COAST + this.width / this.scale / 2)
         land.addPath(this.#land.path, new DOMMatrix([step, 0, 0, -step, this.x(shift), this.y(0)]));
-    context.fillStyle = this.colour("land");
-    context.fill(land);
+    return land;
   }
 
   #gridStep() {

@@ -41,7 +41,7 @@ const stageRow = (stage) => h("li.stage", null,
   h("div.line", null, name(stage.collection || stage.kind), h("span.faint", null, tally(stage))), progressBar(stage));
 
 export function orderDetails(order, now) {
-  const when = (time) => time && format.moment(time);
+  const when = (time) => time && format.moment(`${time.slice(0, -4)}Z`);
   return {
     title: titleOf(order),
     body: [

@@ -55,15 +55,21 @@ export function facts(rows) {
     .map(([term, value]) => h("div", null, h("dt", null, term), h("dd", null, value))));
 }
 
+// If it is too long it loses its middle, since the cell comes last.
+function jobName({ collection, subject }) {
+  return h("span.job-name", { title: `${collection}/${subject}` },
+    h("span", null, collection && `${collection}/`), h("span.name", null, h("bdi", null, subject)));
+}
+
 export function jobRow(job) {
   const expected = job.predicted_seconds ? ` of about ${format.duration(job.predicted_seconds)}` : "";
-  return h("li.job", null, orderLink(job.order), name(`${job.collection}/${job.subject}`),
+  return h("li.job", null, orderLink(job.order), jobName(job),
     h("span.faint", null, job.is_copy && "second copy, ", format.duration(job.seconds), expected));
 }
 
 export function failureRow(failure, now) {
   return h("li.failure", null,
-    name(`${failure.collection}/${failure.subject}`),
+    jobName(failure),
     h("div.faint", null,
       failure.order != null && [orderLink(failure.order), " · "],
       failure.node != null && [nodeLink(failure.node), " · "],

@@ -3,10 +3,8 @@
 const TURN = 2 * Math.PI;
 const MOST_PITCH = 96;
 
-function ringRadii(inner, outer, pitch, count) {
+function ringRadii(inner, outer, pitch) {
   const rings = Math.floor((outer - inner) / pitch) + 1;
-  // One ring looks best, while it is not crowded.
-  if (count * pitch <= 0.8 * TURN * outer) return [outer - pitch / 3];
   return Array.from({ length: rings }, (_, ring) => outer - (rings - 1 - ring) * pitch);
 }
 
@@ -36,7 +34,7 @@ export const polar = (radius, bearing) => ({ x: radius * Math.sin(bearing), y: -
 export function layOutRings(groups, inner, outer) {
   const count = groups.reduce((total, group) => total + group.nodes.length, 0);
   for (let pitch = MOST_PITCH; ; pitch *= 0.98) {
-    const radii = ringRadii(inner + pitch / 2, outer - pitch / 2, pitch, count);
+    const radii = ringRadii(inner + pitch / 2, outer - pitch / 2, pitch);
     const gap = groups.length > 1 ? pitch / 3 : 0;
     // What a wedge loses at its edges, counted in nodes.
     const edge = groups.length > 1 ? radii.length : 0;
@@ -49,4 +47,10 @@ export function layOutRings(groups, inner, outer) {
     });
     if (wedges.every((wedge) => wedge.places)) return { pitch, radii, wedges };
   }
+}
+
+// The same for a few nodes, all on one ring.
+export function layOutRing(nodes, radius) {
+  const pitch = (TURN * radius) / (nodes.length + 1);
+  return { pitch, radii: [radius], wedges: [{ places: placeWedge(nodes, 0, TURN, [radius], pitch, 0) }] };
 }

@@ -5,10 +5,10 @@ import { h } from "./dom.js";
 import * as format from "./format.js";
 import { groupNodes, loadOf, mark, usedMemory } from "./nodes.js";
 import { badge, facts, hideTip, name, showTip } from "./parts.js";
-import { layOutRings, polar } from "./ring_layout.js";
+import { layOutRing, layOutRings, polar } from "./ring_layout.js";
 
-const HUB = 46, INNER = 70, OUTER = 256, RIM = 262;
-const MOST_NAMED = 30, MOST_SPOKES = 150, MOST_MARK = 17, LABEL_LENGTH = 16;
+const HUB = 46, INNER = 70, OUTER = 256, RIM = 262, NAMED_RADIUS = 220;
+const MOST_NAMED = 30, MOST_MARK = 17, LABEL_LENGTH = 16;
 
 export const shorten = (text, length) =>
   [...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text;
@@ -45,7 +45,7 @@ function nodeTip(node) {
 // `isWanted` tells the nodes that the reader is looking for; the others fade.
 export function rings(nodes, isWanted) {
   const isFew = nodes.length <= MOST_NAMED;
-  const { pitch, radii, wedges } = layOutRings(isFew ? [{ name: "", nodes }] : groupNodes(nodes), INNER, OUTER);
+  const { pitch, radii, wedges } = isFew ? layOutRing(nodes, NAMED_RADIUS) : layOutRings(groupNodes(nodes), INNER, OUTER);
   const places = wedges.flatMap((wedge) => wedge.places);
   const size = Math.min(0.39 * pitch, MOST_MARK);
   const shown = chosen("node"), marked = places.find((place) => place.node.name === shown);
@@ -76,10 +76,10 @@ export function rings(nodes, isWanted) {
     "aria-label": `${format.plural(nodes.length, "node")} around the catalogue. The tree lists them.`,
   },
     h("g", null, radii.map((r) => h("circle.orbit", { r }))),
-    h("g", null, nodes.length <= MOST_SPOKES && places.filter(({ node }) => node.workers > 0).map((place) =>
+    h("g", null, isFew && places.filter(({ node }) => node.workers > 0).map((place) =>
       h("path.spoke", {
         d: `M${point(polar(HUB + 9, place.bearing))}L${point(place)}`,
-        class: fading(place.node) ?? (isFew && place.node.jobs > 0 ? "working" : null),
+        class: fading(place.node) ?? (place.node.jobs > 0 ? "working" : null),
       }))),
     h("g", null, wedges.length > 1 && wedges.map(rim)),
     hub(),
@@ -88,6 +88,6 @@ export function rings(nodes, isWanted) {
       class: fading(node),
     }))),
     h("g", null, isFew && places.map(({ node, radius, bearing }) =>
-      outerLabel(node.name, radius + size + 8, bearing, { class: fading(node) }))),
+      outerLabel(node.name, radius + size + 10, bearing, { class: fading(node) }))),
     marked && h("circle.chosen", { cx: marked.x, cy: marked.y, r: 1.25 * size + 2 }));
 }

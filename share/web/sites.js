@@ -46,7 +46,7 @@ function assignRows(branches, firstRow) {
 
 function siteTip(site, now) {
   return [h("div.line", null, name(site.name), badge(site.state)), site.reason && h("p", null, site.reason),
-    facts([["Hops", site.hops ?? "no route"], ["Last heard", site.seen && format.ago(site.seen, now)]])];
+    facts([["Hops", site.hops ?? "no route"], ["Last heard", site.heard && format.ago(site.heard, now)]])];
 }
 
 function linkPath(a, b) {
@@ -54,7 +54,7 @@ function linkPath(a, b) {
   return `M${a.x} ${a.y}C${a.x + bend} ${a.y} ${a.x + bend} ${b.y} ${b.x} ${b.y}`;
 }
 
-export function drawSites({ sites = [], links, time }) {
+export function drawSites({ sites, links, time, site_agent_runs: isFresh }) {
   byId("site-card").hidden = sites.length === 0;
   if (sites.length === 0) return;
   const { branches, roots } = growTree(sites, links);
@@ -65,14 +65,15 @@ export function drawSites({ sites = [], links, time }) {
     branch.y = ROW / 2 + row * branch.row;
   }
   const drawSite = ({ site, x, y }) => h("g.site", {
-    transform: `translate(${x} ${y})`, "data-site": site.name, class: site.hops === 0 ? "here" : null,
+    transform: `translate(${x} ${y})`, "data-site": site.name, class: site.is_self ? "here" : null,
     onpointermove: (event) => showTip(event, siteTip(site, time)), onpointerleave: hideTip,
   },
     h("circle", { r: isRoomy ? 14 : 8 }), mark(site.state, 1, { transform: `scale(${isRoomy ? 8 : 5})` }),
     h("text", isRoomy ? { y: 27, "text-anchor": "middle" } : { x: 12, y: 4 }, shorten(site.name, 18)));
 
   render(byId("site-counts"), [...new Set(sites.map((site) => site.state))]
-    .map((state) => `${format.count(countIn(sites, state))} ${state}`).join(" · "));
+    .map((state) => `${format.count(countIn(sites, state))} ${state}`).join(" · "),
+    !isFresh && h("span.alarm", null, " · out of date, since tilesite run is not running"));
   render(byId("sites"),
     h("div.scrolls", null, h("svg", { viewBox: `0 0 ${WIDTH} ${(rows - 1) * row + ROW + 10}` },
       h("g", null, links.filter((link) => branches.has(link.a) && branches.has(link.b)).map((link) =>

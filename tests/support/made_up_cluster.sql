@@ -47,8 +47,8 @@ RETURN format('GF1_WFV1_20200523_L1A0004819525_8_%s_%s', 400 + n / 200, 1100 + n
 INSERT INTO job (lane, subject, ready_at)
 SELECT lane, pg_temp.subject(n), now() - interval '3 minutes' FROM plan, generate_series(1, ready) AS n;
 
-INSERT INTO ended_job (lane, subject, state, node, attempts, seconds, log, ended)
-SELECT lane, pg_temp.subject(5000 + n), CASE WHEN n <= failed THEN 'failed' ELSE 'done' END,
+INSERT INTO ended_job (lane, subject, size, state, node, attempts, seconds, log, ended)
+SELECT lane, pg_temp.subject(5000 + n), 1, CASE WHEN n <= failed THEN 'failed' ELSE 'done' END,
        n % :nodes + 1, CASE WHEN n <= failed THEN 4 ELSE 1 END, 20,
        CASE WHEN n <= failed THEN algorithm || ': a tile is damaged; cut its scene again' END,
        coalesce(orders.ended, now() - random() * interval '10 minutes')
@@ -74,4 +74,4 @@ INSERT INTO notice (event, subject, message, raised, is_taken)
 SELECT CASE WHEN is_bad THEN 'bad' ELSE 'unreachable' END, name,
        coalesce(reason, 'no heartbeat for 60 s'), now() - (200 - id) * interval '10 s', true
 FROM node WHERE id < 200 AND (is_bad OR down_since IS NOT NULL) ORDER BY id;
-ANALYZE;
+ANALYZE node, worker, orders, lane, tally, job, attempt, ended_job, sample;

@@ -150,6 +150,10 @@ void metrics_print(const json_t *status, FILE *stream)
     for (size_t i = 0; i < COUNT_OF(ROLLS); i++)
         print_roll(stream, status, &ROLLS[i]);
     print_census(stream, status, "nodes", "Nodes in each state.", NODE_STATES_SHOWN);
+    print_census(stream, status, "sites", "Known sites in each state.", SITE_STATES_SHOWN);
+    print_heading(stream, "site_agent_up", "", "1 while `tilesite run` keeps the sites' states.");
+    fprintf(stream, PREFIX "site_agent_up %d\n",
+            json_is_true(json_object_get(status, "site_agent_runs")));
 }
 
 Reply *serve_metrics(const Question *question)

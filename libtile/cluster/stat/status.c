@@ -19,8 +19,10 @@ static const char ORDER[] =
 // clang-format on
 
 static const char *const NODE_STATES[] = {"alive", "draining", "bad", "unreachable", "stopped"};
+static const char *const SITE_STATES[] = {"alive", "bad", "unreachable"};
 
 const StateNames NODE_STATES_SHOWN = {NODE_STATES, COUNT_OF(NODE_STATES)};
+const StateNames SITE_STATES_SHOWN = {SITE_STATES, COUNT_OF(SITE_STATES)};
 
 static const char *whole_text(long number, char out[NUMBER_TEXT_SIZE])
 {

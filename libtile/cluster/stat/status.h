@@ -12,7 +12,7 @@ typedef struct {
     size_t count;
 } StateNames;
 
-extern const StateNames NODE_STATES_SHOWN;
+extern const StateNames NODE_STATES_SHOWN, SITE_STATES_SHOWN;
 
 // Lists at most `listed_jobs` of each node. The caller releases it; NULL on failure.
 MUST_CHECK json_t *status_read(Feed *feed, long listed_jobs, TileError *error);

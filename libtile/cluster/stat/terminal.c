@@ -13,7 +13,7 @@
 #define LAST_BRANCH "`- "
 
 enum { NAME_WIDTH = 32, BAR_WIDTH = 10, PERCENT = 100, THOUSAND = 1000 };
-enum { MINUTE = 60, HOUR = 3600, ENDED_ORDERS_SHOWN = 5 };
+enum { MINUTE = 60, HOUR = 3600, ENDED_ORDERS_SHOWN = 5, TRUNK_SIZE = 512 };
 
 // Returned by value, so that it can be an argument of printf.
 typedef struct {
@@ -95,6 +95,13 @@ static void print_summary(const json_t *status, FILE *stream)
     const json_t *nodes = json_object_get(status, "nodes");
     print_census(nodes, NODE_STATES_SHOWN, stream);
     fputs(json_array_size(nodes) > 0 ? "\n" : "none; start one with tilework\n", stream);
+    const json_t *sites = json_object_get(status, "sites");
+    if (json_array_size(sites) == 0)
+        return;
+    fputs("Sites:  ", stream);
+    print_census(sites, SITE_STATES_SHOWN, stream);
+    bool is_fresh = json_is_true(json_object_get(status, "site_agent_runs"));
+    fputs(is_fresh ? "\n" : "; out of date, since `tilesite run` is not running\n", stream);
 }
 
 static void add_order(Columns *table, const json_t *order)
@@ -198,9 +205,49 @@ static bool print_nodes(const json_t *nodes, bool is_brief, FILE *stream, TileEr
     return print_table(&table, stream, error);
 }
 
+// Adds the sites that hang on `parent`, which is empty for this site and those with no route.
+static void add_sites(Columns *table, const json_t *sites, const char *parent, const char *trunk)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < json_array_size(sites); i++)
+        left += strcmp(status_text(json_array_get(sites, i), "parent"), parent) == 0;
+    for (size_t i = 0; left > 0; i++) {
+        const json_t *site = json_array_get(sites, i);
+        if (strcmp(status_text(site, "parent"), parent) != 0)
+            continue;
+        left--;
+        const char *name = status_text(site, "name");
+        const char *branch = !*parent ? "" : left > 0 ? BRANCH : LAST_BRANCH;
+        double hops = status_number(site, "hops");
+        columns_add(table, "%s%s%s", trunk, branch, name);
+        columns_add(table, "%s", status_text(site, "state"));
+        columns_add(table, isnan(hops) ? "-" : "%.0f", hops);
+        columns_add(table, "%s", status_text(site, "link"));
+        columns_add(table, "%s", status_text(site, "reason"));
+        char deeper[TRUNK_SIZE];
+        if (text_format(deeper, sizeof deeper, "%s%s", trunk,
+                        !*parent   ? ""
+                        : left > 0 ? "|  "
+                                   : "   "))
+            add_sites(table, sites, name, deeper);
+    }
+}
+
+static bool print_sites(const json_t *sites, FILE *stream, TileError *error)
+{
+    static const Column COLUMNS[] = {
+        {"SITE", false, 0}, {"STATE", false, 0},  {"HOPS", true, 0},
+        {"LINK", false, 0}, {"REASON", false, 0},
+    };
+    Columns table = {.columns = COLUMNS, .count = COUNT_OF(COLUMNS)};
+    add_sites(&table, sites, "", "");
+    return print_table(&table, stream, error);
+}
+
 bool terminal_print(const json_t *status, bool is_brief, FILE *stream, TileError *error)
 {
     print_summary(status, stream);
     return print_orders(json_object_get(status, "orders"), is_brief, stream, error) &&
+           print_sites(json_object_get(status, "sites"), stream, error) &&
            print_nodes(json_object_get(status, "nodes"), is_brief, stream, error);
 }

@@ -58,6 +58,15 @@ SELECT row_to_json(status) FROM (SELECT
         ORDER BY rtrim(name, '0123456789') COLLATE "C", length(name), name COLLATE "C")) AS nodes,
 
     array_to_json(ARRAY(
+        SELECT shown FROM (SELECT name, state, left(reason, 1000) AS reason, is_self, link, hops,
+                                  parent, utc_text(heard) AS heard
+                           FROM site_status ORDER BY NOT is_self, hops, name) AS shown)) AS sites,
+    array_to_json(ARRAY(
+        SELECT shown FROM (SELECT a, b, is_backup, is_up, in_tree FROM site_edge ORDER BY a, b) AS shown))
+        AS links,
+    site_agent_runs() AS site_agent_runs,
+
+    array_to_json(ARRAY(
         SELECT shown FROM (SELECT utc_text(raised) AS time, event, subject,
                                   left(message, 1000) AS message
                            FROM notice ORDER BY id DESC LIMIT 20) AS shown)) AS notices

@@ -1,0 +1,291 @@
+tilestat(1)
+
+# NAME
+
+tilestat - show the orders, the queue, the nodes and the sites
+
+# SYNOPSIS
+
+*tilestat* [*--format* text|json|prometheus] [*--list-jobs* _N_]
+\[*--watch* [*--interval* _SECONDS_]]
+
+*tilestat* *--serve* [_HOST_:]_PORT_
+
+# DESCRIPTION
+
+Prints the queue's depth and mean wait, the open orders and the last five that
+ended, the tree of sites, and a tree of the nodes and their jobs. *--serve* shows
+the same in a browser, with each node's history and a map of the archive.
+
+A role that may only read is enough; see *grant* in *tilecatalog*(1). With a role
+that may submit or work, *tilestat* first frees the jobs of silent workers, as any
+worker would. With *--serve* it changes nothing, whatever the role.
+
+A job is *ready* if it waits for a core, *blocked* if it waits for other jobs, and
+*paused* if its order is. The mean wait is how long the ready jobs have waited so
+far.
+
+In an order's bar, *#* is done and *x* has failed. A node's line gives its state
+(see *tilenode*(1)), its jobs and cores, and its whole machine's use of CPU,
+memory, disk and network. Amounts are bytes, in powers of 1000.
+
+# OPTIONS
+
+*--format* text|json|prometheus
+	The default is text. See *JSON* and *METRICS*.
+
+*--list-jobs* _N_
+	List up to _N_ jobs of each node, the oldest first. The default is 4.
+
+*--watch*
+	Show the status again and again, until interrupted. On a terminal the text is
+	redrawn in place; if it does not fit, jobs, stopped nodes and ended orders are
+	left out first. JSON comes as one object a line. If the catalogue goes away,
+	*tilestat* says so and keeps trying.
+
+*--interval* _SECONDS_
+	How often to watch. The default is 2.
+
+*--serve* [_HOST_:]_PORT_
+	Print the page's address, and serve it until SIGINT or SIGTERM. The default
+	host is 127.0.0.1. Write an IPv6 address in brackets. Port 0 takes any that is
+	free.
+
+*-a*, *--archive* _DIR_
+	The archive. With a shared catalogue, only the previews need it.
+
+*-c*, *--catalog* _URL_
+	A shared catalogue. The default is $TILE_CATALOG, else the archive's own; see
+	*tilecatalog*(1).
+
+# THE PAGE
+
+It updates itself every two seconds, follows the browser's light or dark scheme,
+and loads nothing from elsewhere. What you choose on it is kept in its address,
+which can be bookmarked. While the catalogue is away, it dims and says why.
+
+*Cluster*
+	The catalogue is at the centre, and the nodes are on rings around it. A live
+	node's colour tells its CPU load; each other state has a colour and a shape of
+	its own. Nodes whose names differ only in their last number, such as gpu01 and
+	gpu02, share a wedge, and a branch of the *Tree*. Search by name, host or tag,
+	or click a state, to pick some out. Click a node for its jobs, its failures and
+	up to two hours of history.
+
+*Orders*
+	Click one for its stages, and its latest 100 failures with their logs.
+
+*Archive*
+	The cells that hold tiles of one product, level and range of dates; the
+	stronger the colour, the more tiles. Drag the map to move it; once it is
+	clicked, the wheel zooms. The strip below marks the product's dates. Click a
+	cell to preview its scenes, in colour or by band, as *tilemosaic*(1) would
+	draw them. Above 20,000 cells the map shows blocks of cells until you zoom in.
+	The coasts are Natural Earth's, and are only a rough guide.
+
+*Sites*
+	The tree of sites from this one outwards, with the links that are in reserve
+	or down. It appears once there is a link; see *tilesite*(1).
+
+*Events*
+	The latest 20 events that were raised for the *notify* command.
+
+## Who can see it
+
+The page asks for no password, and has no TLS. Anyone who can connect sees the
+orders, the failed jobs' logs and the tiles' previews; on loopback, that is every
+user of the machine. From another machine, use *ssh -L 8080:localhost:8080*, or a
+proxy that asks for a password. The proxy may serve the page under any path that
+ends in a slash.
+
+On loopback, the server refuses a request whose Host header is not localhost or a
+loopback address, so that other web sites cannot read the page through your browser.
+
+# ROUTES
+
+Only GET and HEAD are answered. An error has a status of 400 or more, and the body
+{"error": _MESSAGE_}; 503 means that the catalogue or the archive is not answering.
+The server holds 128 connections at once, and takes requests of up to 32 kB. It
+reuses an answer about the queue for a second and one about the index for five, or
+for four times as long as it took, so more browsers add no load on the catalogue.
+
+*/*
+	The page.
+
+*/metrics*
+	See *METRICS*.
+
+*/api/status*
+	See *JSON*.
+
+*/api/node?name=*_NODE_
+	A node as in the status, with its speeds, *running* (up to 500 jobs),
+	*failures* and *history*.
+
+*/api/order?id=*_ID_
+	An order as in the status, with *stages* and *failures*.
+
+*/api/collections*
+	The *collections* that have tiles, each with its *levels*.
+
+*/api/days?collection=*_C_
+	The *days* that have tiles.
+
+*/api/coverage?collection=*_C_*&level=*_L_[*&bbox=*_B_][*&from=*_D_][*&to=*_D_]
+	The counts of *cells* and *tiles*, and at most 20,000 *blocks* of *side* by
+	*side* cells. A block is [row, column, cells, tiles], with the row and column of
+	its south-west cell. *complete* is false if counting stopped at five million
+	tiles. The filters are those of *tilefind*(1).
+
+*/api/tiles?collection=*_C_*&cell=*_CELL_[*&from=*_D_][*&to=*_D_]
+	The newest 1,000 *tiles* of a cell.
+
+*/api/preview?collection=*_C_*&tile=*_NAME_[*&green=*_BAND_*&blue=*_BAND_]
+	A PNG of 500 x 500 pixels, transparent where there is no data. With two more
+	bands of the same scene, the tile is the red of a colour picture.
+
+*/api/legend?collection=*_C_*&tile=*_NAME_
+	The colours of a one-band preview: a *ramp* from *low* to *high*, or *classes*.
+
+# JSON
+
+One object. Times are in UTC, rates in bytes a second, and loads from 0 to 1. What
+is unknown is null.
+
+*time*, *site*
+	The catalogue's clock, and this site's name.
+
+*queue*
+	The jobs that are *ready*, *blocked*, *paused* and *running*;
+	*mean_wait_seconds*; *done_per_second*, over the last minute.
+
+*open_orders*
+	How many are *queued*, *running* and *paused*.
+
+*orders*
+	Up to 200 open orders, and the last 20 that ended: *id*, *name*, *owner*,
+	*product*, *state*, *reason*, *priority*, *tags*; the jobs' *total*, *queued*,
+	*running*, *done*, *failed* and *cancelled*; *mean_wait_seconds*,
+	*run_seconds*; *submitted*, *started*, *ended*, *deadline*.
+
+*nodes*
+	*name*, *state*, *reason*, *host*, *tags*, *workers*, *cores*, *jobs*,
+	*cpu_load*, *other_cpu_load*, *memory_bytes*, *free_memory_bytes*,
+	*disk_read_rate*, *disk_write_rate*, *network_in_rate*, *network_out_rate*,
+	*seen*, and *running*: jobs with *order*, *collection*, *subject*, *seconds*,
+	*predicted_seconds* and *is_copy*.
+
+*sites*, *links*, *site_agent_runs*
+	Sites have *name*, *state*, *reason*, *is_self*, *link*, *hops*, *parent* and
+	*heard*. Links have the sites *a* and *b*, *is_backup*, *is_up* and *in_tree*.
+	Both are out of date unless *tilesite run* is running.
+
+*notices*
+	The latest events: *time*, *event*, *subject*, *message*.
+
+# METRICS
+
+All are gauges, and their names start with *decitile\_*. A value that is unknown is
+left out. The *order* and *node* metrics cover the orders and nodes of the JSON.
+
+[[ *name*
+:[ *labels*
+:[ *value*
+|  queue_jobs
+:  state
+:  ready, blocked, paused or running jobs
+|  queue_mean_wait_seconds
+:  \-
+:  of the ready jobs
+|  queue_done_jobs_per_second
+:  \-
+:  over the last minute
+|  orders
+:  state
+:  open orders
+|  order_info
+:  order, name, product, state
+:  1
+|  order_jobs
+:  order, state
+:  its jobs
+|  order_mean_wait_seconds
+:  order
+:  of its ready jobs
+|  nodes
+:  state
+:  nodes; every state is given
+|  node_info
+:  node, state
+:  1
+|  node_cores
+:  node
+:  that its workers offer
+|  node_jobs
+:  node
+:  that they hold
+|  node_cpu_ratio
+:  node
+:  share of its CPUs in use
+|  node_other_cpu_ratio
+:  node
+:  the share that others use
+|  node_memory_bytes
+:  node
+:  in all
+|  node_free_memory_bytes
+:  node
+:  available
+|  node_disk_read_bytes_per_second
+:  node
+:  whole machine
+|  node_disk_write_bytes_per_second
+:  node
+:  whole machine
+|  node_network_in_bytes_per_second
+:  node
+:  whole machine
+|  node_network_out_bytes_per_second
+:  node
+:  whole machine
+|  sites
+:  state
+:  sites; every state is given
+|  site_info
+:  site, state
+:  1
+|  site_agent_up
+:  \-
+:  1 while *tilesite run* runs
+
+# EXIT STATUS
+
+0 if the status was shown, whatever it is; 1 if the catalogue could not be read at
+the start, or the port was not free; 2 for wrong usage.
+
+# EXAMPLES
+
+Name the nodes that need attention:
+
+```
+tilestat --format json |
+	jq -r '.nodes[] | select(.state == "bad" or .state == "unreachable") | .name'
+```
+
+Write the metrics for node_exporter's textfile collector, from cron:
+
+```
+tilestat --format prometheus >decitile.tmp && mv decitile.tmp decitile.prom
+```
+
+Serve the page at http://127.0.0.1:8080/, and the metrics at /metrics:
+
+; runs until stopped
+```
+tilestat --serve 8080
+```
+
+# SEE ALSO
+
+*decitile*(7), *tileorder*(1), *tilenode*(1), *tilework*(1), *tilesite*(1),
+*tilecatalog*(1)
