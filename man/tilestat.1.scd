@@ -188,75 +188,38 @@ is unknown is null.
 All are gauges, and their names start with *decitile\_*. A value that is unknown is
 left out. The *order* and *node* metrics cover the orders and nodes of the JSON.
 
-[[ *name*
-:[ *labels*
-:[ *value*
-|  queue_jobs
-:  state
-:  ready, blocked, paused or running jobs
-|  queue_mean_wait_seconds
-:  \-
-:  of the ready jobs
-|  queue_done_jobs_per_second
-:  \-
-:  over the last minute
-|  orders
-:  state
-:  open orders
-|  order_info
-:  order, name, product, state
-:  1
-|  order_jobs
-:  order, state
-:  its jobs
-|  order_mean_wait_seconds
-:  order
-:  of its ready jobs
-|  nodes
-:  state
-:  nodes; every state is given
-|  node_info
-:  node, state
-:  1
-|  node_cores
-:  node
-:  that its workers offer
-|  node_jobs
-:  node
-:  that they hold
-|  node_cpu_ratio
-:  node
-:  share of its CPUs in use
-|  node_other_cpu_ratio
-:  node
-:  the share that others use
-|  node_memory_bytes
-:  node
-:  in all
-|  node_free_memory_bytes
-:  node
-:  available
-|  node_disk_read_bytes_per_second
-:  node
-:  whole machine
-|  node_disk_write_bytes_per_second
-:  node
-:  whole machine
-|  node_network_in_bytes_per_second
-:  node
-:  whole machine
-|  node_network_out_bytes_per_second
-:  node
-:  whole machine
-|  sites
-:  state
-:  sites; every state is given
-|  site_info
-:  site, state
-:  1
-|  site_agent_up
-:  \-
-:  1 while *tilesite run* runs
+*queue_jobs*{state}
+	The jobs that are ready, blocked, paused and running.
+
+*queue_mean_wait_seconds*, *queue_done_jobs_per_second*
+	As in the JSON.
+
+*orders*{state}, *nodes*{state}, *sites*{state}
+	How many are in each state, even if none is. Only open orders count.
+
+*order_info*{order,name,product,state}, *node_info*{node,state}, *site_info*{site,state}
+	Always 1.
+
+*order_jobs*{order,state}, *order_mean_wait_seconds*{order}
+	An order's jobs, and the wait of those that are ready.
+
+*node_cores*{node}, *node_jobs*{node}
+	What its workers offer, and hold.
+
+*node_cpu_ratio*{node}, *node_other_cpu_ratio*{node}
+	The share of its CPUs in use, and in use by others than its workers.
+
+*node_memory_bytes*{node}, *node_free_memory_bytes*{node}
+	Its memory.
+
+*node_disk_read_bytes_per_second*{node}, *node_disk_write_bytes_per_second*{node}
+	The traffic of its disks.
+
+*node_network_in_bytes_per_second*{node}, *node_network_out_bytes_per_second*{node}
+	The traffic of its network.
+
+*site_agent_up*
+	1 while *tilesite run* is running, else 0.
 
 # EXIT STATUS
 

@@ -56,17 +56,6 @@ static ShowOptions show_options(const Arguments *given)
     return options;
 }
 
-// With a shared catalogue only previews need the archive, so the default one may be absent.
-static bool open_feed(CatalogChoice choice, Feed *feed, TileError *error)
-{
-    Archive archive;
-    bool has_archive = archive_open(archive_choose(choice.archive), &archive, error);
-    if (!has_archive && (!choice.url || choice.archive))
-        return false;
-    feed_init(feed, choice.url, has_archive ? &archive : NULL);
-    return feed_connect(feed, error);
-}
-
 int main(int argc, char **argv)
 {
     Arguments given = parse_arguments(argc, argv);
@@ -76,8 +65,8 @@ int main(int argc, char **argv)
     if (given.serve && !listener_parse(given.serve, &listener, &error))
         cli_usage_error("%s", error.message);
 
-    Feed feed = {0};
-    bool ok = open_feed(given.choice, &feed, &error);
+    Feed feed;
+    bool ok = feed_open(&feed, &given.choice, &error);
     if (ok && given.serve)
         ok = http_serve(&listener, &feed, &error);
     else if (ok && given.watch)

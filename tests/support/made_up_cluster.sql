@@ -54,6 +54,10 @@ SELECT lane, pg_temp.subject(5000 + n), 1, CASE WHEN n <= failed THEN 'failed' E
        coalesce(orders.ended, now() - random() * interval '10 minutes')
 FROM plan JOIN orders ON id = order_id, generate_series(1, done + failed) AS n;
 
+INSERT INTO failure (node, order_id, product, log, ended)
+SELECT node, order_id, collection || '/' || subject, log, ended
+FROM ended_job JOIN lane ON lane.id = lane WHERE state = 'failed' ORDER BY ended;
+
 WITH held AS (
     SELECT id AS worker, 3 + n % 2 * 2 AS lane, pg_temp.subject(10000 + id * 16 + n) AS subject
     FROM worker, generate_series(1, round(load * cores)::integer) AS n

@@ -3,17 +3,29 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cluster/work/outage.h"
 
 static const double SECONDS_BETWEEN_TRIES = 1;
 
 static const char READER_SETUP[] =
     "SET default_transaction_read_only = on; SET statement_timeout = '20s'; SET work_mem = '32MB'";
 
-void feed_init(Feed *feed, const char *url, const Archive *archive)
+static bool set_up(Database *database, TileError *error)
 {
-    *feed = (Feed){.catalog.url = url};
-    if (archive)
-        feed->catalog.archive = *archive;
+    outage_limit_silence(PQsocket(database->link));
+    return sql_run(database, READER_SETUP, NO_VALUES, error);
+}
+
+bool feed_open(Feed *feed, const CatalogChoice *choice, TileError *error)
+{
+    *feed = (Feed){0};
+    return catalog_open_chosen(&feed->catalog, choice, CATALOG_USE, error) &&
+           set_up(&feed->catalog.database, error);
+}
+
+void feed_init_like(Feed *feed, const Feed *model)
+{
+    *feed = (Feed){.catalog = {.url = model->catalog.url, .archive = model->catalog.archive}};
 }
 
 bool feed_connect(Feed *feed, TileError *error)
@@ -22,7 +34,7 @@ bool feed_connect(Feed *feed, TileError *error)
         return true;
     if (clock_seconds() >= feed->next_try) {
         if (catalog_reopen(&feed->catalog, &feed->failure) &&
-            sql_run(&feed->catalog.database, READER_SETUP, NO_VALUES, &feed->failure))
+            set_up(&feed->catalog.database, &feed->failure))
             return true;
         feed_close(feed);
         feed->next_try = clock_seconds() + SECONDS_BETWEEN_TRIES;

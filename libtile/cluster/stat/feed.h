@@ -11,8 +11,11 @@ typedef struct {
     TileError failure; // of the last attempt
 } Feed;
 
-// Takes what catalog_open does, and does not connect yet.
-void feed_init(Feed *feed, const char *url, const Archive *archive);
+// Close it whatever the result.
+MUST_CHECK bool feed_open(Feed *feed, const CatalogChoice *choice, TileError *error);
+
+// Another feed of the same catalogue, which does not connect yet.
+void feed_init_like(Feed *feed, const Feed *model);
 
 // Connects, unless it is connected.
 MUST_CHECK bool feed_connect(Feed *feed, TileError *error);

@@ -66,7 +66,7 @@ Router *router_open(const Feed *feed, TileError *error)
     for (Desk *desk = router->desks; desk < router->desks + DESK_COUNT; desk++) {
         pthread_mutex_init(&desk->lock, NULL);
         pthread_mutex_init(&desk->cache.lock, NULL);
-        feed_init(&desk->feed, feed->catalog.url, &feed->catalog.archive);
+        feed_init_like(&desk->feed, feed);
     }
     if (assets_read(&router->assets, error))
         return router;

@@ -1,7 +1,7 @@
 -- The node named $1, with its workers, jobs, latest failures and recent history.
 SELECT row_to_json(shown) FROM (
     SELECT summary.*, cpu_speed, memory_speed, disk_speed, faults, utc_text(tested) AS tested,
-           test_verdict, up_seconds / nullif(up_seconds + down_seconds, 0) AS availability,
+           test_verdict, (SELECT availability FROM node_report WHERE name = $1),
 
            array_to_json(ARRAY(
                SELECT job FROM (SELECT "order", collection, subject, seconds, predicted_seconds, is_copy
@@ -9,13 +9,12 @@ SELECT row_to_json(shown) FROM (
                                 ORDER BY attempt LIMIT 500) AS job)) AS running,
 
            array_to_json(ARRAY(
-               SELECT failure FROM (
-                   SELECT order_id AS "order", collection, subject, utc_text(ended) AS time,
-                          right(log, 2000) AS log
-                   FROM (SELECT * FROM ended_job WHERE state = 'failed'
-                         ORDER BY ended DESC LIMIT 10000) AS latest
-                   JOIN lane ON lane.id = latest.lane WHERE latest.node = node.id
-                   ORDER BY ended DESC LIMIT 10) AS failure)) AS failures,
+               SELECT latest FROM (
+                   SELECT order_id AS "order", split_part(product, '/', 1) AS collection,
+                          substr(product, strpos(product, '/') + 1) AS subject,
+                          utc_text(ended) AS time, right(log, 2000) AS log
+                   FROM failure WHERE failure.node = node.id
+                   ORDER BY id DESC LIMIT 10) AS latest)) AS failures,
 
            array_to_json(ARRAY(
                SELECT point FROM (
