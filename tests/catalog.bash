@@ -34,3 +34,7 @@ prints() {
 stop_and_check_log() {
     tilecatalog stop -a "$1" && ! grep -E 'ERROR: .*Sanitizer|runtime error' "$1/.catalog/log"
 }
+
+free_port() {
+    python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}

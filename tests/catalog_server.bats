@@ -50,10 +50,6 @@ is_intact() {
     prints "$TILE_ARCHIVE/$TILE" tilefind && prints 42 tilecatalog get lease
 }
 
-free_port() {
-    python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
-}
-
 @test "tools that start at once make one server, in a deep and oddly named folder" {
     TILE_ARCHIVE=$PWD/$(printf 'deep%.0s' {1..40})/"高分 'a', \"b\" \$c %d \\e"
     mkdir -p "$TILE_ARCHIVE"
