@@ -45,7 +45,7 @@ refuses() {
     run -0 tilestat --list-jobs 0
     assert_line --regexp '^\|- rack1-2 +alive +[0-9]+/16 +50% +9.5G/64G +1.0M +12 +1.5k +-$'
     refute_line --partial 'order 3:'
-    assert_equal "$(grep -o 'rack1-[0-9]*' <<<"$output" | sort -V)" "$(grep -o 'rack1-[0-9]*' <<<"$output")"
+    grep -o 'rack[0-9-]*' <<<"$output" | sort --version-sort --check
 }
 
 @test "the JSON agrees with a count of the jobs, and with tilenode" {

@@ -131,6 +131,7 @@ page.wait_for_count("#tile .ramp", 1)
 assert page.call("/execute/async", args=[], script="""
   import("./static/map.js").then(({ WorldMap }) => {
     const canvas = document.body.appendChild(document.createElement("canvas"));
+    canvas.getContext("2d", { willReadFrequently: true });
     const places = [[113, 34], [126, 28], [-11, 25], [-20, 25], [-175, 67], [178, -17.8], [0, -85]];
     const map = new WorldMap(canvas, { paint() {}, onMove() {} });
     const isLand = async ([longitude, latitude]) => {
@@ -160,7 +161,7 @@ page.click("#map-buttons :last-child")
 page.click("#map", right=-40, down=40)
 page.wait_for_text("#tile", "8_350_1439")
 page.wait_for_text("#tile .note", "is not in the archive")
-assert all("404" in complaint for complaint in page.complaints())
+assert (others := [each for each in page.complaints() if "404" not in each]) == [], others
 
 sql("TRUNCATE orders, node, notice, site, site_link, job, attempt CASCADE")
 page.wait_for_text("#nodes", "No node has joined yet")

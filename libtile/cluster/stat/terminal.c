@@ -45,7 +45,7 @@ static Phrase amount(double bytes)
         bytes /= THOUSAND;
     Phrase phrase = {"-"};
     if (!isnan(bytes))
-        text_format(phrase.text, sizeof phrase.text, "%.*f%s", at > 0 && round(bytes) < 10, bytes,
+        text_format(phrase.text, sizeof phrase.text, "%.*f%s", at > 0 && round(10 * bytes) < 100, bytes,
                     PREFIXES[at]);
     return phrase;
 }

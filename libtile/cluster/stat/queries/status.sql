@@ -54,8 +54,9 @@ SELECT row_to_json(status) FROM (SELECT
                            FROM job_summary WHERE node = summary.name
                            ORDER BY attempt LIMIT $1) AS job)) AS running
             FROM node_summary AS summary) AS shown
-        -- So that node-9 comes before node-10.
-        ORDER BY rtrim(name, '0123456789') COLLATE "C", length(name), name COLLATE "C")) AS nodes,
+        -- Numbers are padded to one width, so that rack9-1 comes before rack10-1.
+        ORDER BY regexp_replace(regexp_replace(name, '[0-9]+', '00000000\&', 'g'),
+                                '0*([0-9]{9})', '\1', 'g') COLLATE "C", name COLLATE "C")) AS nodes,
 
     array_to_json(ARRAY(
         SELECT shown FROM (SELECT name, state, left(reason, 1000) AS reason, is_self, link, hops,
