@@ -95,7 +95,7 @@ static Vitals measure_vitals(Worker *worker)
     const double *rates = worker->meter.bytes_per_second;
     return (Vitals){
         .free_memory_bytes = fmax(crew->usable_bytes - crew_muster(crew).busy_bytes, 0),
-        .load = worker->meter.load / (double)sysconf(_SC_NPROCESSORS_ONLN),
+        .load = worker->meter.load,
         .other_load = worker->crowd.share,
         .disk_read_rate = rates[FLOW_DISK_READ],
         .disk_write_rate = rates[FLOW_DISK_WRITTEN],

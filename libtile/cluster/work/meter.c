@@ -10,7 +10,10 @@
 
 // Places in a line of /proc/net/dev, after its colon.
 enum { RECEIVED_BYTES = 0, SENT_BYTES = 8 };
+// And in the first line of /proc/stat.
+enum { USER_TICKS = 1, IDLE_TICKS = 4, DISK_WAIT_TICKS = 5, STOLEN_TICKS = 8 };
 
+static const double LEAST_TICKS = 10; // fewer say little
 static const double BYTES_PER_KB = 0x1p10;
 
 // These counts, unlike those of /proc/diskstats, see a byte once however many devices it crosses.
@@ -39,12 +42,27 @@ static void count_network(double bytes[FLOW_COUNT])
     free(text);
 }
 
+static void count_ticks(Meter *meter)
+{
+    char *text = proc_read("/proc/stat");
+    for (int place = USER_TICKS; text && place <= STOLEN_TICKS; place++) {
+        double ticks = proc_field(text, place);
+        meter->ticks += ticks;
+        meter->idle_ticks += place == IDLE_TICKS || place == DISK_WAIT_TICKS ? ticks : 0;
+    }
+    free(text);
+}
+
 void meter_read(Meter *meter)
 {
     Meter now = {.read_at = clock_seconds()};
     count_disks(now.bytes);
     count_network(now.bytes);
-    getloadavg(&now.load, 1);
+    count_ticks(&now);
+    double ticks = now.ticks - meter->ticks;
+    now.load = ticks >= LEAST_TICKS
+                   ? fmin(fmax(1 - (now.idle_ticks - meter->idle_ticks) / ticks, 0), 1)
+                   : meter->load;
     // A count falls when an interface goes away.
     for (Flow flow = 0; meter->read_at > 0 && flow < FLOW_COUNT; flow++)
         now.bytes_per_second[flow] =

@@ -15,7 +15,8 @@ typedef struct {
     double read_at;
     double bytes[FLOW_COUNT];            // since the machine started
     double bytes_per_second[FLOW_COUNT]; // between the last two readings
-    double load;                         // the kernel's average over a minute
+    double ticks, idle_ticks;            // of all CPUs, since the machine started
+    double load;                         // the share of the CPUs in use between the two
 } Meter;
 
 void meter_read(Meter *meter);
