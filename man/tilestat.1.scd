@@ -25,9 +25,12 @@ A job is *ready* if it waits for a core, *blocked* if it waits for other jobs, a
 *paused* if its order is. The mean wait is how long the ready jobs have waited so
 far.
 
-In an order's bar, *#* is done and *x* has failed. A node's line gives its state
-(see *tilenode*(1)), its jobs and cores, and its whole machine's use of CPU,
-memory, disk and network. Amounts are bytes, in powers of 1000.
+In an order's bar, *#* is done and *x* has failed. The first 20 open orders with no
+job running say what they wait for.
+
+A node's line gives its state (see *tilenode*(1)) and its jobs and cores. Its memory
+is what is set aside for those jobs, out of what its workers may use. The figures for
+CPU, disk and network are the whole machine's. Amounts are bytes, in powers of 1000.
 
 # OPTIONS
 
@@ -164,8 +167,8 @@ is unknown is null.
 
 *orders*
 	Up to 200 open orders, and the last 20 that ended: *id*, *name*, *owner*,
-	*product*, *state*, *reason*, *priority*, *tags*; the jobs' *total*, *queued*,
-	*running*, *done*, *failed* and *cancelled*; *mean_wait_seconds*,
+	*product*, *state*, *reason*, *waiting*, *priority*, *tags*; the jobs' *total*,
+	*queued*, *running*, *done*, *failed* and *cancelled*; *mean_wait_seconds*,
 	*run_seconds*; *submitted*, *started*, *ended*, *deadline*.
 
 *nodes*
@@ -210,7 +213,7 @@ left out. The *order* and *node* metrics cover the orders and nodes of the JSON.
 	The share of its CPUs in use, and in use by others than its workers.
 
 *node_memory_bytes*{node}, *node_free_memory_bytes*{node}
-	Its memory.
+	What its workers may use, and how much of it no job has taken.
 
 *node_disk_read_bytes_per_second*{node}, *node_disk_write_bytes_per_second*{node}
 	The traffic of its disks.

@@ -4,16 +4,15 @@ CREATE FUNCTION utc_text(moment timestamptz) RETURNS text LANGUAGE sql STABLE
 RETURN to_char(moment AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"');
 
 CREATE VIEW order_summary AS
-SELECT id, name, owner, coalesce(request ->> 'algorithm', CASE WHEN request ? 'cut' THEN 'cut' END,
-                                 product) AS product,
+SELECT id, name, owner, left(coalesce(nullif(request_summary(request), ''), product), 1000) AS product,
        state, left(reason, 1000) AS reason, priority, tags, total, queued, running, done, failed,
        cancelled, round(mean_wait_seconds::numeric, 1) AS mean_wait_seconds,
        round(seconds::numeric, 1) AS run_seconds, utc_text(submitted) AS submitted,
        utc_text(started) AS started, utc_text(ended) AS ended, utc_text(deadline) AS deadline
-FROM order_progress, LATERAL (
+FROM order_progress AS progress, LATERAL (
     SELECT sum(ready * mean_wait_seconds) / nullif(sum(ready), 0) AS mean_wait_seconds,
            min(collection) FILTER (WHERE depth = 0) AS product
-    FROM lane_progress WHERE order_id = order_progress.id) AS lanes;
+    FROM lane_progress WHERE order_id = progress.id) AS lanes;
 
 CREATE VIEW node_summary AS
 SELECT name, state, left(reason, 1000) AS reason, host, coalesce(tags, '{}') AS tags, workers, cores,

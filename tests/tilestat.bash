@@ -51,7 +51,7 @@ stop_serving() {
 
 teardown() {
     local process
-    for process in ${BACKGROUND:-} ${WATCHER:-}; do
+    for process in ${BACKGROUND:-} ${HELPER:-}; do
         { kill "$process" && wait "$process"; } 2>/dev/null || true
     done
     ! grep -sE 'ERROR: .*Sanitizer|runtime error' err

@@ -211,12 +211,48 @@ EOF
     stop_serving
 }
 
+@test "a role that may only read sees everything" {
+    reader=$(tilecatalog grant reader onlooker)
+    for format in text json prometheus; do
+        run -0 --separate-stderr tilestat -c "$reader" --format $format --list-jobs 0
+        assert_output --partial 'Winter wheat'
+        assert_equal "$stderr" ''
+    done
+    serve -c "$reader"
+    for route in metrics api/{status,collections,'node?name=rack1-3','order?id=2'} \
+        api/{'days?','coverage?level=8&',"tiles?cell=$WEST&"}collection=tiles; do
+        get "$route" >/dev/null
+    done
+}
+
+@test "a real worker's jobs, figures and failures are shown" {
+    export TILE_ALGORITHM_PATH=$PWD/plug-ins RUNS=$PWD/runs
+    # shellcheck disable=SC2016
+    plug_in held 'until [[ -e $RUNS.go ]]; do sleep 0.1; done; echo "no luck" >&2; exit 1'
+    id=$(tileorder submit held --cell "$WEST" --tags real --retries 0 --name '<script>')
+    run -0 tilestat --list-jobs 0
+    assert_line '       no worker has the tags real'
+
+    in_background tilework --name '<b>real</b>' --tags real -j 1
+    HELPER=$BACKGROUND
+    real_node() { tilestat --format json | jq -e ".nodes[] | select(.name == \"<b>real</b>\") | $1" >/dev/null; }
+    eventually test -s "$RUNS"
+    eventually real_node ".running[0].subject == \"${SCENE}_$WEST\" and .cpu_load >= 0 and .cpu_load <= 1
+                          and .memory_bytes > .free_memory_bytes and .network_in_rate >= 0"
+    touch "$RUNS.go"
+    run -1 tileorder wait "$id"
+    serve
+    run -0 jq -r '.name, .state, .product, .failures[].node, .failures[].log' <(get "api/order?id=$id")
+    assert_output --regexp $'^<script>\nfailed\nheld@1\n<b>real</b>\n.*no luck'
+    prints "${SCENE}_$WEST" jq -r '.failures[].subject' <(get api/node -G --data-urlencode 'name=<b>real</b>')
+}
+
 @test "--watch and the server outlast a restart of the database, and show no password" {
     url=$(tilecatalog url)
     address=${url##*@}
     mkdir watch
     (cd watch && exec tilestat -c "$url" --watch --interval 0.1 --format json --list-jobs 0 >out 2>err 3>&-) &
-    WATCHER=$!
+    HELPER=$!
     TILE_ARCHIVE=nowhere serve -c "$url"
     get api/status >seen
     refuses 404 'need the archive' "api/preview?collection=tiles&tile=${SCENE}_$WEST-3.tif"

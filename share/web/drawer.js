@@ -35,9 +35,10 @@ export function drawDrawer(time = now) {
   const { answer, error } = kind.source;
   const { title, body } = answer ? kind.describe(answer, now)
     : { title: `${kind.choice} ${chosen(kind.choice)}`, body: note(error ?? "Loading…") };
+  const remark = answer?.waiting ?? answer?.reason;
   render(byId("drawer"),
     h("div.heading", null, h("h2", null, title), answer && badge(answer.state),
       button("×", close, { class: "close", "aria-label": "Close" })),
     h("div.scrolls", { key: `${kind.choice} ${chosen(kind.choice)}` },
-      answer?.reason && h("p.reason", { "data-state": answer.state }, answer.reason), body));
+      remark && h("p.reason", { "data-state": answer.state }, remark), body));
 }

@@ -13,8 +13,7 @@ export const decimal = known(SHORT.format);
 export const percent = known((share) => `${Math.round(100 * share)}%`);
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const moment = known((time) => time.replace("T", " ").replace("Z", " UTC"));
-export const secondsBetween = (early, late) => (Date.parse(late) - Date.parse(early)) / 1000;
-export const ago = (time, now) => `${duration(Math.max(secondsBetween(time, now), 0))} ago`;
+export const ago = (time, now) => `${duration(Math.max(Date.parse(now) - Date.parse(time), 0) / 1000)} ago`;
 
 export const duration = known((seconds) => {
   const [unit, size] = TIME_UNITS.find(([, size]) => seconds >= 2 * size) ?? ["s", 1];

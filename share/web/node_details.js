@@ -17,7 +17,7 @@ function history(node) {
   return [[
     { title: "CPU", series: [of("cpu_load")], format: format.percent, top: 1 },
     { title: "Jobs", series: [of("jobs")], format: format.count, top: node.cores },
-    { title: "Memory", series: [memory], format: format.bytes, top: node.memory_bytes },
+    { title: "Memory for jobs", series: [memory], format: format.bytes, top: node.memory_bytes },
     { title: "Disk", series: [of("disk_read_rate", "read"), of("disk_write_rate", "write")], format: format.rate },
     { title: "Network", series: [of("network_in_rate", "in"), of("network_out_rate", "out")], format: format.rate },
   ].map((kind) => chart(points, kind)), timeAxis(points)];

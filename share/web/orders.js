@@ -16,9 +16,7 @@ const tally = (jobs) => [`${format.count(jobs.done)} of ${format.count(jobs.tota
 
 function orderRow(order, now) {
   const remark = order.ended ? format.ago(order.ended, now)
-    : order.state === "paused" ? order.reason
-    : order.running > 0 ? `${format.count(order.running)} running`
-    : `waiting ${format.duration(order.mean_wait_seconds ?? format.secondsBetween(order.submitted, now))}`;
+    : order.waiting ?? order.reason ?? (order.running > 0 ? `${format.count(order.running)} running` : null);
   return button([
     h("span.line", null, h("span.faint", null, order.id), name(titleOf(order)),
       order.name && order.product && h("span.product", null, order.product), badge(order.state)),
@@ -50,6 +48,7 @@ export function orderDetails(order, now) {
         ["Done", format.count(order.done)], ["Running", format.count(order.running)],
         ["Queued", format.count(order.queued)], ["Failed", format.count(order.failed)],
         ["Cancelled", order.cancelled ? format.count(order.cancelled) : null],
+        ["Mean wait", order.mean_wait_seconds && format.duration(order.mean_wait_seconds)],
         ["Run time of its jobs", format.duration(order.run_seconds)], ["Priority", order.priority],
         ["Tags", order.tags.join(", ")], ["Submitted", when(order.submitted)],
         ["Deadline", when(order.deadline)], ["Ended", when(order.ended)]]),

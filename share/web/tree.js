@@ -24,7 +24,7 @@ function figures(nodes) {
   }, format.rate(sum(live, first) + sum(live, second)));
   return [h("span", null, `${format.count(sum(live, "jobs"))}/${format.count(cores)}`),
     h("span.meter", null, bar([["alive", load]], 1), format.percent(load)),
-    h("span", { title: `in use, of ${format.bytes(sum(live, "memory_bytes"))}` }, format.bytes(memory)),
+    h("span", { title: `set aside for jobs, of ${format.bytes(sum(live, "memory_bytes"))}` }, format.bytes(memory)),
     pair("disk_read_rate", "disk_write_rate", ["read", "written"]),
     pair("network_in_rate", "network_out_rate", ["in", "out"])];
 }

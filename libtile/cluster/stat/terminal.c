@@ -115,8 +115,9 @@ static void add_order(Columns *table, const json_t *order)
     for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
         columns_add(table, "%.0f", status_number(order, COUNTS[i]));
     columns_add(table, "%s", duration(status_number(order, "mean_wait_seconds")).text);
-    if (*status_text(order, "reason"))
-        columns_add_line(table, "       %s", status_text(order, "reason"));
+    const char *remark = status_text(order, *status_text(order, "waiting") ? "waiting" : "reason");
+    if (*remark)
+        columns_add_line(table, "       %s", remark);
 }
 
 // A table with no rows is left out.

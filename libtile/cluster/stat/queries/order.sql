@@ -1,6 +1,7 @@
 -- Order $1, with its stages and its latest failures.
 SELECT row_to_json(shown) FROM (
-    SELECT summary.*,
+    SELECT summary.*, (SELECT left(waiting, 1000) AS waiting FROM order_status WHERE id = $1),
+
            array_to_json(ARRAY(
                SELECT stage FROM (
                    SELECT kind, collection, ready + blocked AS queued, running, done, failed,

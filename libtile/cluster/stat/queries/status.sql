@@ -14,6 +14,12 @@ WITH open_lane AS MATERIALIZED (
     (SELECT id FROM open_order ORDER BY state <> 'running', id LIMIT 200)
     UNION ALL
     (SELECT id FROM orders WHERE ended IS NOT NULL ORDER BY ended DESC, id DESC LIMIT 20)
+), stalled_order AS MATERIALIZED (
+    -- Only the first few, since each takes a look at every worker.
+    SELECT id, left(waiting, 1000) AS waiting FROM order_status
+    WHERE id = ANY (ARRAY(SELECT id FROM open_order
+                          WHERE id NOT IN (SELECT order_id FROM open_lane WHERE running > 0)
+                          ORDER BY id LIMIT 20))
 ), just_done AS (
     SELECT ended FROM ended_job WHERE state = 'done' AND ended > now() - interval '1 minute'
     ORDER BY ended DESC LIMIT 20000
@@ -42,8 +48,9 @@ SELECT row_to_json(status) FROM (SELECT
         FROM open_order) AS counts) AS open_orders,
 
     array_to_json(ARRAY(
-        SELECT shown FROM order_summary AS shown
-        WHERE id = ANY (ARRAY(SELECT id FROM listed_order))
+        SELECT shown FROM (
+            SELECT *, (SELECT waiting FROM stalled_order WHERE id = summary.id)
+            FROM order_summary AS summary WHERE id = ANY (ARRAY(SELECT id FROM listed_order))) AS shown
         ORDER BY ended DESC NULLS FIRST, id)) AS orders,
 
     array_to_json(ARRAY(
