@@ -244,7 +244,8 @@ EOF
     serve
     run -0 jq -r '.name, .state, .product, .failures[].node, .failures[].log' <(get "api/order?id=$id")
     assert_output --regexp $'^<script>\nfailed\nheld@1\n<b>real</b>\n.*no luck'
-    prints "${SCENE}_$WEST" jq -r '.failures[].subject' <(get api/node -G --data-urlencode 'name=<b>real</b>')
+    run -0 jq -r '.failures[].subject' <(get api/node -G --data-urlencode 'name=<b>real</b>')
+    assert_output "${SCENE}_$WEST"
 }
 
 @test "--watch and the server outlast a restart of the database, and show no password" {
