@@ -67,7 +67,7 @@ EXECUTE FUNCTION hold_site_jobs();
 CREATE FUNCTION place_federated_order(request jsonb, plan json) RETURNS bigint LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = decitile, pg_temp SET jit = off AS $$
 DECLARE
-    placed CONSTANT bigint := open_order(request, session_user, session_user);
+    placed CONSTANT bigint := open_own_order(request);
     me CONSTANT text := own_site();
     batch record;
     to_lane bigint;
@@ -114,7 +114,8 @@ SELECT job.id, s.lane, s.subject, bytes, p.site AS stalled_at,
 FROM site_job AS s JOIN job USING (lane, subject) LEFT JOIN site_part AS p ON token = part
 WHERE part IS NULL OR is_stalled AND (job.state = 'ready' OR p.site <> (SELECT own_site()));
 
--- All that is needed to deal those jobs out, for one order or for all.
+-- All that is needed to deal those jobs out, for one order or for all. The nearest sites come
+-- first, and so win a tie.
 CREATE FUNCTION view_dealing(of_order bigint) RETURNS json LANGUAGE sql STABLE
 SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
     SELECT json_build_object(
@@ -122,12 +123,13 @@ SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
         'sites', (SELECT json_object_agg(name, json_build_object(
                              'state', state, 'speed', bytes_per_second,
                              'parts', (SELECT count(*) FROM site_part WHERE site = name AND NOT is_stalled
-                                       AND EXISTS (SELECT FROM site_job WHERE part = token))))
+                                       AND EXISTS (SELECT FROM site_job WHERE part = token)))
+                             ORDER BY site.hops, name)
                   FROM site_status LEFT JOIN site USING (name)),
         'lanes', json_agg(json_build_object(
             'id', lane.id, 'order', order_id, 'terms', lane_terms(lane.id), 'least_cost', least_cost,
             'seconds_left', seconds_between(now(), deadline), 'heaps', heaps,
-            'offer', site_offer(to_jsonb(lane), to_jsonb(tags), order_id))
+            'offer', site_offer(to_jsonb(lane.*), to_jsonb(tags), order_id))
             ORDER BY priority DESC, lane.id))
     FROM orders JOIN lane ON order_id = orders.id JOIN site_lane ON site_lane.lane = lane.id, LATERAL (
         SELECT json_agg(heap ORDER BY jsonb_array_length(kind -> 'holders'), kind) AS heaps
@@ -145,22 +147,22 @@ CREATE FUNCTION deal_parts(deal jsonb) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     of_lane CONSTANT bigint := deal ->> 'lane';
     ids bigint[];
-    size integer;
+    job_count integer;
     new_token uuid;
 BEGIN
     PERFORM lock_lane(of_lane);
     ids := ARRAY(SELECT id FROM movable_job WHERE lane = of_lane AND kind = deal -> 'kind' ORDER BY subject
                  LIMIT (SELECT sum(value::integer) FROM jsonb_array_elements(deal -> 'sizes')));
-    FOR size IN SELECT jsonb_array_elements(deal -> 'sizes')::integer LOOP
+    FOR job_count IN SELECT jsonb_array_elements(deal -> 'sizes')::integer LOOP
         INSERT INTO site_part (lane, site) VALUES (of_lane, deal ->> 'site') RETURNING token INTO new_token;
         -- A worker here may have claimed one meanwhile.
         WITH moved AS (
             UPDATE job SET state = CASE deal ->> 'site' WHEN own_site() THEN 'blocked' ELSE 'running' END
-            WHERE id = ANY (ids[:size])
+            WHERE id = ANY (ids[:job_count])
               AND (state <> 'running' OR deal #>> '{kind,stalled_at}' <> own_site()) RETURNING subject)
         UPDATE site_job SET part = new_token FROM moved
         WHERE lane = of_lane AND site_job.subject = moved.subject;
-        ids := ids[size + 1:];
+        ids := ids[job_count + 1:];
     END LOOP;
 END
 $$;

@@ -105,7 +105,7 @@ guest_state() {
     at near tilecatalog set allow ndvi
     at far tilecatalog set guest_cores 0
     run --separate-stderr submit -n
-    assert_regex "$stderr" 'far: lends none of its cores.*near: does not allow copy@1'
+    assert_regex "$stderr" 'near: does not allow copy@1.*far: lends none of its cores'
     run --separate-stderr tileorder submit ndvi -p from=sr --federated --id A -n
     assert_regex "$stderr" 'near: does not allow sr@1'
     at far tilecatalog set guest_cores 50
@@ -139,43 +139,43 @@ guest_state() {
 
 @test "a part that has no worker says so, and moves when one starts elsewhere" {
     id=$(tilefind --federated | tileorder submit copy -p n=5 --federated -)
-    eventually waits_because home "$id" 'site far has no worker'
-    work_at near
+    eventually waits_because home "$id" 'site near has no worker'
+    work_at far
     tileorder wait --timeout 60 "$id"
-    assert_equal "$(ran_at)" 'near near'
-    eventually prints cancelled guest_state far
+    assert_equal "$(ran_at)" 'far far'
+    eventually prints cancelled guest_state near
 }
 
 @test "pause, resume, cancel and retry reach the site that has the part" {
     id=$(submit)
-    eventually prints queued guest_state far
+    eventually prints queued guest_state near
     tileorder pause "$id"
-    eventually prints paused guest_state far
+    eventually prints paused guest_state near
     tileorder resume "$id"
-    eventually prints queued guest_state far
+    eventually prints queued guest_state near
     tileorder cancel "$id"
-    eventually prints cancelled guest_state far
+    eventually prints cancelled guest_state near
     run ! tileorder wait "$id"
 
     stop_at home agent
     work_at home
-    work_at far
+    work_at near
     tileorder retry "$id"
     eventually waits_because home "$id" 'start `tilesite run`'
     start_agents home
     tileorder wait --timeout 60 "$id"
-    assert_equal "$(ran_at)" 'far far'
+    assert_equal "$(ran_at)" 'near near'
 }
 
 @test "a job that fails everywhere fails the order, and counts against no site" {
-    for site in near far; do
+    for site in far near; do
         echo 'echo bad input >&2; exit 1' >"$RUNS.$site"
         work_at "$site"
     done
     id=$(submit)
     run ! tileorder wait --timeout 60 "$id"
     assert_equal "$(tileorder status "$id" --format json | jq -c '[.state, .failed]')" '["failed",2]'
-    assert_regex "$(tileorder log "$id")" 'site far: .*bad input.*site near: .*bad input'
+    assert_regex "$(tileorder log "$id")" 'site near: .*bad input.*site far: .*bad input'
     assert_equal "$(sql 'SELECT sum(failed + new_failed) FROM decitile.site')" 0
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/report.h"
@@ -104,12 +105,14 @@ static bool do_round(Catalog *catalog, bool *has_moved, TileError *error)
 static void *see_through(void *context)
 {
     Catalog *catalog = context;
+    TileError told = {0};
     for (double pause = SHORTEST_PAUSE_SECONDS;;) {
         bool has_moved = false;
         TileError error;
         if (!do_round(catalog, &has_moved, &error)) {
-            if (!catalog_is_lost(catalog))
+            if (!catalog_is_lost(catalog) && strcmp(error.message, told.message) != 0)
                 report_warning("%s; trying again", error.message);
+            told = error;
             sleep(1);
             continue;
         }
