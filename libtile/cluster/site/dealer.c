@@ -19,7 +19,6 @@ enum { SMALLEST_PART = 8, PARTS_IN_A_HEAP = 8, SPARE_PARTS = 2 };
 typedef struct {
     const char *site;
     SiteOffer offer;
-    const char *refusal; // NULL if it has made an offer
 } Bid;
 
 typedef struct {
@@ -29,7 +28,7 @@ typedef struct {
     SiteService service;
     Bid *bids; // this site's first
     size_t bid_count;
-    bool deals_all;
+    bool is_preview;
     DealHandler *handler;
     void *context;
 } Table;
@@ -121,7 +120,7 @@ static double transfer_seconds(const Table *table, const Bid *bid, const json_t 
         double speed = speed_to_here(table, heap);
         return speed == 0 ? INFINITY : isinf(speed) ? 0 : SECONDS_WORTH_COPYING + bytes / speed;
     }
-    if (bid->refusal || !words_contain(listed(heap, "holders"), bid->site) ||
+    if (!words_contain(listed(heap, "holders"), bid->site) ||
         words_contain(listed(heap, "shunned"), bid->site))
         return INFINITY;
     return RESULT_SHARE * bytes /
@@ -167,7 +166,7 @@ static TileError obstacle_of(const Table *table, const json_t *heap, long jobs)
 static bool has_room(const Table *table, const Bid *bid)
 {
     double parts = number_in(json_object_get(table->sites, bid->site), "parts", INFINITY, 0);
-    return table->deals_all || parts < SPARE_PARTS + bid->offer.cores;
+    return table->is_preview || parts < SPARE_PARTS + bid->offer.cores;
 }
 
 static bool leave_heap(const Table *table, Deal deal, TileError *error)
@@ -203,25 +202,32 @@ static bool deal_heap(Table *table, const json_t *heap, TileError *error)
     return true;
 }
 
+// A site that is silent would not give its tiles either.
+static bool take_bids(Table *table, const Questions *quotes, TileError *error)
+{
+    if (!(table->bids = calloc(quotes->count + 1, sizeof *table->bids)))
+        return fail_memory(error);
+    table->bids[0] = (Bid){table->self, offer_of(json_object_get(table->lane, "offer"))};
+    table->bid_count = 1;
+    for (const Question *it = quotes->items; it < quotes->items + quotes->count; it++) {
+        if (it->answer)
+            table->bids[table->bid_count++] = (Bid){it->site, offer_of(it->answer)};
+        else if (table->is_preview)
+            report_warning("%s", it->fault.message);
+        if (!it->answer && !it->is_refused)
+            tags_set(json_object_get(table->sites, it->site), "state", "unreachable");
+    }
+    guess_job_seconds(table);
+    return true;
+}
+
 static bool deal_lane(const Asker *asker, Table table, TileError *error)
 {
     const json_t *seconds = json_object_get(table.lane, "seconds_left");
     table.service = (SiteService){json_is_true(json_object_get(table.lane, "least_cost")),
                                   json_is_number(seconds) ? json_number_value(seconds) : INFINITY};
     Questions quotes = {0};
-    bool ok = ask_for_quotes(asker, &table, &quotes, error) &&
-              ((table.bids = calloc(quotes.count + 1, sizeof *table.bids)) || fail_memory(error));
-    if (ok) {
-        table.bids[table.bid_count++] =
-            (Bid){table.self, offer_of(json_object_get(table.lane, "offer")), NULL};
-        for (const Question *it = quotes.items; it < quotes.items + quotes.count; it++) {
-            table.bids[table.bid_count++] =
-                (Bid){it->site, offer_of(it->answer), it->answer ? NULL : it->fault.message};
-            if (!it->answer && table.deals_all)
-                report_warning("%s", it->fault.message);
-        }
-        guess_job_seconds(&table);
-    }
+    bool ok = ask_for_quotes(asker, &table, &quotes, error) && take_bids(&table, &quotes, error);
     const json_t *heaps = json_object_get(table.lane, "heaps");
     for (size_t i = 0; ok && i < json_array_size(heaps); i++)
         ok = deal_heap(&table, json_array_get(heaps, i), error);
@@ -230,11 +236,11 @@ static bool deal_lane(const Asker *asker, Table table, TileError *error)
     return ok;
 }
 
-bool dealer_deal(const Asker *asker, json_t *dealing, bool deals_all, DealHandler *handler,
+bool dealer_deal(const Asker *asker, json_t *dealing, bool is_preview, DealHandler *handler,
                  void *context, TileError *error)
 {
     Table table = {json_object_get(dealing, "sites"), tags_get(dealing, "self"),
-                   .deals_all = deals_all, .handler = handler, .context = context};
+                   .is_preview = is_preview, .handler = handler, .context = context};
     const json_t *lanes = json_object_get(dealing, "lanes");
     for (size_t i = 0; i < json_array_size(lanes); i++) {
         table.lane = json_array_get(lanes, i);

@@ -18,9 +18,9 @@ typedef struct {
 
 typedef bool DealHandler(void *context, const Deal *deal, TileError *error);
 
-// A site gets only a few parts at a time, so that later ones follow fresh quotes. With `deals_all`
-// there is no such limit.
-MUST_CHECK bool dealer_deal(const Asker *asker, json_t *dealing, bool deals_all,
+// A site gets only a few parts at a time, so that later ones follow fresh quotes. A preview deals
+// them all, and warns of each site that gives no quote.
+MUST_CHECK bool dealer_deal(const Asker *asker, json_t *dealing, bool is_preview,
                             DealHandler *handler, void *context, TileError *error);
 
 #endif
