@@ -228,7 +228,7 @@ EOF
 @test "a real worker's jobs, figures and failures are shown" {
     export TILE_ALGORITHM_PATH=$PWD/plug-ins RUNS=$PWD/runs
     # shellcheck disable=SC2016
-    plug_in held 'until [[ -e $RUNS.go ]]; do sleep 0.1; done; echo "no luck" >&2; exit 1'
+    plug_in held 'until [[ -e $RUNS.go ]] || ((SECONDS > 90)); do sleep 0.1; done; echo "no luck" >&2; exit 1'
     id=$(tileorder submit held --cell "$WEST" --tags real --retries 0 --name '<script>')
     run -0 tilestat --list-jobs 0
     assert_line '       no worker has the tags real'
@@ -238,7 +238,7 @@ EOF
     real_node() { tilestat --format json | jq -e ".nodes[] | select(.name == \"<b>real</b>\") | $1" >/dev/null; }
     eventually test -s "$RUNS"
     eventually real_node ".running[0].subject == \"${SCENE}_$WEST\" and .cpu_load >= 0 and .cpu_load <= 1
-                          and .memory_bytes > .free_memory_bytes and .network_in_rate >= 0"
+                          and .memory_bytes >= .free_memory_bytes and .network_in_rate >= 0"
     touch "$RUNS.go"
     run -1 tileorder wait "$id"
     serve

@@ -4,20 +4,21 @@ import { h } from "./dom.js";
 import { hideTip, showTip } from "./parts.js";
 
 const WIDTH = 300, HEIGHT = 100;
-const LEAST_GAP_MS = 90000;
+const SILENT_STEPS = 5; // a pause of so many usual ones breaks a line
 
 const clockTime = (time) => new Date(time).toISOString().slice(11, 19);
 
 // Runs of points with no silence and no unknown value between them.
 function stretches(points, valueOf) {
-  const runs = [];
+  const steps = points.slice(1).map((point, at) => point.time - points[at].time).sort((a, b) => a - b);
+  const silence = SILENT_STEPS * steps[steps.length >> 1], runs = [];
   let last = null;
   for (const point of points) {
     if (valueOf(point) == null) {
       last = null;
       continue;
     }
-    if (!last || point.time - last.time > LEAST_GAP_MS) runs.push([]);
+    if (!last || point.time - last.time > silence) runs.push([]);
     runs.at(-1).push(point);
     last = point;
   }

@@ -55,8 +55,8 @@ function linkPath(a, b) {
 }
 
 export function drawSites({ sites, links, time, site_agent_runs: isFresh }) {
-  byId("site-card").hidden = sites.length === 0;
-  if (sites.length === 0) return;
+  byId("site-card").hidden = sites.length < 2;
+  if (sites.length < 2) return;
   const { branches, roots } = growTree(sites, links);
   const rows = assignRows(roots, 0), isRoomy = rows <= ROOMY_ROWS, row = isRoomy ? ROW : LEAST_ROW;
   const deepest = Math.max(1, ...[...branches.values()].map((branch) => branch.depth));

@@ -1,4 +1,5 @@
--- A busy cluster of :nodes nodes in racks of :rack, with no process behind it.
+-- A busy cluster of :nodes nodes in racks of :rack, with no process behind it. No real worker can
+-- run its jobs.
 -- Of each hundred nodes, the 7th is bad, the 11th unreachable, the 14th draining, the 18th stopped.
 SET search_path = decitile;
 SELECT FROM setseed(0.5);
@@ -14,9 +15,9 @@ FROM generate_series(1, :nodes) AS n;
 SELECT FROM setval(pg_get_serial_sequence('node', 'id'), :nodes);
 
 INSERT INTO worker (id, token, node, host, cores, memory_bytes, free_memory_bytes, load, other_load,
-                    disk_read_rate, disk_write_rate, network_in_rate, network_out_rate)
+                    disk_read_rate, disk_write_rate, network_in_rate, network_out_rate, algorithms)
 SELECT id, gen_random_uuid(), id, name, 16, 64e9, 60e9 - 40e9 * busy, busy, 0.02, 9e7 * busy * random(),
-       4e7 * busy * random(), 6e7 * busy * random(), 2e7 * busy * random()
+       4e7 * busy * random(), 6e7 * busy * random(), 2e7 * busy * random(), '{made_up}'
 FROM (SELECT *, CASE WHEN is_bad THEN 0.01
                      ELSE least(0.55 + 0.3 * cos((id - 1) / :rack * 1.3) + (random() - 0.4) / 2, 1)
                 END AS busy
@@ -37,8 +38,8 @@ CREATE TEMPORARY TABLE plan (lane, order_id, algorithm, depth, ready, done, fail
     (1, 1, 'cloud', 0, 0, 820, 0), (2, 2, 'lst', 0, 0, 310, 24), (3, 3, 'lai', 0, 1200, 2900, 3),
     (4, 3, 'sr', 1, 0, 1500, 0), (5, 4, 'ndvi', 0, 1700, 900, 0),
     (6, 5, 'composite', 0, 400, 90, 0), (7, 6, 'sr', 0, 2500, 0, 0);
-INSERT INTO lane (id, order_id, kind, collection, algorithm, version, depth)
-SELECT lane, order_id, 'cell', algorithm || '-1', algorithm, 1, depth FROM plan;
+INSERT INTO lane (id, order_id, kind, collection, algorithm, version, depth, requires)
+SELECT lane, order_id, 'cell', algorithm || '-1', algorithm, 1, depth, '{made_up}' FROM plan;
 SELECT FROM setval(pg_get_serial_sequence('lane', 'id'), 7);
 
 CREATE FUNCTION pg_temp.subject(n bigint) RETURNS text LANGUAGE sql
