@@ -175,7 +175,7 @@ jobs. Requests start at random sites and times within the *duration*.
 	Sites, from 2 to 3000.
 
 *degree*, *hops*
-	The most links of a site, and hops of a message. [8, 16]
+	The most links of a site, and hops of a message. [8, 32]
 
 *balanced*
 	Each newcomer links to the oldest site that has room; with *no*, to one at

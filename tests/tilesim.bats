@@ -120,7 +120,7 @@ holds() {
            | $tree.most_hops == 8 and $tree.failed == 0 and $central.most_links == 999
              and $tree_lost.most_links <= 8 and $tree_lost.reached_percent > 95
              and $central_lost.reached_percent == 0 and $haphazard.most_hops > 16
-             and $haphazard.reached_percent < 100' many-sites --set sites.searches=10
+             and $haphazard.reached_percent < 100' many-sites --set sites.searches=10 --set sites.hops=16
 }
 
 @test "every job of a random scenario ends, and never before the bound" {

@@ -29,7 +29,7 @@ void scenario_start(Scenario *scenario)
         .scaling = scaling_defaults(),
         .pilots = {.name = "pilots", .cores = 1, .speed = 1},
         .sites = {.degree = 8,
-                  .hops = 16,
+                  .hops = 32,
                   .searches = 100,
                   .hop_seconds = 0.02,
                   .message_seconds = 0.001,
