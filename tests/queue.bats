@@ -64,7 +64,7 @@ report() {
 
 progress() {
     q "SELECT format('%s: %s queued, %s running, %s done, %s failed', state, queued, running, done,
-                     failed) FROM order_progress WHERE id = ${1:-$ORDER}"
+                     failed) FROM order_progress WHERE id = $ORDER"
 }
 
 skip_pauses() {
@@ -261,7 +261,8 @@ fall_silent() {
 }
 
 @test "a claim reads few rows, whatever the planner believes of the queue" {
-    local round="SELECT FROM view_lanes(); SELECT FROM view_workers($(token one));" sequence past
+    local round sequence past
+    round="SELECT FROM view_lanes(); SELECT FROM view_workers($(token one));"
     for sequence in oldest longest shortest random; do
         round+="SELECT FROM report_jobs($(token one), json_build_object('results', ARRAY(
             SELECT json_build_object('attempt', job -> 'attempt', 'outcome', 'made')
