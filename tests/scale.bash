@@ -2,6 +2,7 @@
 # shellcheck disable=SC2034
 
 CELLS=8
+export TILE_ARCHIVE="$BATS_FILE_TMPDIR/100% 档案" TILE_ALGORITHM_PATH=$BATS_FILE_TMPDIR/plug-ins
 
 # One catalogue for the file, whose archive has a scene in a row of $CELLS cells.
 make_scaling_archive() {
@@ -10,7 +11,6 @@ make_scaling_archive() {
 counts = np.random.default_rng(1).integers(100, 400, (4, 2, $CELLS * 1000), dtype=np.uint16)
 write_source("counts.tif", counts)
 EOF
-    export TILE_ARCHIVE="$PWD/100% 档案" TILE_ALGORITHM_PATH=$PWD/plug-ins
     mkdir "$TILE_ALGORITHM_PATH"
     cut_counts -a model >/dev/null
     cp -r model "$TILE_ARCHIVE"
@@ -24,10 +24,10 @@ enter_with_empty_pool() {
     export RUNS=$PWD/runs GATE=$PWD/gate
     SCALERS=()
     empty_queue
-    sql "TRUNCATE decitile.pool CASCADE;
+    sql "TRUNCATE decitile.pool, decitile.pilot;
          UPDATE decitile.setting AS s
          SET value = CASE key WHEN 'health_speed' THEN '0' WHEN 'busy' THEN '100' ELSE d.value END
-         FROM (SELECT key AS name, value FROM decitile.default_setting) AS d WHERE key = d.name" 2>&1
+         FROM (SELECT key AS name, value FROM decitile.default_setting) AS d WHERE key = d.name"
 }
 
 # configure KEY=VALUE...
@@ -76,7 +76,7 @@ workers_have_ended() {
 
 # As `eventually`, for what takes several processes on a busy machine.
 patiently() {
-    local deadline=$((SECONDS + 120))
+    local deadline=$((SECONDS + ${PATIENCE:-120}))
     until "$@"; do
         ((SECONDS < deadline)) || fail "never came true: $*" || return
         sleep 0.25

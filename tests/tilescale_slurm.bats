@@ -7,15 +7,28 @@ load catalog
 load cluster
 load scale
 
+SECOND_ARCHIVE=$BATS_FILE_TMPDIR/second
+
 setup_file() {
     unset "${!SLURM_@}" "${!SBATCH_@}"
     export SLURM_CONF=$BATS_FILE_TMPDIR/slurm/slurm.conf
     slurm start
     make_scaling_archive
+    order_from_cloud_node
+}
+
+# Slurm takes half a minute to start a job on a node that it has powered up. So that is begun here,
+# from a catalogue of its own, whose pilot the other tests must leave alone.
+order_from_cloud_node() {
+    cut_counts -a "$SECOND_ARCHIVE" | tileindex -a "$SECOND_ARCHIVE"
+    tilecatalog start -a "$SECOND_ARCHIVE"
+    tileorder submit -a "$SECOND_ARCHIVE" evi >cloud-order
+    tilescale -a "$SECOND_ARCHIVE" --backend slurm --partition cloud --max 1 --once
 }
 
 teardown_file() {
     slurm stop
+    stop_and_check_log "$SECOND_ARCHIVE"
     stop_and_check_log "$TILE_ARCHIVE"
 }
 
@@ -26,7 +39,7 @@ setup() {
 teardown() {
     local status=0
     stop_scaling || status=1
-    scancel --me
+    jobs_shown %i | xargs -r scancel
     patiently slurm_is_empty
     return $status
 }
@@ -36,8 +49,13 @@ slurm() {
     python3 "$ROOT/tests/support/slurm_cluster.py" "$1" "$BATS_FILE_TMPDIR/slurm" "${@:2}" 3>&-
 }
 
+# jobs_shown FORMAT: on one line, for the jobs outside the cloud's partition.
+jobs_shown() {
+    squeue -h -p main,brief -S i -o "$1" | xargs
+}
+
 slurm_is_empty() {
-    prints '' squeue -h
+    prints '' jobs_shown %i
 }
 
 # job_on NODE
@@ -50,7 +68,7 @@ job_on() {
     id=$(gated_order)
     start_scaler --backend slurm --max 3
     patiently has_pilots 3 'jobs > 0'
-    assert_equal "$(squeue -h -o '%N %C' | sort | xargs)" "n1 2 n2 2 n3 2"
+    assert_equal "$(jobs_shown %N:%C | xargs -n 1 | sort | xargs)" "n1:2 n2:2 n3:2"
 
     kill -KILL "$SCALER"
     cancelled=$(job_on n1)
@@ -91,7 +109,7 @@ job_on() {
     order_matches_tilerun "$id" ndvi
     pid=$(sql 'SELECT min(pid) FROM decitile.live_worker')
     grep -qzxF "TILE_CATALOG=$url" "/proc/$pid/environ"
-    job=$(squeue -h -o %i | head -n 1)
+    read -r job _ < <(jobs_shown %i)
     { ps -eww -o args && scontrol -d show job && scontrol write batch_script "$job" -; } >shown
     grep -q 'exec "\$@"' shown
     psql -X "$(tilecatalog url)" -c 'TABLE decitile.pilot' -c 'TABLE decitile.pool' >>shown
@@ -107,9 +125,9 @@ job_on() {
     sql 'UPDATE decitile.lane SET past_rate = 1e6'
     options=(--backend slurm --partition brief --account crops --time 0:01:00 --cores 1 --max 1)
     once_until said "order $id waits: .* raise --time" -- "${options[@]}"
-    assert_equal "$(squeue -h -o '%P %a %l %C %N')" "brief crops 1:00 1 n2"
+    assert_equal "$(jobs_shown '%P %a %l %C %N')" "brief crops 1:00 1 n2"
     assert_equal "$(order_field "$id" running)" 0
-    end=$(SLURM_TIME_FORMAT=%s squeue -h -o %e)
+    end=$(SLURM_TIME_FORMAT=%s jobs_shown %e)
     prints t sql "SELECT date_part('epoch', ends) BETWEEN $end - 20 AND $end + 20 FROM decitile.worker"
 }
 
@@ -128,19 +146,6 @@ job_on() {
         -- --backend slurm --script job.sh --max 1
 }
 
-@test "a Slurm that does not answer is reported once, and then wakes a node of State=CLOUD" {
-    hurry
-    slurm down slurmctld
-    id=$(tileorder submit evi)
-    start_scaler --backend slurm --partition cloud --max 1
-    patiently said 'sinfo: .*Unable to contact slurm controller'
-    slurm up slurmctld
-    order_matches_tilerun "$id" evi
-    said 'slurm answers again'
-    assert_equal "$(grep -c 'Unable to contact' scaler.log)" 1
-    prints c1 sql 'SELECT name FROM decitile.node'
-}
-
 @test "Slurm comes first, the cloud gets what it has no cores for, and others' jobs are left alone" {
     make_cloud
     hurry
@@ -148,7 +153,7 @@ job_on() {
     others=$(for node in n1 n2; do
         sbatch --parsable -J decitile-0123456789ab -w $node -c 2 -o /dev/null --wrap 'sleep 300'
     done | xargs)
-    patiently prints 'RUNNING RUNNING' eval 'squeue -h -o %T | xargs'
+    patiently prints 'RUNNING RUNNING' jobs_shown %T
     id=$(gated_order)
     start_scaler --backend slurm --max 3 "${CLOUD[@]}" --cloud-max 1 --cloud-after 1h
     patiently has_pilots 2 'jobs > 0'
@@ -157,7 +162,7 @@ job_on() {
     touch "$GATE"
     order_matches_tilerun "$id" "gated$BATS_TEST_NUMBER"
     patiently has_pilots 0
-    assert_equal "$(machines): $(squeue -h -S i -o %i | xargs)" "0: $others"
+    assert_equal "$(machines): $(jobs_shown %i)" "0: $others"
 }
 
 @test "the cloud takes the place of a pilot that Slurm keeps waiting" {
@@ -167,4 +172,20 @@ job_on() {
     order_matches_tilerun "$id" savi
     assert_equal "$(sql 'SELECT backend FROM decitile.pilot ORDER BY submitted' | xargs)" "slurm command"
     patiently slurm_is_empty
+}
+
+@test "a pilot wakes a node of State=CLOUD, beside another catalogue's pilots" {
+    TILE_ARCHIVE=$SECOND_ARCHIVE order_matches_tilerun "$(<"$BATS_FILE_TMPDIR/cloud-order")" evi
+    TILE_ARCHIVE=$SECOND_ARCHIVE prints c1 sql 'SELECT name FROM decitile.node'
+}
+
+@test "a Slurm that does not answer is reported once and asked again, and its pilots work on" {
+    start_scaler --backend slurm --min 1 --max 1
+    patiently has_pilots 1 "presence = 'working'"
+    slurm down slurmctld
+    order_matches_tilerun "$(tileorder submit ndwi)" ndwi
+    patiently said 'squeue: .*Unable to contact slurm controller'
+    slurm up slurmctld
+    patiently said 'slurm answers again'
+    assert_equal "$(grep -c 'Unable to contact' scaler.log) $(pilots_ever)" "1 1"
 }

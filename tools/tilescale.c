@@ -80,8 +80,12 @@ static json_t *parse_tags(CliWords lists)
 {
     json_t *tags = json_array();
     for (size_t i = 0; i < lists.count; i++) {
+        const char *list = lists.items[i];
+        if (list[strspn(list, WORD_CHARACTERS ".-" LIST_SEPARATORS)])
+            cli_usage_error("--tags: expected names of ASCII letters, digits, dots, - and _, with "
+                            "commas between them");
         TileError error;
-        json_t *words = words_split(lists.items[i], LIST_SEPARATORS, &error);
+        json_t *words = words_split(list, LIST_SEPARATORS, &error);
         if (!words)
             cli_usage_error("--tags: %s", error.message);
         json_array_extend(tags, words);

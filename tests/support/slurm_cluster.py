@@ -114,7 +114,10 @@ def command_of(folder, name):
     if name == "munged":
         files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed")]
         return ["/usr/sbin/munged", "-F", "--force", f"--socket={folder}/munge.socket", *files]
-    return ["/usr/sbin/slurmctld", "-D"] if name == "slurmctld" else ["/usr/sbin/slurmd", "-DN", name]
+    if name == "slurmctld":
+        return ["/usr/sbin/slurmctld", "-D"]
+    # Slurm waits for a node that it has powered up to say that it has just booted.
+    return ["/usr/sbin/slurmd", "-DN", name, *([] if name in NODES else ["-b"])]
 
 
 def reap(folder, name):
