@@ -125,16 +125,9 @@ user.
 *lease* _SECONDS_
 	How long a silent worker keeps its jobs. The default is 60.
 
-*missed* _N_
-	How many heartbeats a worker sends in one lease. A node that misses them all is
-	unreachable. The default is 4.
-
 *busy* _PERCENT_
 	A worker takes no new job while other programs use more of its machine's CPUs.
 	The default is 85.
-
-*retest* _SECONDS_
-	How long a bad node waits for its next test job. The default is 600.
 
 *notify* _COMMAND_
 	A program that a worker runs when a node goes bad, falls silent or returns, and
@@ -158,8 +151,9 @@ user.
 	This site's name, the collections that it shares (none), whether neighbours may
 	pass them on (no), and the time between pings (30); see *tilesite*(1).
 
-The settings of scheduling, such as *policy*, are in docs/scheduling.md, and those
-that start with *scale\_* are in *tilescale*(1).
+The settings of nodes' health, such as *missed* and *retest*, are in *tilenode*(1); those
+of scaling in *tilescale*(1); and those of scheduling, such as *policy*, in
+docs/scheduling.md.
 
 # ACCESS
 

@@ -186,8 +186,8 @@ RETURN (
     FROM jsonb_path_query(region, CASE region ->> 'type'
                                       WHEN 'FeatureCollection' THEN '$.features[*].geometry'
                                       WHEN 'Feature' THEN '$.geometry'
-                                      ELSE '$' END::jsonpath) AS shape
-    WHERE shape <> 'null');
+                                      ELSE '$' END::jsonpath) AS whole,
+         jsonb_path_query(whole, 'strict $.** ? (exists (@.coordinates))') AS shape);
 
 -- Any GeoJSON becomes bare geometries. A worker never opens a file that a request names.
 CREATE FUNCTION check_region(given jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$

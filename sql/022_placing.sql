@@ -137,8 +137,6 @@ BEGIN
         WHERE id = order_id;
     END IF;
     SELECT * INTO mine FROM orders WHERE id = order_id;
-    PERFORM note_found_goals(mine.id, collection, subjects)
-    FROM json_to_recordset(part.found) AS (collection text, subjects text[]);
     FOR batch IN SELECT * FROM json_to_recordset(part.goals)
                           AS (lane jsonb, subjects text[], sizes real[]) LOOP
         to_lane.id := open_lane(mine.id, check_lane(mine.request, batch.lane));
@@ -156,6 +154,9 @@ BEGIN
                                   FROM jsonb_array_elements(part.graph -> 'jobs')));
         PERFORM add_jobs(mine.id, part.graph -> 'lanes', part.graph -> 'jobs', part.graph -> 'needs');
     END IF;
+    -- Last, since an order that ends locks its row before any set.
+    PERFORM note_found_goals(mine.id, collection, subjects)
+    FROM json_to_recordset(part.found) AS (collection text, subjects text[]);
 END
 $$;
 

@@ -84,7 +84,9 @@ no_definer_is_public() {
     prints '' sql "SELECT relname FROM pg_class, unnest('{rita,ann}'::text[]) AS who
                    WHERE relnamespace = 'decitile'::regnamespace AND relkind IN ('r', 'v')
                      AND has_table_privilege(who, oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER')"
+    # Those of a federated search pass a question on.
     prints '' sql "SELECT proname FROM pg_proc WHERE prosecdef AND provolatile = 'v'
+                   AND proname NOT IN ('site_agent_runs', 'ask_sites', 'take_answers')
                    AND has_function_privilege('rita', oid, 'EXECUTE')"
     no_definer_is_public
 }

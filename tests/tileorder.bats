@@ -82,6 +82,28 @@ fragile_plug_in() {
     prints "$(tileorder results "$id" | sed "s|$TILE_ARCHIVE/||")" sql "SELECT order_results($id)"
 }
 
+@test "a region selects the same cells once it is stored, wherever it lies" {
+    sql "INSERT INTO tile SELECT (json_populate_record(t, json_build_object('level', 'D', 'id', 'world',
+             'grid_row', n / 36, 'grid_column', n % 36))).*
+         FROM (SELECT tile FROM tile LIMIT 1) AS model (t), generate_series(0, 647) AS n"
+    while read -r crs shape; do
+        printf 'id,WKT\n1,"%s"\n' "$shape" >shape.csv
+        ogr2ogr -a_srs "EPSG:$crs" "$crs.gpkg" shape.csv
+        id=$(tileorder submit ndvi --region "$crs.gpkg" -l D 2>/dev/null)
+        expected=$(tilefind --region "$crs.gpkg" -l D | subjects_of)
+        assert [ -n "$expected" ]
+        assert_equal "$(tileorder log "$id" | subjects_of)" "$expected"
+        tileorder cancel "$id"
+    done <<'EOF'
+4326 POLYGON ((0 0,50 0,50 50,0 50,0 0),(10 10,40 10,40 40,10 40,10 10))
+3832 POLYGON ((2000000 0,5000000 0,5000000 2000000,2000000 2000000,2000000 0))
+3413 POLYGON ((-1500000 -1500000,1500000 -1500000,1500000 1500000,-1500000 1500000,-1500000 -1500000))
+3031 POLYGON ((-900000 -900000,1500000 -900000,1500000 900000,-900000 900000,-900000 -900000))
+3857 GEOMETRYCOLLECTION (POINT (100 100),LINESTRING (-9000000 10,-5000000 4000000),MULTIPOINT (5e6 5e6,7e6 -7e6))
+EOF
+    prints t sql 'SELECT bool_and(check_request(request) = request) FROM orders'
+}
+
 @test "tiles come as operands or on standard input, and a bad one costs only itself" {
     prints 2 fields "$(tilefind --id A | sed 's/$/\r/' | tileorder submit ndvi -)" total
     prints 'done 0' fields "$(tileorder submit ndvi -)" state total
@@ -135,7 +157,7 @@ fragile_plug_in() {
 
 @test "a sweep makes a collection for each combination" {
     plug_in swept 'echo "$3,$4" >>"$RUNS"; '"$COPY" 'command = ./run {red} {swept} {a} {b}' \
-        '[parameters]' 'a = 1' 'b = 1'
+        '[parameters]' 'a = 1' 'b = 1' '[types]' 'a = number'
     carry_out submit swept --sweep 'a=1, 2,2.0' --sweep b=5,6 "${TILES[0]}"
     prints '1,5 1,6 2,5 2,6 swept swept swept swept' runs
     assert_equal "$(tileorder results "$ID" | grep -cF "$(tilefind --product swept -p a=2 -p b=6)")" 1

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/cpu.h"
 #include "base/report.h"
 #include "base/text.h"
 #include "cluster/order/inbox.h"
@@ -12,13 +13,13 @@
 
 // Past either limit, missing products are queued unplanned, and workers find what they need.
 static const double MOST_PLANNING_SECONDS = 5;
-enum { MOST_GRAPH_JOBS = 50000 };
+enum { MOST_GRAPH_JOBS = 50000, GOALS_AT_ONCE = 16 };
 
 enum { COLUMN_PLACE, COLUMN_AWAITED, COLUMN_TILES, COLUMN_FINGERPRINT };
 
 // What the catalogue knows of a goal.
 typedef struct {
-    bool is_queued;
+    bool is_queued, is_made;
     size_t tiles;
     const char *fingerprint;
 } Standing;
@@ -46,6 +47,11 @@ void expansion_close(Expansion *expansion)
     json_decref(expansion->goals);
     json_decref(expansion->found);
     graph_free(&expansion->graph);
+}
+
+static bool is_watched(const Expansion *expansion)
+{
+    return !expansion->order && !expansion->preview;
 }
 
 static PGresult *survey(const Expansion *expansion, const json_t *lane, const Goals *goals,
@@ -90,6 +96,43 @@ static bool is_indexed(const Job *job, const Standing *standing)
                           tags_equal(job->provenance, TAG_FINGERPRINT, standing->fingerprint));
 }
 
+// A line in cron spends nearly all its time here, reading headers.
+static void find_made(const Batch *batch, const Goals *goals, Standing *standings)
+{
+    const Expansion *expansion = batch->expansion;
+    size_t checked = 0;
+#pragma omp parallel num_threads(expansion->order ? 1 : cpu_count())
+    {
+        Planner planner = {0};
+        Job *last = NULL;
+#pragma omp for schedule(dynamic, GOALS_AT_ONCE)
+        for (size_t i = 0; i < goals->count; i++) {
+            Subject subject;
+            TileError ignored;
+            if (standings[i].tiles == 0 ||
+                !subject_parse(&expansion->catalog->archive, goals->items[i].subject, false,
+                               &subject, &ignored))
+                continue;
+            Job *job = plan_job(&planner, batch->recipe, &subject, &ignored);
+            standings[i].is_made =
+                job && store_find(job, &ignored) && is_indexed(job, &standings[i]);
+            job_release(last);
+            last = job;
+            if (is_watched(expansion))
+                report_progress("products checked",
+                                __atomic_add_fetch(&checked, 1, __ATOMIC_RELAXED), 0);
+        }
+        job_release(last);
+        survey_close(&planner.survey);
+    }
+}
+
+static bool add_made(Batch *batch, const Goal *goal, TileError *error)
+{
+    batch->expansion->counts.made++;
+    return goals_add(&batch->made, goal->subject, goal->size, error);
+}
+
 static void count_to_make(const Batch *batch, const Goal *goal, const char *reason)
 {
     Expansion *expansion = batch->expansion;
@@ -127,10 +170,8 @@ static bool add_planned(Batch *batch, const Goal *goal, const Standing *standing
     Graph *graph = &batch->expansion->graph;
     TileError reason;
     bool is_fresh = store_find(job, &reason);
-    if (is_fresh && is_indexed(job, standing)) {
-        batch->expansion->counts.made++;
-        return goals_add(&batch->made, goal->subject, goal->size, error);
-    }
+    if (is_fresh && is_indexed(job, standing))
+        return add_made(batch, goal, error);
     count_to_make(batch, goal, is_fresh ? "it is made, but not in the index" : reason.message);
     if (!is_fresh && json_array_size(graph->jobs) < MOST_GRAPH_JOBS && graph_job_has_needs(job))
         return graph_add(graph, &batch->planner.survey, job, 0, batch->follows_cut, error);
@@ -153,6 +194,8 @@ static bool plan_goal(Batch *batch, const Goal *goal, const Standing *standing, 
 static bool add_goal(Batch *batch, const Goal *goal, const Standing *standing, TileError *error)
 {
     Expansion *expansion = batch->expansion;
+    if (standing->is_made)
+        return add_made(batch, goal, error);
     if (standing->is_queued && !batch->follows_cut) {
         expansion->counts.left++;
         return add_plain(batch, goal, error);
@@ -199,11 +242,13 @@ static bool add_batch(Batch batch, json_t *lane, const Goals *goals, TileError *
     PGresult *rows = survey(batch.expansion, lane, goals, error);
     Standing *standings = calloc(goals->count + 1, sizeof *standings);
     bool ok = rows && (standings || fail_memory(error));
-    if (ok)
+    if (ok) {
         read_standings(rows, standings);
+        find_made(&batch, goals, standings);
+    }
     for (size_t i = 0; ok && i < goals->count; i++) {
         ok = add_goal(&batch, &goals->items[i], &standings[i], error);
-        if (!batch.expansion->order && !batch.expansion->preview)
+        if (is_watched(batch.expansion))
             report_progress("jobs planned", i + 1, goals->count);
     }
     ok = ok && conclude(&batch, lane, error);
