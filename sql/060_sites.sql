@@ -23,7 +23,8 @@ CREATE TABLE site_link (
     is_backup boolean NOT NULL DEFAULT false,
     is_up boolean NOT NULL DEFAULT false,
     fault text, -- why the last delivery failed
-    heard timestamptz
+    heard timestamptz,
+    changed timestamptz -- when it last went up or down
 );
 
 -- Where the administrator lets a site's files come from.

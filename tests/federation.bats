@@ -149,14 +149,14 @@ tree_of() {
         eventually sees "$site" alive 'e1 e2 east w1 w2 west'
         eventually prints 'e1-east e2-east e2-w1 w1-west w2-west' tree_of "$site"
     done
-    # A link is given up at the fifth ping after the last answer; so no sooner than four periods.
+    # From the first neighbour that noticed, to the last change of any route. A period is a second.
     noticed=$(for site in east west; do
-        at "$site" sql "SELECT date_part('epoch', heard) + 4 FROM decitile.site_link WHERE site = 'centre'"
-    done | sort -n | tail -1)
+        at "$site" sql "SELECT date_part('epoch', changed) FROM decitile.site_link WHERE site = 'centre'"
+    done | sort -n | head -1)
     rejoined=$(for site in e1 e2 east w1 w2 west; do
         at "$site" sql "SELECT date_part('epoch', max(seen)) FROM decitile.site"
     done | sort -n | tail -1)
-    echo "# rejoined $(awk "BEGIN { print $rejoined - $noticed }") ping periods after the fourth missed ping" >&3
+    echo "# rejoined $(awk "BEGIN { print $rejoined - $noticed }") ping periods after noticing" >&3
     awk "BEGIN { exit !($rejoined - $noticed < 3) }"
 
     run --separate-stderr at e1 tilefind --federated

@@ -23,7 +23,8 @@ static const char STATE[] =
     "              WHERE advert IS NOT NULL))";
 
 static const char RECORD_LINK[] = "UPDATE site_link SET is_up = $2, fault = nullif($3, ''),"
-                                  " heard = CASE WHEN $4 THEN now() ELSE heard END WHERE site = $1";
+                                  " changed = CASE is_up WHEN $2 THEN changed ELSE now() END,"
+    " heard = CASE WHEN $4 THEN now() ELSE heard END WHERE site = $1";
 
 enum { MILLISECONDS = 1000 };
 
