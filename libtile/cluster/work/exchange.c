@@ -118,8 +118,14 @@ static void tell(const Worker *worker, const Task *task, const Result *result)
 {
     bool has_failed = result->outcome == OUTCOME_FAILED || result->outcome == OUTCOME_FULL;
     TileError line;
-    error_set(&line, "order %ld: %s/%s: %s", task->job.order, task->job.collection,
-              task->job.subject, has_failed ? result->log : OUTCOME_WORDS[result->outcome]);
+    const HeldJob *job = &task->job;
+    const char *word = has_failed && result->log ? result->log : OUTCOME_WORDS[result->outcome];
+    if (job->kind == LANE_EXPAND)
+        error_set(&line, "order %ld: its plan: %s", job->order, word);
+    else if (job->kind == LANE_CUT)
+        error_set(&line, "order %ld: the cut of %s: %s", job->order, job->subject, word);
+    else
+        error_set(&line, "order %ld: %s/%s: %s", job->order, job->collection, job->subject, word);
     // Whoever waits for one order reports its failures.
     if (has_failed && worker->options->order == 0)
         report_warning("%s", line.message);
