@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/report.h"
+#include "base/subcommand.h"
 #include "catalog/access.h"
 #include "catalog/admin.h"
 #include "catalog/dump.h"
@@ -185,19 +186,12 @@ static const Subcommand SUBCOMMANDS[] = {
 
 static const Subcommand *choose_subcommand(CliWords words, Call *call)
 {
-    if (words.count == 0)
-        cli_usage_error("no subcommand given");
-    for (const Subcommand *it = SUBCOMMANDS; it < SUBCOMMANDS + COUNT_OF(SUBCOMMANDS); it++) {
-        if (strcmp(it->name, words.items[0]) != 0)
-            continue;
-        if (words.count - 1 < it->fewest_words || words.count - 1 > it->most_words)
-            cli_usage_error("%s: wrong number of arguments", it->name);
-        call->first = words.count > 1 ? words.items[1] : NULL;
-        call->second = words.count > 2 ? words.items[2] : NULL;
-        return it;
-    }
-    // A URL given by mistake may hold a password.
-    cli_usage_error("%.*s: no such subcommand", (int)strcspn(words.items[0], ":="), words.items[0]);
+    const Subcommand *chosen = SUBCOMMAND_TAKE(&words, SUBCOMMANDS);
+    if (words.count < chosen->fewest_words || words.count > chosen->most_words)
+        cli_usage_error("%s: wrong number of arguments", chosen->name);
+    call->first = words.count > 0 ? words.items[0] : NULL;
+    call->second = words.count > 1 ? words.items[1] : NULL;
+    return chosen;
 }
 
 static const Subcommand *parse(Call *call, int argc, char **argv)
@@ -215,8 +209,8 @@ static const Subcommand *parse(Call *call, int argc, char **argv)
     const CliCommand command = {
         "init [--take-over]\nstart [--listen HOST:PORT] [--data DIR]\n"
         "stop | status | url | migrate\ndump [FILE] | restore [FILE]\nget [KEY] | set KEY VALUE\n"
-        "grant [--renew] reader|submitter|worker ROLE\nrevoke [reader|submitter|worker] "
-        "ROLE\nroles",
+        "grant [--renew] reader|submitter|worker ROLE\n"
+        "revoke [reader|submitter|worker] ROLE\nroles",
         "Looks after the catalogue. The archive's own needs no set-up: tools start it.", options};
     const Subcommand *chosen = choose_subcommand(cli_parse(&command, argc, argv), call);
     if ((call->listen || call->data) && chosen->run != run_start)
