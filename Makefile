@@ -40,7 +40,7 @@ SHARED_DATA := $(patsubst share/%,$(BUILD)/share/decitile/%,$(wildcard share/*))
 all: $(TOOLS) $(MANUAL_PAGES) $(SHARED_DATA)
 test-programs: all $(UNIT_TESTS)
 
-# Rules that belong to one part of the tree.
+# Rules that belong to one part of the tree. They add what C files include to $(GENERATED).
 -include $(wildcard libtile/*/rules.mk libtile/cluster/*/rules.mk algorithms/rules.mk tests/*/rules.mk)
 include packaging/rules.mk
 
@@ -93,7 +93,7 @@ bench:
 	+@$(SUBMAKE) test-programs
 	@tests/bench/run $(BENCHES)
 
-lint: $(MIGRATIONS)
+lint: $(GENERATED)
 	@scripts/install-packages build test lint
 	+@$(SUBMAKE) lint-files
 

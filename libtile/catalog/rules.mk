@@ -1,5 +1,6 @@
 # The migrations are compiled in, as one C string each, in the order of their numbers.
 MIGRATIONS := $(BUILD)/obj/sql/migrations.inc
+GENERATED += $(MIGRATIONS)
 INCLUDES += -I$(BUILD)/obj/sql
 
 # The folder is named so that a renamed or removed file counts as a change.

@@ -1,6 +1,7 @@
 # Each query is compiled in, as one C string.
 STAT_QUERIES := $(patsubst libtile/cluster/stat/%,$(BUILD)/obj/stat/%.inc,\
 	$(wildcard libtile/cluster/stat/queries/*.sql))
+GENERATED += $(STAT_QUERIES)
 INCLUDES += -I$(BUILD)/obj/stat
 
 $(BUILD)/obj/stat/%.inc: libtile/cluster/stat/%
