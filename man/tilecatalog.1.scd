@@ -54,8 +54,8 @@ user.
 	data/server.crt and data/server.key, which it makes if there are none.
 
 	*--data* keeps the server in _DIR_ from now on, for an archive on network
-	storage. _DIR_ must be new or empty. The settings, orders and roles move, and the index is
-	rebuilt from the archive.
+	storage. _DIR_ must be new or empty. The settings, orders and roles move, and the
+	index is rebuilt from the archive.
 
 *stop*
 	Disconnect its clients and stop it. Tools then start it on demand again,
