@@ -23,8 +23,9 @@ teardown_file() {
     rm -rf "$OPEN"
 }
 
-@test "installed from a clone, it runs the main job with the source gone" {
+@test "installed from a clone, it runs the main job and the cluster's tools with the source gone" {
     main_job "$OPEN/$ODD_PREFIX"
+    cluster_job "$OPEN/$ODD_PREFIX"
 }
 
 @test "the Debian package's files run the main job with the source gone" {

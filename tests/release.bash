@@ -27,13 +27,17 @@ clone_tree() {
     rm -rf "$1.git"
 }
 
-# main_job PREFIX: an ordinary user goes from a package to a picture of leaf area.
+# as_user PREFIX < SCRIPT: an ordinary user runs it in $OPEN/home, and cannot see the checkout.
+as_user() {
+    "$ROOT/tests/support/isolated" "$OPEN/home" env PATH="$1/bin:/usr/bin" TILE_ARCHIVE="$OPEN/home/archive" \
+        bash -eo pipefail -c "((EUID != 0)); $(cat)" </dev/null
+}
+
+# main_job PREFIX: from a package to a picture of leaf area.
 main_job() {
-    local home=$BATS_TEST_NUMBER-home
-    "$ROOT/scripts/make-demo-scene" "$OPEN/$home" --size 300x300
-    cat >"$OPEN/$home/job" <<'JOB'
-((EUID != 0))
-export TILE_ARCHIVE=$PWD/archive
+    rm -rf "${OPEN:?}/home"
+    "$ROOT/scripts/make-demo-scene" "$OPEN/home" --size 300x300
+    as_user "$1" <<'JOB'
 tilecut --height 0 GF1_WFV3_*.tar.gz | tileindex
 tilegrid cover -l 8 --bbox 88.8,23.8,88.9,23.9 --format geojson >area.geojson
 tilefind --region area.geojson --from 2020-05 | tilerun lai | tileindex
@@ -41,8 +45,33 @@ tilefind --product lai -b lai | tilemosaic -o lai.png
 tilefind --product lai -b lai | tilesample --point 88.98,23.9 >lai.csv
 tilecatalog stop
 JOB
-    "$ROOT/tests/support/isolated" "$OPEN/$home" env PATH="$1/bin:/usr/bin" bash -eo pipefail job
-    assert_equal "$(head -c 4 "$OPEN/$home/lai.png" | tail -c 3)" PNG
+    assert_equal "$(head -c 4 "$OPEN/home/lai.png" | tail -c 3)" PNG
     python3 -c 'import csv, sys; [row] = csv.DictReader(sys.stdin); assert 0 < float(row["value"]) < 8, row' \
-        <"$OPEN/$home/lai.csv"
+        <"$OPEN/home/lai.csv"
+}
+
+# cluster_job PREFIX: after main_job, each cluster tool does something that needs an installed file.
+cluster_job() {
+    as_user "$1" <<'JOB'
+tilecatalog start --listen 127.0.0.1:5433
+tilecatalog set busy 100
+id=$(tileorder submit ndvi)
+tilescale --backend local --once
+timeout 120 tileorder wait "$id"
+tileorder results "$id" >ordered
+
+exec 5< <(exec tilestat --serve 8080)
+read -r address <&5
+curl -sSf "$address" >page.html
+tilesim mixed-cluster --format json >simulated.json
+
+tilecatalog set site here
+tilesite run &
+until tilefind --fetch --product ndvi >found; do ((SECONDS < 200)); sleep 0.1; done
+JOB
+    cd "$OPEN/home" || return
+    assert_regex "$(<ordered)" '/ndvi-1/.*-ndvi.tif$'
+    diff ordered found
+    cmp page.html "$ROOT/share/web/index.html"
+    assert_equal "$(jq .failed simulated.json)" 0
 }

@@ -35,6 +35,8 @@ teardown() {
     assert_equal "$(dpkg --verify decitile | grep -v '^missing .* /usr/share/\(man\|doc\)/')" ""
     pkg-config --exists libtile
     main_job /usr
+    cluster_job /usr
+    cd "$BATS_TEST_TMPDIR"
     as_root dpkg --remove decitile
     assert_equal "$(find /usr/{bin,include,lib,share} -maxdepth 2 -name decitile -o -name tilecut -o -name 'libtile.*')" ""
 }
