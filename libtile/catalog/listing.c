@@ -104,11 +104,6 @@ static bool print_tile(Listing *listing, const Found *tile, TileError *error)
                       tile->path);
 }
 
-const char *listing_columns(ListingFormat format)
-{
-    return format == LISTING_PATHS ? ENTRY_KEY : FOUND_COLUMNS;
-}
-
 static bool locate(const Listing *listing, Found *tile, TileError *error)
 {
     char name[TILE_TEXT_SIZE];
@@ -162,8 +157,9 @@ bool listing_print(Catalog *catalog, const Filter *filter, ListingFormat format,
     Database *database = &catalog->database;
     Printing printing = {.listing = {&catalog->archive, .format = format, .stream = stream}};
     Search *search = &printing.search;
+    const char *columns = format == LISTING_PATHS ? ENTRY_KEY : FOUND_COLUMNS;
     bool ok =
-        search_prepare(database, filter, listing_columns(format), search, error) &&
+        search_prepare(database, filter, columns, search, error) &&
         sql_stream(database, search->query, search_values(search), print_rows, &printing, error);
     search_free(search);
     return listing_finish(&printing.listing, ok, error);

@@ -36,10 +36,9 @@ typedef struct {
     TileName item_name;
 } Listing;
 
-// What the rows must have.
-const char *listing_columns(ListingFormat format);
-
 MUST_CHECK bool listing_turn_to(Listing *listing, const char *site, TileError *error);
+
+// The rows have FOUND_COLUMNS; for paths, ENTRY_KEY is enough.
 MUST_CHECK bool listing_add_rows(Listing *listing, const char *collection, const PGresult *rows,
                                  TileError *error);
 
