@@ -80,7 +80,8 @@ user.
 *dump* [_FILE_]
 	Write the index, the settings, the orders and the roles, as they are at one
 	moment, to _FILE_ or standard output. Other tools can go on working. It holds
-	hashes of the roles' passwords.
+	hashes of the roles' passwords, and the passwords for other sites, so only its
+	owner may read _FILE_.
 
 *restore* [_FILE_]
 	Replace them by a dump from _FILE_ or standard input, wholly or not at all. The

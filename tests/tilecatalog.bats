@@ -44,7 +44,8 @@ use_shared_database() {
 
 @test "a dump brings back the index and the settings, in any catalogue of the archive" {
     tilecatalog set lease 42
-    tilecatalog dump saved.sql
+    (umask 0 && tilecatalog dump saved.sql)
+    prints 600 stat -c %a saved.sql
     tilecatalog set lease 7
     sql "DELETE FROM tile"
     sed 's/$/\r/' saved.sql | tilecatalog restore

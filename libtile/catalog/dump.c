@@ -1,5 +1,6 @@
 #include "catalog/dump.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,11 +57,17 @@ bool dump_write(Database *database, DumpExtent extent, FILE *stream, TileError *
     return sql_end_transaction(database, ok, error);
 }
 
+// For the owner alone, since a dump holds the passwords for other sites.
 static bool write_file(Database *database, DumpExtent extent, const char *path, TileError *error)
 {
-    FILE *stream = fopen(path, "we");
-    if (!stream)
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0)
         return fail_errno(error, "%s", path);
+    FILE *stream = fdopen(file, "w");
+    if (!stream) {
+        close(file);
+        return fail_memory(error);
+    }
     bool ok = dump_write(database, extent, stream, error);
     if ((ferror(stream) | fclose(stream)) && ok)
         return fail_errno(error, "%s", path);
