@@ -474,6 +474,15 @@ order_cut() {
     assert_output $'node 7|{gpu,ssd,big}|0.25|3|2147483648|t|t\nslurm|{}|0|1|536870912|t|t'
 }
 
+@test "with its standard streams closed, it prints into no file of the archive" {
+    plug_in muted "$COPY"
+    submit muted
+    local status=0
+    tilework --until-empty -v <&- >&- 2>&- 3>&- || status=$?
+    cmp archive/archive.ini "$BATS_FILE_TMPDIR/untouched/archive.ini"
+    assert_equal "$status $(order_field "$ORDER" state)" "1 done"
+}
+
 @test "wrong usage, and a setup that cannot work" {
     for options in '-j 0' '--memory lots' '--cost -1' '--idle-exit soon' '--time-limit 0' \
         '--name=' $'--name=\xff' $'--tags=\xff' ndvi; do

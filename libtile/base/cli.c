@@ -2,12 +2,14 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/cpu.h"
@@ -118,8 +120,19 @@ static void take_key(const CliCommand *command, int key, const char *word)
     }
 }
 
+// Or the next file to be opened would take a closed stream's number, and its output. Opened the
+// wrong way round, the stand-in fails as the closed stream would.
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            _exit(EXIT_FAILED);
+}
+
 CliWords cli_parse(const CliCommand *command, int argc, char **argv)
 {
+    occupy_closed_streams();
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
     struct option names[MOST_OPTIONS + 3] = {0};
