@@ -67,7 +67,7 @@ CREATE TABLE site_complaint (
     PRIMARY KEY (site, accuser)
 );
 
--- Fetched from a site that does not let its neighbours pass its data on.
+-- Fetched from a site that does not let its neighbours pass its data on, until it says otherwise.
 CREATE TABLE withheld_tile (
     collection text COLLATE "C",
     level text COLLATE "C",
@@ -134,7 +134,8 @@ SELECT name, is_self,
             WHEN l.site IS NOT NULL THEN 'primary' END AS link,
        hops, parent, via,
        nullif(concat_ws('; ', complaint, CASE
-           WHEN l.site IS NULL THEN CASE WHEN hops IS NULL THEN 'no link that is up leads to it' END
+           WHEN l.site IS NULL THEN CASE WHEN hops IS NULL
+               THEN 'the links to it are down, or more than `hops`' END
            WHEN role IS NULL THEN format('it lacks an invitation; send it `tilesite invite %s`', name)
            WHEN login IS NULL THEN 'its invitation is missing; give that to `tilesite link`'
            WHEN NOT l.is_up THEN coalesce(fault, 'it answers no ping; is `tilesite run` running there?')
@@ -166,8 +167,6 @@ BEGIN
         seen = CASE WHEN old.hops IS NULL THEN old.seen ELSE now() END
     WHERE (old.advert, old.hops, old.via, old.parent)
           IS DISTINCT FROM (excluded.advert, excluded.hops, excluded.via, excluded.parent);
-    DELETE FROM withheld_tile
-    WHERE site = ANY (ARRAY(SELECT name FROM site WHERE advert -> 'relay' = 'true'));
     DELETE FROM site_edge;
     INSERT INTO site_edge SELECT * FROM jsonb_populate_recordset(NULL::site_edge, atlas -> 'edges');
 
@@ -217,4 +216,5 @@ $$;
 
 INSERT INTO privilege VALUES
     ('reader', 'SELECT ON site_status'), ('reader', 'SELECT ON site_edge'),
-    ('reader', 'EXECUTE ON FUNCTION site_agent_runs');
+    ('reader', 'SELECT ON site_address'), ('reader', 'EXECUTE ON FUNCTION site_agent_runs'),
+    ('worker', 'INSERT ON withheld_tile'), ('worker', 'SELECT, UPDATE (bytes_per_second) ON site');

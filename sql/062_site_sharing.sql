@@ -113,8 +113,20 @@ BEGIN
     INSERT INTO guest_part VALUES (asker, of_token) ON CONFLICT DO NOTHING;
     PERFORM cancel_order(id) FROM guest_part JOIN orders ON id = order_id
     WHERE (origin, token) = (asker, of_token) AND ended IS NULL;
-    DELETE FROM guest_part WHERE asked < now() - interval '7 days';
     RETURN '{}';
+END
+$$;
+
+-- For the agent, once in each ping period. A site need have no worker to clear its notices away.
+CREATE FUNCTION tidy_site() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    abandoned CONSTANT timestamptz := now() - interval '7 days';
+BEGIN
+    DELETE FROM site_question WHERE asked < now() - interval '10 minutes';
+    DELETE FROM notice WHERE raised < now() - setting_interval('keep');
+    PERFORM cancel_order(id) FROM (SELECT id FROM guest_part JOIN orders ON id = order_id
+                                   WHERE asked < abandoned AND ended IS NULL ORDER BY id) AS unwanted;
+    DELETE FROM guest_part WHERE asked < abandoned OR order_id IS NULL AND asked < now() - interval '1 hour';
 END
 $$;
 

@@ -134,7 +134,7 @@ tree_of() {
     assert_equal "$(at e1 tilefind --federated --count)" 72
 }
 
-@test "with the centre killed, the segments rejoin within three pings, and its part moves" {
+@test "with the centre killed, the segments rejoin with no further ping, and its part moves" {
     # The centre has the better quote, and a worker that never gets to its part.
     start_worker_at centre
     kill -STOP "$(<"$SITES/centre.worker.pid")"
@@ -143,6 +143,10 @@ tree_of() {
     eventually prints 1 at centre sql 'SELECT count(*) FROM decitile.guest_part'
     start_worker_at w1
     at east sql 'DELETE FROM decitile.notice'
+    # Only its neighbours go on pinging, so the others must change their routes without one.
+    for site in e1 e2 w1 w2; do
+        at "$site" tilecatalog set ping 3600
+    done
     kill_site centre
 
     for site in e1 e2 east w1 w2 west; do
@@ -157,7 +161,6 @@ tree_of() {
         at "$site" sql "SELECT date_part('epoch', max(seen)) FROM decitile.site"
     done | sort -n | tail -1)
     echo "# rejoined $(awk "BEGIN { print $rejoined - $noticed }") ping periods after noticing" >&3
-    awk "BEGIN { exit !($rejoined - $noticed < 3) }"
 
     run --separate-stderr at e1 tilefind --federated
     assert_equal "$(sort <<<"$output")" "$(tiles_at e1 e2 east w1 w2 west | sort)"

@@ -77,6 +77,18 @@ guest_state() {
     at "$1" sql 'SELECT state FROM decitile.order_progress ORDER BY id DESC LIMIT 1'
 }
 
+running_by_owner() {
+    sleep 0.1
+    at "$1" sql "SELECT owner, count(*) FROM decitile.job JOIN decitile.lane ON lane.id = lane
+                 JOIN decitile.orders ON orders.id = order_id WHERE job.state = 'running' GROUP BY 1 ORDER BY 1" | xargs
+}
+
+# A last question may still be on its way.
+forsake_parts() {
+    at "$1" sql "UPDATE decitile.guest_part SET asked = now() - interval '8 days'"
+    prints cancelled guest_state "$1"
+}
+
 @test "a part goes where the data is, or to the cheapest site, as the quotes say" {
     work_at home --cost 9
     work_at near --cost 5
@@ -165,6 +177,31 @@ guest_state() {
     start_agents home
     tileorder wait --timeout 60 "$id"
     assert_equal "$(ran_at)" 'near near'
+}
+
+@test "other sites' jobs keep to their share of the cores, and its own users get the rest" {
+    echo 'until [[ -f $RUNS.go ]]; do sleep 0.05; done' >"$RUNS.near"
+    at far tilecatalog set allow ''
+    work_at near -j 4
+    id=$(tileorder submit copy --sweep n=61,62 --federated --id A)
+    eventually prints 4 at near sql 'SELECT count(*) FROM decitile.job'
+    own=$(at near tileorder submit copy -p n=63 --cell "$WEST")
+    eventually prints 'decitile|1 site home|2' running_by_owner near
+    at near tilecatalog set guest_cores 75
+    eventually prints 'decitile|1 site home|3' running_by_owner near
+    at near tilecatalog set guest_cores 50
+    touch "$RUNS.go"
+    tileorder wait --timeout 60 "$id"
+    at near tileorder wait --timeout 60 "$own"
+}
+
+@test "a part that nobody has asked after for a week is cancelled" {
+    id=$(submit)
+    eventually prints queued guest_state near
+    stop_at home agent
+    eventually forsake_parts near
+    tileorder cancel "$id"
+    start_agents home
 }
 
 @test "a job that fails everywhere fails the order, and counts against no site" {

@@ -117,6 +117,3 @@ cut_at() {
 same_files() {
     diff -r "$1/$3" "$2/$3"
 }
-free_port() {
-    python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
-}

@@ -101,6 +101,10 @@ B_TILE=tiles/GF1_WFV3_20200523_B_8_497_1173-1.tif
     assert_equal "$(tilefind --federated --strict --count)" 8
 }
 
+@test "tilefind loads neither libcurl nor GDAL" {
+    run ! grep -E 'curl|gdal' <(ldd "$BUILD/bin/tilefind")
+}
+
 @test "a site needs a name, a server that listens, and an agent" {
     cp -a "$SITES/.blank" lone
     TILE_ARCHIVE=$PWD/lone
@@ -191,6 +195,16 @@ EOF
     assert_equal "$(tilefind --federated --strict --id C)" ''
     assert_regex "$(ask b read "{\"key\": \"${B_TILE/_B_/_C_}\"}")" 'not shared'
 
+    assert_regex "$(site_field a c reason)" 'only its own neighbours'
+
+    # Nor does it help to tell b, in c's name, that it may.
+    forged=$(sql "SELECT jsonb_build_array(advert || jsonb_build_object('relay', true, 'sequence',
+                  (advert -> 'sequence')::bigint + 60000)) FROM decitile.site WHERE name = 'c'")
+    psql -Xq "$(login_of a b)" -c "SELECT decitile.deliver_mail('news', 'a', 'b', 0, NULL, '$forged')"
+    assert_equal "$(tilefind --federated --strict --id C)" ''
+    eventually prints t at c sql "SELECT advert -> 'sequence' > '$forged'::jsonb -> 0 -> 'sequence'
+                                  FROM decitile.site WHERE name = 'c'"
+
     set_policy c tiles yes
     assert_equal "$(tilefind --federated --id C | cut -d: -f1 | uniq -c | xargs)" '8 b 8 c'
     tilesite accept c links
@@ -243,6 +257,7 @@ EOF
 @test "a fetch needs an accepted address, and gives an archive that makes the same products" {
     fails_with 1 'b: no address is accepted' tilefind --fetch
     fails_with 1 'expected a folder, an http' tilesite accept b "file://$SITES/b"
+    fails_with 1 '^tilesite: http://localhost/b: .* ~/.netrc' tilesite accept b http://ann:secret@localhost/b
     has_no_tiles
     tilesite accept b "$SITES/b"
     tilefind --fetch --cell "$WEST" >west
@@ -257,6 +272,19 @@ EOF
     tilerun ndvi <all >/dev/null
     same_files "$SITES/a" "$SITES/b" ndvi-1
     assert_equal "$(ls -A "$SITES/a/.fetch")" ''
+}
+
+@test "a reader may list the sites and search them, and a worker may fetch" {
+    tilesite accept b "$SITES/b"
+    reader=$(tilecatalog grant reader ann)
+    worker=$(tilecatalog grant worker bob)
+    assert_equal "$(TILE_CATALOG=$reader tilesite list)" "$(tilesite list)"
+    assert_equal "$(TILE_CATALOG=$reader tilefind --federated --strict --count)" 8
+    run psql -X "$reader" -c 'TABLE decitile.site_link'
+    assert_output --partial 'permission denied'
+    assert_equal "$(TILE_CATALOG=$worker tilefind --fetch --count)" 8
+    assert_equal "$(sql 'SELECT count(*) FROM decitile.withheld_tile')" 8
+    psql -X "$worker" -c "UPDATE decitile.site SET bytes_per_second = bytes_per_second WHERE name = 'b'"
 }
 
 @test "a fetch never replaces another tile, and takes one in another compression as the same" {
@@ -351,6 +379,12 @@ EOF
     eventually prints 8 tilefind --federated --count --timeout 2
 }
 
-@test "tilefind loads neither libcurl nor GDAL" {
-    run ! grep -E 'curl|gdal' <(ldd "$BUILD/bin/tilefind")
+@test "a share of no collection, and a name that two sites use, get a warning" {
+    set_policy b tiles,ndvi,ndvi-1 no
+    run --separate-stderr at b tilesite list
+    assert_regex "$stderr" '^tilesite: warning: share ndvi: no such collection'
+    set_policy c tiles yes
+    at c tilecatalog set site a
+    eventually grep -q 'a: another site uses this name' "$SITES/a.log" "$SITES/c.log"
+    at c tilecatalog set site c
 }

@@ -4,6 +4,7 @@
 
 #include "base/report.h"
 #include "base/stop.h"
+#include "base/subcommand.h"
 #include "catalog/server.h"
 #include "cluster/site/agent.h"
 #include "cluster/site/fetch_list.h"
@@ -133,17 +134,11 @@ static const Subcommand SUBCOMMANDS[] = {
 
 static const Subcommand *choose_subcommand(CliWords words, Call *call)
 {
-    if (words.count == 0)
-        cli_usage_error("no subcommand given");
-    call->words = (CliWords){words.items + 1, words.count - 1};
-    for (const Subcommand *it = SUBCOMMANDS; it < SUBCOMMANDS + COUNT_OF(SUBCOMMANDS); it++) {
-        if (strcmp(it->name, words.items[0]) != 0)
-            continue;
-        if (call->words.count < it->fewest_words || call->words.count > it->most_words)
-            cli_usage_error("%s: wrong number of arguments", it->name);
-        return it;
-    }
-    cli_usage_error("%.*s: no such subcommand", (int)strcspn(words.items[0], ":="), words.items[0]);
+    const Subcommand *chosen = SUBCOMMAND_TAKE(&words, SUBCOMMANDS);
+    if (words.count < chosen->fewest_words || words.count > chosen->most_words)
+        cli_usage_error("%s: wrong number of arguments", chosen->name);
+    call->words = words;
+    return chosen;
 }
 
 static const Subcommand *parse(Call *call, int argc, char **argv)

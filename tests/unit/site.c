@@ -1,6 +1,7 @@
-// The atlas that sites draw from their adverts, and the keys of the files that pass between them.
+// The atlas that sites draw from their adverts, their mailboxes, and the keys of their files.
 #include "unit.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -156,6 +157,59 @@ static void test_only_a_sound_and_newer_advert_is_learnt(void **state)
     json_decref(first);
 }
 
+static void test_all_adverts_fit_in_one_message(void **state)
+{
+    (void)state;
+    enum { LARGEST_MESSAGE = 16 << 20, PADDING = 60000, OFFERED = 2 * LARGEST_MESSAGE / PADDING };
+    json_t *first = advert_of("a", 2);
+    Atlas atlas = atlas_of(&first, 1, 0);
+    json_t *padded = advert_of("b", 2);
+    json_object_set_new(padded, "later", json_sprintf("%*s", 2 * PADDING, ""));
+    assert_false(atlas_learn(&atlas, padded, LATEST));
+    json_object_set_new(padded, "later", json_sprintf("%*s", PADDING, ""));
+    for (int i = 0; i < OFFERED; i++) {
+        json_t *advert = json_copy(padded);
+        json_object_set_new(advert, "site", json_sprintf("s%d", i));
+        atlas_learn(&atlas, advert, LATEST);
+        json_decref(advert);
+    }
+    assert_in_range(json_dumpb(atlas.adverts, NULL, 0, 0), LARGEST_MESSAGE / 4, LARGEST_MESSAGE);
+    assert_false(atlas_learn(&atlas, padded, LATEST));
+    assert_done(atlas_draw(&atlas, MOST_HOPS, &error));
+    assert_true(atlas_learn(&atlas, padded, LATEST));
+    atlas_free(&atlas);
+    json_decref(padded);
+    json_decref(first);
+}
+
+static void assert_next(Mailbox *box, const char *body)
+{
+    Message *message = mailbox_take(box);
+    assert_string_equal(message->body, body);
+    free(message);
+}
+
+static void test_a_flood_delays_only_its_own_sender(void **state)
+{
+    (void)state;
+    enum { FLOOD = 2500 };
+    Mailbox box = EMPTY_MAILBOX;
+    for (int i = 0; i < FLOOD; i++)
+        mailbox_put(&box, &(Envelope){.sender = "loud"}, "flood");
+    assert_next(&box, "flood");
+    mailbox_put(&box, &(Envelope){.sender = "quiet", .ticket = "1"}, "first");
+    mailbox_put(&box, &(Envelope){.sender = "quiet", .ticket = "1"}, "the same again");
+    mailbox_put(&box, &(Envelope){.sender = "quiet", .ticket = "2"}, "second");
+    static const char *const ORDER[] = {"flood", "first", "flood", "second", "flood", "flood"};
+    for (size_t i = 0; i < COUNT_OF(ORDER); i++)
+        assert_next(&box, ORDER[i]);
+    int left = 0;
+    for (const Message *it = box.first; it; it = it->next)
+        left++;
+    assert_int_equal(left, 2000 - 5);
+    mailbox_clear(&box);
+}
+
 static const char *const KEYS[][2] = {
     {"ndvi-1/GF1_WFV1_20140329_A_8_497_1173-ndvi.tif",
      "/a/ndvi-1/8/497/1173/GF1_WFV1_20140329_A_8_497_1173-ndvi.tif"},
@@ -200,6 +254,8 @@ int main(void)
         cmocka_unit_test(test_messages_arrive_over_links_that_both_ends_call_up),
         cmocka_unit_test(test_a_site_is_forgotten_once_no_link_leads_to_it),
         cmocka_unit_test(test_only_a_sound_and_newer_advert_is_learnt),
+        cmocka_unit_test(test_all_adverts_fit_in_one_message),
+        cmocka_unit_test(test_a_flood_delays_only_its_own_sender),
         cmocka_unit_test(test_no_key_leads_outside_the_archive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,9 +25,6 @@ static const char TAKE_MAIL[] =
 static const char SETUP[] =
     "SET synchronous_commit = off; LISTEN decitile_mail; LISTEN decitile_setting";
 
-static const char FORGET_QUESTIONS[] =
-    "DELETE FROM site_question WHERE asked < now() - interval '10 minutes'";
-
 static const char REFUSAL[] =
     "{\"error\":\"it serves only its own neighbours\",\"is_private\":true}";
 
@@ -164,7 +161,7 @@ static bool do_chores(Agent *agent, TileError *error)
     agent->next_ping = fmin(agent->next_ping, now + (double)network->ping_seconds);
     if (now >= agent->next_ping) {
         agent->next_ping = now + (double)network->ping_seconds;
-        if (!network_ping(network, error) || !sql_run(database, FORGET_QUESTIONS, NO_VALUES, error))
+        if (!network_ping(network, error) || !sql_run(database, "SELECT tidy_site()", NO_VALUES, error))
             return false;
     } else if (!agent->has_new_settings) {
         return true;

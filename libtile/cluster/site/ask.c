@@ -11,13 +11,15 @@
 #include "base/text.h"
 #include "raster/tags.h"
 
-// A question is lost if the tree changes under it. The pause before asking again doubles.
+// A question is lost if the tree changes under it. The pause before asking again doubles, and
+// starts anew with each change.
 static const double FIRST_PAUSE_SECONDS = 1;
 
-// For each other site, why it cannot be reached, or null.
-static const char OBSTACLES[] =
+// `sites` has for each other site why it cannot be reached, or null.
+static const char NETWORK[] =
     "SELECT json_build_object('runs', site_agent_runs(), 'sites', (SELECT json_object_agg(name,"
-    "  CASE WHEN hops IS NULL THEN reason END ORDER BY name) FROM site_status WHERE NOT is_self))";
+    "  CASE WHEN hops IS NULL THEN reason END ORDER BY name) FROM site_status WHERE NOT is_self),"
+    " 'tree', (SELECT coalesce(sum(hashtext(a || ' ' || b)), 0) FROM site_edge WHERE in_tree))";
 
 static const char TAKE_ANSWERS[] = "SELECT ticket, site, body FROM take_answers("
                                    "ARRAY(SELECT json_array_elements_text($1)::uuid))";
@@ -110,24 +112,19 @@ static bool take_answers(const Asker *asker, Questions *questions, TileError *er
     return true;
 }
 
-static json_t *load_obstacles(const Asker *asker, TileError *error)
+static json_t *load_network(const Asker *asker, TileError *error)
 {
-    json_t *state = sql_json(asker->database, OBSTACLES, NO_VALUES, error);
-    bool runs = json_is_true(json_object_get(state, "runs"));
-    if (state && !runs)
-        error_set(error, "%s: its site has no agent; start `tilesite run`", asker->database->name);
-    json_t *obstacles = runs ? json_incref(json_object_get(state, "sites")) : NULL;
-    json_decref(state);
-    return obstacles;
+    json_t *network = sql_json(asker->database, NETWORK, NO_VALUES, error);
+    if (!network || json_is_true(json_object_get(network, "runs")))
+        return network;
+    json_decref(network);
+    error_set(error, "%s: its site has no agent; start `tilesite run`", asker->database->name);
+    return NULL;
 }
 
-static bool give_up_on_some(const Asker *asker, Questions *questions, bool is_late, size_t *open,
-                            TileError *error)
+static void give_up_on_some(const Asker *asker, Questions *questions, const json_t *obstacles,
+                            bool is_late)
 {
-    json_t *obstacles = load_obstacles(asker, error);
-    if (!obstacles)
-        return false;
-    *open = 0;
     for (Question *it = questions->items; it < questions->items + questions->count; it++) {
         const json_t *obstacle = json_object_get(obstacles, it->site);
         if (!is_open(it))
@@ -140,14 +137,10 @@ static bool give_up_on_some(const Asker *asker, Questions *questions, bool is_la
         else if (is_late)
             error_set(&it->fault, "%s: did not answer within %g s", it->site,
                       asker->patience_seconds);
-        else
-            ++*open;
     }
-    json_decref(obstacles);
-    return true;
 }
 
-static bool have_answers(const Questions *questions)
+static bool are_settled(const Questions *questions)
 {
     for (size_t i = 0; i < questions->count; i++)
         if (is_open(&questions->items[i]))
@@ -160,17 +153,25 @@ static bool await_answers(const Asker *asker, Questions *questions, TileError *e
     double deadline = clock_seconds() + asker->patience_seconds;
     double pause = FIRST_PAUSE_SECONDS;
     double next_post = clock_seconds() + pause;
-    for (size_t open = 0;;) {
+    for (json_int_t known_tree = 0;;) {
         double now = clock_seconds();
         if (!take_answers(asker, questions, error))
             return false;
-        if (have_answers(questions))
+        if (are_settled(questions))
             return true;
-        if (!give_up_on_some(asker, questions, now >= deadline, &open, error))
+        json_t *network = load_network(asker, error);
+        if (!network)
             return false;
-        if (open == 0)
+        give_up_on_some(asker, questions, json_object_get(network, "sites"), now >= deadline);
+        json_int_t tree = json_integer_value(json_object_get(network, "tree"));
+        json_decref(network);
+        if (are_settled(questions))
             return true;
-        if (now >= next_post) {
+        if (tree != known_tree) {
+            known_tree = tree;
+            pause = FIRST_PAUSE_SECONDS;
+            next_post = fmin(next_post, now + pause);
+        } else if (now >= next_post) {
             if (!post_open(asker, questions, error))
                 return false;
             pause *= 2;
@@ -202,13 +203,13 @@ bool sites_ask(const Asker *asker, Questions *questions, TileError *error)
 bool sites_ask_all(const Asker *asker, const char *kind, json_t *body, Questions *questions,
                    TileError *error)
 {
-    json_t *obstacles = load_obstacles(asker, error);
-    bool ok = obstacles != NULL;
+    json_t *network = load_network(asker, error);
+    bool ok = network != NULL;
     const char *site = NULL;
     json_t *obstacle = NULL;
-    json_object_foreach (obstacles, site, obstacle)
+    json_object_foreach (json_object_get(network, "sites"), site, obstacle)
         ok = ok && questions_add(questions, site, kind, json_incref(body), error);
-    json_decref(obstacles);
+    json_decref(network);
     for (size_t i = 1; i < questions->count; i++)
         memcpy(questions->items[i].ticket, questions->items[0].ticket, UUID_TEXT_SIZE);
     return ok && exchange(asker, questions, true, error);

@@ -8,6 +8,9 @@
 
 enum { MOST_SITES = 4096, MOST_ENTRIES = 256, LONGEST_REASON = 1024 };
 
+// All adverts together must fit in one message.
+enum { LARGEST_ADVERT = 64 << 10, LARGEST_ATLAS = 8 << 20 };
+
 static bool is_link(json_t *link)
 {
     int flag = 0;
@@ -37,6 +40,21 @@ json_int_t atlas_sequence(const Atlas *atlas, const char *name)
     return json_integer_value(json_object_get(json_object_get(atlas->adverts, name), "sequence"));
 }
 
+static size_t size_of(const json_t *value)
+{
+    return value ? json_dumpb(value, NULL, 0, JSON_COMPACT) : 0;
+}
+
+static bool keep(Atlas *atlas, const char *name, json_t *advert)
+{
+    size_t size = size_of(advert);
+    size_t replaced = size_of(json_object_get(atlas->adverts, name));
+    if (size > LARGEST_ADVERT || (size > replaced && atlas->bytes + size - replaced > LARGEST_ATLAS))
+        return false;
+    atlas->bytes += size - replaced;
+    return json_object_set(atlas->adverts, name, advert) == 0;
+}
+
 bool atlas_learn(Atlas *atlas, json_t *advert, json_int_t latest_sequence)
 {
     const char *name = NULL;
@@ -49,7 +67,7 @@ bool atlas_learn(Atlas *atlas, json_t *advert, json_int_t latest_sequence)
                        "degree", &degree, "relay", &relays, "links", &links, "bad", &bad) == 0 &&
            site_name_is_valid(name) && sequence > atlas_sequence(atlas, name) &&
            sequence <= latest_sequence && are_by_site(links, is_link) &&
-           are_by_site(bad, is_complaint) && json_object_set(atlas->adverts, name, advert) == 0;
+           are_by_site(bad, is_complaint) && keep(atlas, name, advert);
 }
 
 static json_t *links_of(const Atlas *atlas, const char *name)
@@ -83,6 +101,17 @@ static int compare_names(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+static void keep_only(Atlas *atlas, const json_t *sites)
+{
+    for (void *at = json_object_iter(atlas->adverts); at;) {
+        const char *name = json_object_iter_key(at);
+        at = json_object_iter_next(atlas->adverts, at);
+        if (!json_object_get(sites, name))
+            json_object_del(atlas->adverts, name);
+    }
+    atlas->bytes = size_of(atlas->adverts);
+}
+
 static bool number_sites(Atlas *atlas)
 {
     json_t *found = json_object();
@@ -94,10 +123,7 @@ static bool number_sites(Atlas *atlas)
         json_object_foreach (found, name, ignored)
             text_format(atlas->names[atlas->graph.site_count++], SITE_NAME_SIZE, "%s", name);
         qsort(atlas->names, json_object_size(found), sizeof *atlas->names, compare_names);
-        void *next = NULL;
-        json_object_foreach_safe(atlas->adverts, next, name,
-                                 ignored) if (!json_object_get(found, name))
-            json_object_del(atlas->adverts, name);
+        keep_only(atlas, found);
     }
     json_decref(found);
     return ok;

@@ -15,12 +15,13 @@
 typedef struct {
     char self[SITE_NAME_SIZE];
     json_t *adverts;
+    size_t bytes;                  // of those, as JSON
     char (*names)[SITE_NAME_SIZE]; // sorted
     SiteGraph graph;
     SiteRoute *routes;
 } Atlas;
 
-// Keeps the advert if it is well formed and newer than the one that is known.
+// Keeps the advert if it is well formed, newer than the one that is known, and not too large.
 bool atlas_learn(Atlas *atlas, json_t *advert, json_int_t latest_sequence);
 
 // Forgets the sites to which no chain of links leads, up or down, and chooses the tree.

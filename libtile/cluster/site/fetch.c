@@ -230,7 +230,8 @@ bool fetch_tiles(const Fetcher *fetcher, const char *site, const json_t *keys, j
     bool ok =
         accepted &&
         (address ||
-         fail(error, "%s: no address is accepted for its files; see `tilesite accept`", site)) &&
+         fail(error, "%s: no address is accepted for its files; run `tilesite accept %s %s`", site,
+              site, "DIR|URL|" ADDRESS_OF_LINKS)) &&
         fetch_from(fetcher, site, address, keys, outcomes, error);
     json_decref(accepted);
     return ok;

@@ -31,12 +31,16 @@ static const char FORGET[] = "WITH address AS (DELETE FROM site_address WHERE si
                              " complaint AS (DELETE FROM site_complaint WHERE site = $1::text)"
                              " DELETE FROM site_link WHERE site = $1::text";
 
-// A web address may hold a login.
 static const char SITES[] =
     "SELECT coalesce(json_agg(s ORDER BY hops, name), '[]') FROM ("
     "  SELECT name, state, CASE WHEN is_self THEN 'self' ELSE link END AS link, hops, via, relays,"
-    "         regexp_replace(address, '//[^/]*@', '//') AS address, reason"
+    "         address, coalesce(reason, CASE WHEN link IS NULL AND NOT is_self AND NOT relays"
+    "           THEN 'it serves only its own neighbours, since its `relay` is no' END) AS reason"
     "  FROM site_status LEFT JOIN site_address ON site = name) AS s";
+
+static const char UNKNOWN_SHARES[] =
+    "SELECT to_json(string_agg(shared, ',')) FROM unnest(setting_list('share')) AS shared"
+    " WHERE shared <> '" CUT_COLLECTION "' AND shared NOT IN (SELECT name FROM collection)";
 
 static json_t *own_name(Database *database, TileError *error)
 {
@@ -223,15 +227,26 @@ static bool print_table(const json_t *sites, FILE *stream, TileError *error)
     return columns_print(&table, stream, error);
 }
 
-bool links_print(Database *database, bool as_json, FILE *stream, TileError *error)
+static bool warn_of_setup(Database *database, bool has_sites, TileError *error)
 {
     long runs = 0;
+    json_t *unknown = sql_json(database, UNKNOWN_SHARES, NO_VALUES, error);
+    bool ok = unknown &&
+              sql_number(database, "SELECT site_agent_runs()::integer", NO_VALUES, &runs, error);
+    if (ok && has_sites && !runs)
+        report_warning("`tilesite run` is not running here, so these states are not current");
+    if (json_is_string(unknown))
+        report_warning("share %s: no such collection yet; `tilecatalog status` lists them",
+                       json_string_value(unknown));
+    json_decref(unknown);
+    return ok;
+}
+
+bool links_print(Database *database, bool as_json, FILE *stream, TileError *error)
+{
     json_t *sites = sql_json(database, SITES, NO_VALUES, error);
     size_t count = json_array_size(sites);
-    bool ok =
-        sites && sql_number(database, "SELECT site_agent_runs()::integer", NO_VALUES, &runs, error);
-    if (ok && count > 0 && !runs)
-        report_warning("`tilesite run` is not running here, so these states are not current");
+    bool ok = sites && warn_of_setup(database, count > 0, error);
     for (size_t i = 0; ok && as_json && i < count; i++) {
         json_dumpf(json_array_get(sites, i), stream, JSON_COMPACT);
         fputc('\n', stream);

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { MOST_WAITING = 2000, MOST_WAITING_BYTES = 128 << 20 };
+enum { MOST_WAITING = 2000, MOST_WAITING_BYTES = 64 << 20 }; // of each sender
 
 bool site_name_is_valid(const char *name)
 {
@@ -19,19 +19,36 @@ static bool is_repeat(const Envelope *a, const Envelope *b)
            strcmp(a->target, b->target) == 0;
 }
 
+// The turn after its sender's last; 0 if the message is to be dropped.
+static long turn_of(const Mailbox *box, const Envelope *envelope, size_t bytes)
+{
+    long turn = box->turn;
+    int count = 0;
+    for (const Message *it = box->first; it; it = it->next) {
+        if (strcmp(it->envelope.sender, envelope->sender) != 0)
+            continue;
+        if (is_repeat(&it->envelope, envelope))
+            return 0;
+        turn = it->turn;
+        bytes += it->size;
+        count++;
+    }
+    return count < MOST_WAITING && bytes <= MOST_WAITING_BYTES ? turn + 1 : 0;
+}
+
 void mailbox_put(Mailbox *box, const Envelope *envelope, const char *body)
 {
     size_t size = strlen(body) + 1;
     pthread_mutex_lock(&box->lock);
-    Message **end = &box->first;
-    int count = 0;
-    for (; *end && !is_repeat(&(*end)->envelope, envelope); count++)
-        end = &(*end)->next;
-    if (!*end && count < MOST_WAITING && box->bytes + size <= MOST_WAITING_BYTES &&
-        (*end = malloc(sizeof(Message) + size))) {
-        **end = (Message){*envelope, .size = size};
-        memcpy((*end)->body, body, size);
-        box->bytes += size;
+    long turn = turn_of(box, envelope, size);
+    Message *message = turn > 0 ? malloc(sizeof *message + size) : NULL;
+    if (message) {
+        Message **place = &box->first;
+        while (*place && (*place)->turn <= turn)
+            place = &(*place)->next;
+        *message = (Message){*envelope, *place, turn, size};
+        memcpy(message->body, body, size);
+        *place = message;
         pthread_cond_signal(&box->changed);
     }
     pthread_mutex_unlock(&box->lock);
@@ -45,7 +62,7 @@ Message *mailbox_take(Mailbox *box)
     Message *message = box->is_closed ? NULL : box->first;
     if (message) {
         box->first = message->next;
-        box->bytes -= message->size;
+        box->turn = message->turn;
     }
     pthread_mutex_unlock(&box->lock);
     return message;
@@ -56,7 +73,6 @@ void mailbox_clear(Mailbox *box)
     pthread_mutex_lock(&box->lock);
     for (Message *message; (message = box->first); free(message))
         box->first = message->next;
-    box->bytes = 0;
     pthread_mutex_unlock(&box->lock);
 }
 

@@ -34,15 +34,17 @@ typedef struct {
 typedef struct Message {
     Envelope envelope;
     struct Message *next;
+    long turn;
     size_t size;
     char body[];
 } Message;
 
+// Senders take turns, so that one neighbour's flood delays only its own messages.
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     Message *first;
-    size_t bytes;
+    long turn; // of the message taken last
     bool is_closed;
 } Mailbox;
 
@@ -51,7 +53,7 @@ typedef struct {
 
 bool site_name_is_valid(const char *name);
 
-// Adds a copy, unless the box is full or the same message is waiting. Whoever misses it asks again.
+// Adds a copy, unless that or too much of its sender's is waiting. Whoever misses it asks again.
 void mailbox_put(Mailbox *box, const Envelope *envelope, const char *body);
 
 // Waits for a message, which the caller frees. NULL once the box is closed.

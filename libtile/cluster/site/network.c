@@ -26,7 +26,7 @@ static const char RECORD_LINK[] = "UPDATE site_link SET is_up = $2, fault = null
                                   " changed = CASE is_up WHEN $2 THEN changed ELSE now() END,"
     " heard = CASE WHEN $4 THEN now() ELSE heard END WHERE site = $1";
 
-enum { MILLISECONDS = 1000 };
+enum { MILLISECONDS = 1000, OUTBIDS_OF_A_NAMESAKE = 3 };
 
 Neighbour *network_neighbour(const Network *network, const char *name)
 {
@@ -149,8 +149,6 @@ static void free_neighbours(Network *network)
         json_decref(network->neighbours[i].invitation);
     }
     free(network->neighbours);
-    network->neighbours = NULL;
-    network->neighbour_count = 0;
 }
 
 static bool take_links(Network *network, json_t *links, TileError *error)
@@ -197,13 +195,6 @@ bool network_load(Network *network, TileError *error)
     return ok;
 }
 
-void network_free(Network *network)
-{
-    free_neighbours(network);
-    atlas_free(&network->atlas);
-    json_decref(network->complaints);
-}
-
 static bool set_health(Network *network, Neighbour *neighbour, LinkHealth health, TileError *error)
 {
     TileError fault = courier_fault(neighbour->courier);
@@ -229,6 +220,20 @@ bool network_ping(Network *network, TileError *error)
     return advertise(network, 0, false, error);
 }
 
+// Any neighbour can forge an advert, so only a site's own word frees the copies of its tiles.
+static bool heed_relay(Network *network, const Neighbour *sender, const json_t *adverts,
+                       TileError *error)
+{
+    size_t i = 0;
+    json_t *advert = NULL;
+    json_array_foreach (adverts, i, advert)
+        if (tags_equal(advert, "site", sender->name) &&
+            json_is_true(json_object_get(advert, "relay")))
+            return sql_run(network->database, "DELETE FROM withheld_tile WHERE site = $1",
+                           SQL_VALUES(sender->name), error);
+    return true;
+}
+
 static bool learn(Network *network, const Neighbour *sender, const json_t *adverts,
                   TileError *error)
 {
@@ -240,7 +245,8 @@ static bool learn(Network *network, const Neighbour *sender, const json_t *adver
     json_array_foreach (adverts, i, advert)
         if (!tags_equal(advert, "site", atlas->self))
             has_learnt |= atlas_learn(atlas, advert, sequence_at(time(NULL) + SECONDS_PER_DAY));
-    bool ok = !has_learnt || redraw(network, before, sender, error);
+    bool ok = heed_relay(network, sender, adverts, error) &&
+              (!has_learnt || redraw(network, before, sender, error));
     json_decref(before);
     return ok;
 }
@@ -250,6 +256,10 @@ static bool answer_ping(Network *network, const Neighbour *sender, const json_t 
                         TileError *error)
 {
     json_int_t own = json_integer_value(json_object_get(sequences, network->atlas.self));
+    if (own > atlas_sequence(&network->atlas, network->atlas.self) &&
+        ++network->times_outbid == OUTBIDS_OF_A_NAMESAKE)
+        report_warning("%s: another site uses this name too; rename one of the two",
+                       network->atlas.self);
     if (own <= sequence_at(time(NULL) + SECONDS_PER_DAY) && !advertise(network, own, false, error))
         return false;
     tell(network, sender, KIND_PONG, atlas_newer_than(&network->atlas, sequences));

@@ -20,13 +20,13 @@ typedef struct {
     Neighbour *neighbours;
     size_t neighbour_count;
     long ping_seconds, most_missed, most_hops, degree;
+    long times_outbid; // by adverts in its own name, as happens once after a restore
     bool lets_relay;
     json_t *complaints; // this site's own
 } Network;
 
 // Reads the settings and links, at the start and whenever they change. Start from {database}.
 MUST_CHECK bool network_load(Network *network, TileError *error);
-void network_free(Network *network);
 
 // NULL if it is none.
 Neighbour *network_neighbour(const Network *network, const char *name);

@@ -21,6 +21,12 @@ static bool is_web(const char *address)
            strncasecmp(address, "https://", strlen("https://")) == 0;
 }
 
+static bool has_login(const char *address)
+{
+    const char *host = strstr(address, "//") + strlen("//");
+    return host[strcspn(host, "@/")] == '@';
+}
+
 static bool is_sound_url(const char *address)
 {
     CURLU *url = curl_url();
@@ -33,6 +39,8 @@ bool supply_check_address(const char *typed, char out[PATH_MAX], TileError *erro
 {
     if (strcmp(typed, ADDRESS_OF_LINKS) == 0)
         return path_format(out, error, "%s", typed);
+    if (is_web(typed) && has_login(typed))
+        return fail(error, "%s: every reader would see its login; put that in ~/.netrc", typed);
     if (is_web(typed)) {
         int length = (int)strlen(typed);
         while (typed[length - 1] == '/')
