@@ -174,11 +174,25 @@ static double jobs_a_core(const Match *match)
     return fmax(floor(fmin(jobs, MOST_JOBS_A_CORE)), 1);
 }
 
+static bool is_worth_placing(const Match *match)
+{
+    double longest = match->lane->largest * match->seconds_per_size;
+    return policy_ranks_nodes(match->policy) && !(longest > 0 && longest < BRIEF_SECONDS);
+}
+
+// So many free cores on stronger workers leave this one no job, whoever else there is. In a large
+// idle cluster, that ends most surveys after a few workers.
+static double decisive_cores(const Match *match)
+{
+    bool would_wait =
+        is_worth_placing(match) && match->lane->unclaimed_seconds < match->policy->patience;
+    return would_wait ? (double)match->lane->ready : INFINITY;
+}
+
 static void place_jobs(Match *match)
 {
     const Policy *policy = match->policy;
-    double longest = match->lane->largest * match->seconds_per_size;
-    if (!policy_ranks_nodes(policy) || (longest > 0 && longest < BRIEF_SECONDS))
+    if (!is_worth_placing(match))
         return;
     leave(match, match->rivals.stronger.free_cores, policy->patience);
     if (policy->matching == MATCH_COMBINED)
@@ -196,7 +210,6 @@ Claim match_lane(const Policy *policy, const View *view, const OrderView *order,
         .order = order,
         .lane = lane,
         .worker = self,
-        .rivals = rivals_survey(policy, view, order, lane, worker),
         .seconds_per_size = predict_seconds(policy, &self->speeds, lane->seconds_per_size),
         .work = view_work_to_start(order) * contenders,
         .jobs = (double)lane->ready,
@@ -204,6 +217,7 @@ Claim match_lane(const Policy *policy, const View *view, const OrderView *order,
                   .largest = INFINITY,
                   .retry_seconds = INFINITY},
     };
+    match.rivals = rivals_survey(policy, view, order, lane, worker, decisive_cores(&match));
     mind_time_limit(&match);
     mind_cost(&match);
     place_jobs(&match);

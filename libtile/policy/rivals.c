@@ -71,7 +71,7 @@ static void place(const Policy *policy, const Candidate *self, double own_priori
 }
 
 Rivals rivals_survey(const Policy *policy, const View *view, const OrderView *order,
-                     const LaneView *lane, size_t asker)
+                     const LaneView *lane, size_t asker, double enough)
 {
     Candidate self = candidate(policy, &view->workers[asker], lane);
     Rivals rivals = {.all = crew_of(view, lane, &self, 1)};
@@ -80,7 +80,7 @@ Rivals rivals_survey(const Policy *policy, const View *view, const OrderView *or
     size_t others = view->worker_count - 1;
     size_t count = others < MOST_SURVEYED || order->wants_least_cost ? others : SAMPLE_SIZE;
     double weight = count > 0 ? (double)others / (double)count : 1;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && rivals.stronger.free_cores < enough; i++) {
         size_t index = asker + 1 + (size_t)((double)i * weight);
         index -= index < view->worker_count ? 0 : view->worker_count;
         const WorkerView *worker = &view->workers[index];

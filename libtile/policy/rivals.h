@@ -23,9 +23,10 @@ typedef struct {
 } Rivals;
 
 // Leaves out pilots without the time for the lane's largest job. For an order that wants the least
-// cost, it leaves out dearer workers too.
+// cost, it leaves out dearer workers too. It looks no further once `stronger` has `enough` free
+// cores.
 Rivals rivals_survey(const Policy *policy, const View *view, const OrderView *order,
-                     const LaneView *lane, size_t asker);
+                     const LaneView *lane, size_t asker, double enough);
 
 // How long the crew needs for what it holds and `reference_seconds` more.
 double crew_seconds(const Crew *crew, double reference_seconds);

@@ -168,7 +168,8 @@ double scenario_capacity(const Scenario *scenario)
     return capacity;
 }
 
-double scenario_job_count(const Scenario *scenario, const JobGroup *jobs)
+// For a group that is given by its rate alone, on average.
+static double job_count(const Scenario *scenario, const JobGroup *jobs)
 {
     if (!isnan(jobs->count))
         return jobs->count;
@@ -225,7 +226,7 @@ static bool check_jobs(const Scenario *scenario, TileError *error)
         const char *fault = fault_of_jobs(scenario, &scenario->jobs[i]);
         if (fault)
             return fail(error, "[jobs %s] %s", scenario->jobs[i].name, fault);
-        count += scenario_job_count(scenario, &scenario->jobs[i]);
+        count += job_count(scenario, &scenario->jobs[i]);
     }
     if (count == 0)
         return fail(error, "there are no jobs; add [jobs NAME] with a count and a median");

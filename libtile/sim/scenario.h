@@ -82,7 +82,4 @@ bool scenario_allows(const JobGroup *jobs, const NodeGroup *nodes);
 // Reference seconds that all nodes and the most pilots do in a second.
 double scenario_capacity(const Scenario *scenario);
 
-// How many jobs the group has; for one that is given by its rate alone, on average.
-double scenario_job_count(const Scenario *scenario, const JobGroup *jobs);
-
 #endif
