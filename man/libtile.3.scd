@@ -111,7 +111,7 @@ take it as const.
 
 # EXAMPLE
 
-*docs/examples/brightness* in the source is a whole plug-in.
+_PREFIX_/share/doc/decitile/examples/brightness is a whole plug-in.
 
 # SEE ALSO
 

@@ -126,15 +126,6 @@ user.
 *lease* _SECONDS_
 	How long a silent worker keeps its jobs. The default is 60.
 
-*busy* _PERCENT_
-	A worker takes no new job while other programs use more of its machine's CPUs.
-	The default is 85.
-
-*notify* _COMMAND_
-	A program that a worker runs when a node goes bad, falls silent or returns, and
-	when a full disk pauses an order; see *tilenode*(1). Every reader can see it, so
-	keep secrets in the program.
-
 *keep* _SECONDS_
 	How long ended jobs and their logs are kept, and so an order's results. The
 	default is 2592000, which is 30 days.
@@ -148,13 +139,20 @@ user.
 	read outside the inboxes. The default is yes. Say no only on kernels without
 	Landlock, and only if all who can write to an inbox are trusted.
 
-*site* _NAME_, *share* _COLLECTION_,..., *relay* *yes*|*no*, *ping* _SECONDS_
-	This site's name, the collections that it shares (none), whether neighbours may
-	pass them on (no), and the time between pings (30); see *tilesite*(1).
+The others are described with what they steer:
 
-The settings of nodes' health, such as *missed* and *retest*, are in *tilenode*(1); those
-of scaling in *tilescale*(1); and those of scheduling, such as *policy*, in
-docs/scheduling.md.
+[[ *tilework*(1)
+:[ *busy*, *batch*
+|  *tilenode*(1)
+:  *notify*, *missed*, *retest*, *health\_*...
+|  *tilescale*(1)
+:  *scale\_*...
+|  *tilesite*(1)
+:  *site*, *share*, *relay*, *allow*, *ping* and more
+|  scheduling.md in _PREFIX_/share/doc/decitile
+:  *policy* and its weights
+
+Every reader can see the settings, so keep secrets out of *notify*.
 
 # ACCESS
 
@@ -184,19 +182,11 @@ left alone.
 
 # UPGRADES AND RECOVERY
 
-The server goes on with the PostgreSQL that made its data, as long as that is
-installed with PostGIS. Once it is not, the next tool makes new data with the
-newest one, restores *backup.sql*, and indexes the archive again. The old data
-are kept beside the new.
-
-The same repairs damaged data, or an archive that was copied while its server
-was writing:
-
-```
-tilecatalog stop
-mv "$TILE_ARCHIVE/.catalog/data" "$TILE_ARCHIVE/.catalog/data.damaged"
-tilecatalog init
-```
+If *data/* is gone, or the PostgreSQL that made it is no longer installed with
+PostGIS, the next tool makes new data with the newest one, restores *backup.sql*,
+and indexes the archive again. So moving *data/* aside, with the server stopped,
+repairs damage, or a copy that was taken while the server was writing.
+_PREFIX_/share/doc/decitile/operations.md has the steps.
 
 # ENVIRONMENT
 
@@ -205,7 +195,8 @@ tilecatalog init
 
 *TILE_POSTGRES_BIN*
 	The folder of the *postgres* and *initdb* to use. By default they are looked for
-	where the data's own were, in /usr/lib/postgresql, /usr/pgsql-\*, /usr/local/pgsql and on PATH.
+	where the data's own were, in /usr/lib/postgresql, /usr/pgsql-\*,
+	/usr/local/pgsql and on PATH.
 
 # FILES
 
