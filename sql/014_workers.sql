@@ -33,6 +33,10 @@ BEGIN
 END
 $$;
 
+-- Since the node was last seen, as one of its workers answers.
+CREATE FUNCTION time_up(here node) RETURNS double precision LANGUAGE sql STABLE
+RETURN least(seconds_between(here.seen, now()), setting_number('lease'));
+
 CREATE FUNCTION send_heartbeat(of_token uuid, vitals jsonb) RETURNS json LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = decitile, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
@@ -49,8 +53,7 @@ BEGIN
            told.disk_read_rate, told.disk_write_rate, told.network_in_rate, told.network_out_rate)
     WHERE token = of_token AND state = 'live' RETURNING * INTO me;
     UPDATE node
-    SET up_seconds = up_seconds + least(seconds_between(seen, now()), setting_number('lease')),
-        seen = now(),
+    SET up_seconds = up_seconds + time_up(node), seen = now(),
         sampled = CASE WHEN sampled > now() - sample_period THEN sampled ELSE now() END
     WHERE id = me.node AND seen < now() RETURNING * INTO here;
     IF here.sampled = now() THEN
@@ -74,9 +77,11 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION utc_text(moment timestamptz) RETURNS text LANGUAGE sql STABLE
+RETURN to_char(moment AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"');
+
 CREATE FUNCTION log_line(node_id integer, what text) RETURNS text LANGUAGE sql STABLE
-RETURN format('%s on %s: %s', to_char(now() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'),
-              (SELECT name FROM node WHERE id = node_id), what);
+RETURN format('%s on %s: %s', utc_text(now()), (SELECT name FROM node WHERE id = node_id), what);
 
 -- Keeps the end of a log that has grown too long.
 CREATE FUNCTION log_with(log text, line text) RETURNS text LANGUAGE sql STABLE
@@ -117,6 +122,8 @@ DECLARE
 BEGIN
     UPDATE worker SET state = 'left', heartbeat = now() WHERE id = me.id;
     PERFORM free_jobs_of(ARRAY[me.id], false);
+    UPDATE node SET up_seconds = up_seconds + time_up(node), seen = now()
+    WHERE id = me.node AND seen < now();
     -- Others may have been leaving jobs to this one.
     NOTIFY decitile_work;
 END

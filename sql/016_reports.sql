@@ -22,6 +22,7 @@ END
 $$;
 
 -- Gives a node for each earlier failure that was not the job's fault, since it has now succeeded.
+-- One that had failed here too shows nothing about the others.
 CREATE FUNCTION complete_jobs(me worker, reports report[]) RETURNS integer[] LANGUAGE plpgsql AS $$
 DECLARE
     ids bigint[] := ARRAY(SELECT job FROM unnest(reports));
@@ -43,7 +44,7 @@ BEGIN
                                                  WHERE outcome = 'made'));
     PERFORM unblock_jobs(ARRAY(SELECT id FROM unnest(completed)));
     RETURN ARRAY(SELECT blamed FROM unnest(completed), unnest(failed_on) AS blamed
-                 WHERE blamed <> me.node);
+                 WHERE me.node <> ALL (failed_on));
 END
 $$;
 

@@ -1,7 +1,6 @@
 -- Marking nodes bad and readmitting them. libtile/policy decides when.
 
-CREATE FUNCTION condemn_node(node_name text, cause text) RETURNS void LANGUAGE plpgsql
-SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
+CREATE FUNCTION condemn_node(node_name text, cause text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE node SET is_bad = true, reason = cause, relapses = relapses + 1, tested = now()
     WHERE name = node_name AND NOT is_bad;
@@ -10,6 +9,20 @@ BEGIN
         -- Jobs that were left to this node are now for those where they failed before.
         PERFORM stop_shunning();
     END IF;
+END
+$$;
+
+-- For a worker that has done what another node failed at too often. A bad node's word does not
+-- count, so jobs that fail at random cannot have every node condemned.
+CREATE FUNCTION blame_node(of_token uuid, node_name text) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
+DECLARE
+    witness integer := (SELECT node FROM worker WHERE token = of_token);
+BEGIN
+    PERFORM FROM node WHERE id = witness OR name = node_name ORDER BY id FOR NO KEY UPDATE;
+    PERFORM condemn_node(node_name, 'too many jobs failed here and then succeeded on other nodes;'
+                                    ' `tilenode show` lists them')
+    FROM node WHERE id = witness AND NOT is_bad;
 END
 $$;
 
@@ -47,34 +60,25 @@ BEGIN
 END
 $$;
 
--- The administrator's three commands. Each says whether there is such a node.
-
-CREATE FUNCTION drain_node(node_name text) RETURNS boolean LANGUAGE plpgsql AS $$
+-- What `tilenode drain`, `alive` and `test` do. Says whether there is such a node.
+CREATE FUNCTION command_node(node_name text, command text) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
+    IF NOT is_administrator() THEN
+        RAISE insufficient_privilege USING MESSAGE = format(
+            '`tilenode %s` is for the administrator, whose address `tilecatalog url` prints', command);
+    END IF;
+    IF command = 'alive' THEN
+        -- A node that was bad or unreachable is taken to be repaired, so its past no longer counts.
+        UPDATE node
+        SET (relapses, faults, down_seconds, down_since, correction, cpu_speed, memory_speed,
+             disk_speed, test_verdict, tested) = (0, 0, 0, NULL, 1, NULL, NULL, NULL, NULL, NULL)
+        WHERE name = node_name AND (is_bad OR down_since IS NOT NULL);
+        PERFORM readmit_node(node_name, 'the administrator readmitted it');
+    END IF;
     NOTIFY decitile_worker;
-    UPDATE node SET is_drained = true WHERE name = node_name;
-    RETURN FOUND;
-END
-$$;
-
--- A node that was bad or unreachable is taken to be repaired, so its past no longer counts.
-CREATE FUNCTION restore_node(node_name text) RETURNS boolean LANGUAGE plpgsql AS $$
-BEGIN
-    NOTIFY decitile_worker;
-    UPDATE node
-    SET (relapses, faults, down_seconds, down_since, correction, cpu_speed, memory_speed,
-         disk_speed, test_verdict, tested) = (0, 0, 0, NULL, 1, NULL, NULL, NULL, NULL, NULL)
-    WHERE name = node_name AND (is_bad OR down_since IS NOT NULL);
-    PERFORM readmit_node(node_name, 'the administrator readmitted it');
-    UPDATE node SET is_drained = false WHERE name = node_name;
-    RETURN FOUND;
-END
-$$;
-
-CREATE FUNCTION request_test(node_name text) RETURNS boolean LANGUAGE plpgsql AS $$
-BEGIN
-    NOTIFY decitile_worker;
-    UPDATE node SET wants_test = true WHERE name = node_name;
+    UPDATE node SET is_drained = command = 'drain' OR (is_drained AND command <> 'alive'),
+                    wants_test = wants_test OR command = 'test'
+    WHERE name = node_name;
     RETURN FOUND;
 END
 $$;
@@ -90,5 +94,5 @@ LANGUAGE sql SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
 $$;
 
 INSERT INTO privilege
-SELECT 'worker', 'EXECUTE ON FUNCTION ' || unnest(ARRAY['condemn_node', 'record_test',
+SELECT 'worker', 'EXECUTE ON FUNCTION ' || unnest(ARRAY['blame_node', 'record_test',
                                                         'take_notices']);

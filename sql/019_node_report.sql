@@ -6,7 +6,7 @@ SELECT name, state, reason, is_drained AS drained, is_backing_off AS backing_off
        other_load, cost, cpu_speed, memory_speed, disk_speed, correction,
        coalesce(up_seconds / nullif(up_seconds + down, 0), 1) AS availability, faults,
        length(recent) AS results, length(replace(recent, '0', '')) AS errors,
-       date_trunc('second', tested) AS tested, test_verdict, date_trunc('second', seen) AS seen
+       utc_text(tested) AS tested, test_verdict, utc_text(seen) AS seen
 FROM node_status, LATERAL (
     SELECT right(results, setting_number('health_results')::int) AS recent,
            down_seconds + coalesce(seconds_between(down_since, now()), 0) AS down) AS past;
@@ -20,7 +20,7 @@ SELECT report.*,
              FROM attempt JOIN lane ON lane.id = lane JOIN worker ON worker.id = worker
              WHERE worker.node = node.id ORDER BY attempt.id) AS held,
        ARRAY(SELECT json_build_object('order', order_id, 'job', product,
-                                      'ended', date_trunc('second', ended), 'log', log)
+                                      'ended', utc_text(ended), 'log', log)
              FROM failure WHERE node = node.id ORDER BY id DESC LIMIT 10) AS failures
 FROM node_report AS report JOIN node USING (name);
 

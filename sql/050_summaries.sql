@@ -1,8 +1,5 @@
 -- Orders, nodes and running jobs as tilestat shows them. Its JSON has these columns as keys.
 
-CREATE FUNCTION utc_text(moment timestamptz) RETURNS text LANGUAGE sql STABLE
-RETURN to_char(moment AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"');
-
 CREATE VIEW order_summary AS
 SELECT id, name, owner, left(coalesce(nullif(request_summary(request), ''), product), 1000) AS product,
        state, left(reason, 1000) AS reason, priority, tags, total, queued, running, done, failed,

@@ -80,7 +80,8 @@ no_definer_is_public() {
             "SELECT open_order('{\"algorithm\": \"ndvi\"}', 'a', 'a')" 'SELECT * FROM member' \
             "UPDATE setting SET value = 'sh' WHERE key = 'notify'"
     done
-    fails_with 1 'permission denied' as "$READER" tilework --until-empty
+    fails_with 1 'is no worker; the administrator can' as "$READER" tilework --until-empty
+    fails_with 1 'is for the administrator' as "$READER" tilenode drain "$HOSTNAME"
     prints '' sql "SELECT relname FROM pg_class, unnest('{rita,ann}'::text[]) AS who
                    WHERE relnamespace = 'decitile'::regnamespace AND relkind IN ('r', 'v')
                      AND has_table_privilege(who, oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER')"

@@ -164,6 +164,25 @@ fall_silent() {
     assert_equal "$(q "SELECT string_agg(results, '') FROM node")" ""
 }
 
+@test "a job that has failed on the node where it succeeds blames no other" {
+    order a
+    join one two
+    for node in one two; do
+        claim $node
+        report $node failed
+    done
+    skip_pauses
+    claim one
+    report one made
+    assert_equal "$(progress) $(<suspects)" "done: 0 queued, 0 running, 1 done, 0 failed []"
+}
+
+@test "of two nodes that blame each other, one stays" {
+    join one two
+    q "SELECT FROM blame_node($(token one), 'two'); SELECT FROM blame_node($(token two), 'one')"
+    assert_equal "$(node_state one) $(node_state two)" "alive bad"
+}
+
 @test "a job is not left to a node that has gone" {
     order a
     join one two

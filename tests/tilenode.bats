@@ -55,7 +55,7 @@ start_node() {
     refute_output --partial $'\e'
     kill "$WORKER"
     wait "$WORKER"
-    assert_equal "$(tilenode list --format json | jq -r .state)" stopped
+    assert_regex "$(tilenode list --format json | jq -r '.state + " " + .seen')" '^stopped 20[2-9].*T.*Z$'
 }
 
 @test "wrong usage and unknown nodes get one line" {
@@ -75,6 +75,8 @@ start_node() {
     local id
     id=$(tileorder submit drained --satellite GF1)
     tilenode test one
+    run -0 timeout 60 tilework --name one --until-empty
+    assert_output --partial 'node one is drained, and gets no jobs'
     assert_equal "$(order_field "$id" state) $(runs)" "queued "
     tilenode alive one
     tileorder wait "$id"
@@ -135,6 +137,26 @@ start_node() {
     tilecatalog set retest 1
     tilecatalog set lease 4
     eventually prints alive node_state one
+}
+
+@test "a CPU that is only slow to wake passes its test" {
+    # The first rounds of each test seem to take 25 ms more.
+    cc -shared -fPIC -x c -o drowsy.so - <<'EOF'
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+int clock_gettime(clockid_t clock, struct timespec *now) {
+    static long readings;
+    long result = syscall(SYS_clock_gettime, clock, now);
+    if (clock == CLOCK_THREAD_CPUTIME_ID) now->tv_nsec += 25000000 * (readings < 10 ? ++readings : 10);
+    return result;
+}
+EOF
+    start_node drowsy
+    stop_workers
+    ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=$PWD/drowsy.so start_worker --name drowsy
+    eventually prints 2 sql "SELECT count(*) FROM decitile.worker"
+    tilenode test drowsy
 }
 
 @test "a test job catches a node that computes wrongly" {

@@ -112,6 +112,10 @@ EOF
     prints 1 fields "$output" total
     fails_with 1 'such.tif: No such file' tileorder submit ndvi /no/such.tif
     fails_with 2 'add - to order' tileorder submit ndvi <<<"${TILES[0]}"
+    fails_with 2 'add - to order' bash -c 'tilefind | tileorder submit ndvi'
+    tilefind >tiles.txt
+    fails_with 2 'add - to order' tileorder submit ndvi <tiles.txt
+    prints 'read on' bash <<<$'tileorder submit ndvi -n &>/dev/null || exit\necho read on'
     fails_with 2 'id: a filter cannot go with tiles' tileorder submit ndvi --id A "${TILES[0]}"
     run -1 --separate-stderr tileorder submit savi "${TILES[0]}" "$BATS_FILE_TMPDIR"/pristine/tiles/8/*/1174/*_A_*-1.tif
     assert_regex "$stderr" 'lies in another archive'
@@ -281,6 +285,21 @@ EOF
     tileorder wait "$held"
     tileorder wait "$dropped"
     prints 'copy copy copy copy' runs
+}
+
+@test "whoever waits for a paused order is told so, once" {
+    local id option waiters=()
+    id=$(tileorder submit ndvi)
+    tileorder pause "$id"
+    for option in --work --timeout=120; do
+        tileorder wait "$option" "$id" 2>"told$option" 3>&- &
+        waiters+=($!)
+    done
+    eventually test -s told--work -a -s told--timeout=120
+    tileorder resume "$id"
+    wait "${waiters[0]}"
+    wait "${waiters[1]}"
+    prints "      2 tileorder: warning: order $id waits: it is paused until \`tileorder resume $id\`" uniq -c <(cat told*)
 }
 
 @test "status says why an order waits, and then when it will end" {

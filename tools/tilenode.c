@@ -1,5 +1,6 @@
 // tilenode: lists the cluster's nodes, and drains, tests and readmits them.
 #include "base/report.h"
+#include "base/subcommand.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "cluster/node/control.h"
@@ -33,13 +34,9 @@ static Call parse(int argc, char **argv)
         "Lists the nodes that run workers, and drains, tests and readmits them.", options};
     CliWords words = cli_parse(&command, argc, argv);
     catalog_choose(&call.choice);
-    if (words.count == 0)
-        cli_usage_error("no subcommand given");
-    int action = text_choice(words.items[0], ACTIONS, COUNT_OF(ACTIONS));
-    if (action < 0)
-        cli_usage_error("the subcommand must be list, show, drain, alive or test");
-    call.action = (Action)action;
-    call.nodes = (CliWords){words.items + 1, words.count - 1};
+    Action action = (Action)subcommand_take(&words, ACTIONS, COUNT_OF(ACTIONS), sizeof *ACTIONS);
+    call.action = action;
+    call.nodes = words;
     if ((call.action == LIST) != (call.nodes.count == 0))
         cli_usage_error("%s takes %s", ACTIONS[action], action == LIST ? "no node" : "a node");
     if (format && call.action > SHOW)

@@ -100,11 +100,13 @@ static Pulse pulse_of(const json_t *answer)
     return (Pulse){
         .is_live = is_live,
         .is_dismissed = is_true_in(answer, "is_dismissed"),
-        .takes_jobs = is_live && !is_true_in(answer, "is_bad") && !is_true_in(answer, "is_drained"),
+        .is_bad = is_true_in(answer, "is_bad"),
+        .is_drained = is_true_in(answer, "is_drained"),
         .wants_test = is_live && is_test_due(answer, settings),
         .has_notices = is_true_in(answer, "has_notices"),
         .period_seconds = setting_in(settings, "lease") / setting_in(settings, "missed"),
         .lease_seconds = setting_in(settings, "lease"),
+        .least_cpu_speed = setting_in(settings, "health_speed") * number_in(answer, "cpu_speed"),
         .attempts = json_object_get(answer, "attempts"),
         .paused = json_object_get(answer, "paused"),
         .settings = settings,
@@ -127,7 +129,7 @@ bool queue_heartbeat(Queue *queue, const Vitals *vitals, Pulse *pulse, TileError
     json_decref(queue->pulse);
     queue->pulse = answer;
     *pulse = pulse_of(answer);
-    queue->may_readmit = pulse->wants_test && is_true_in(answer, "is_bad");
+    queue->may_readmit = pulse->wants_test && pulse->is_bad;
     queue->is_stale = true;
     queue->speeds = (NodeSpeeds){number_in(answer, "cpu_speed"), number_in(answer, "memory_speed"),
                                  number_in(answer, "disk_speed"),

@@ -50,12 +50,13 @@ typedef struct {
 
 // Valid until the next heartbeat.
 typedef struct {
-    bool is_live;      // if not, its jobs have moved on: end its attempts, and register anew
-    bool is_dismissed; // drain and leave
-    bool takes_jobs;   // if not, the node is bad or drained: hand back what has not started
-    bool wants_test;   // see cluster/node/test_job.h
+    bool is_live;            // if not, its jobs have moved on: end its attempts, and register anew
+    bool is_dismissed;       // drain and leave
+    bool is_bad, is_drained; // the node gets no jobs: hand back what has not started
+    bool wants_test;         // see cluster/node/test_job.h
     bool has_notices;
     double period_seconds, lease_seconds;
+    double least_cpu_speed; // that passes the test
     const json_t *attempts; // the ids that it still holds; end any other, and do not report it
     const json_t *paused;   // the ids of paused orders, whose unstarted jobs it hands back
     const json_t *settings; // the catalogue's, as texts by key
@@ -66,7 +67,6 @@ typedef struct {
 MUST_CHECK bool queue_heartbeat(Queue *queue, const Vitals *vitals, Pulse *pulse, TileError *error);
 
 typedef enum { LANE_CELL, LANE_SCENE, LANE_CUT, LANE_EXPAND, LANE_KIND_COUNT } LaneKind;
-extern const char *const LANE_KIND_NAMES[LANE_KIND_COUNT];
 
 // A job that this worker holds. Its texts come from the catalogue, and so from any submitter.
 typedef struct {

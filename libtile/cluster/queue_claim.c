@@ -17,7 +17,7 @@ static const double WITHHELD_SECONDS = 0.25;
 static const double BRIEF_SECONDS = 0.1;
 static const double LEAST_STRAGGLER_SECONDS = 1, MOST_STRAGGLER_SECONDS = 10;
 
-const char *const LANE_KIND_NAMES[LANE_KIND_COUNT] = {"cell", "scene", "cut", "expand"};
+static const char *const LANE_KIND_NAMES[LANE_KIND_COUNT] = {"cell", "scene", "cut", "expand"};
 
 static const char *const SEQUENCE_NAMES[] = {
     [CLAIM_OLDEST] = "oldest", [CLAIM_LONGEST] = "longest", [CLAIM_SHORTEST] = "shortest"};

@@ -49,10 +49,9 @@ static json_t *collections_in(const json_t *results)
 static bool judge(Queue *queue, const json_t *suspect, TileError *error)
 {
     return !health_is_bad(&queue->policy, json_string_value(json_object_get(suspect, "results"))) ||
-           sql_run(queue->database,
-                   "SELECT condemn_node($1, 'too many jobs failed here and then succeeded on other"
-                   " nodes; `tilenode show` lists them')",
-                   SQL_VALUES(json_string_value(json_object_get(suspect, "name"))), error);
+           sql_run(queue->database, "SELECT blame_node($1, $2)",
+                   SQL_VALUES(queue->token, json_string_value(json_object_get(suspect, "name"))),
+                   error);
 }
 
 bool queue_report(Queue *queue, TileError *error)

@@ -5,9 +5,10 @@
 // Nothing announces that a worker has fallen silent.
 enum { POLL_MILLISECONDS = 1000 };
 
-static bool command(Database *database, const char *statement, const char *name, TileError *error)
+static bool command(Database *database, const char *verb, const char *name, TileError *error)
 {
-    PGresult *row = sql_query(database, statement, SQL_VALUES(name), error);
+    PGresult *row =
+        sql_query(database, "SELECT command_node($1, $2)", SQL_VALUES(name, verb), error);
     bool ok = row && (sql_is_true(row, 0, 0) || node_fail_unknown(name, error));
     PQclear(row);
     return ok;
@@ -15,12 +16,12 @@ static bool command(Database *database, const char *statement, const char *name,
 
 bool node_drain(Database *database, const char *name, TileError *error)
 {
-    return command(database, "SELECT drain_node($1)", name, error);
+    return command(database, "drain", name, error);
 }
 
 bool node_restore(Database *database, const char *name, TileError *error)
 {
-    return command(database, "SELECT restore_node($1)", name, error);
+    return command(database, "alive", name, error);
 }
 
 enum { IS_PENDING, HAS_WORKER, VERDICT, SUMMARY };
@@ -58,7 +59,7 @@ static bool tell_outcome(const PGresult *row, const char *name, FILE *stream, Ti
 bool node_test(Database *database, const char *name, FILE *stream, TileError *error)
 {
     if (!sql_run(database, "LISTEN decitile_node", NO_VALUES, error) ||
-        !command(database, "SELECT request_test($1)", name, error))
+        !command(database, "test", name, error))
         return false;
     PGresult *row = await_test(database, name, error);
     bool ok = row && tell_outcome(row, name, stream, error);

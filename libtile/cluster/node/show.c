@@ -9,7 +9,7 @@ static const char LIST[] =
     " errors || '/' || results, array_to_string(tags, ','),"
     " coalesce(reason, CASE WHEN backing_off THEN 'other users keep it busy'"
     " WHEN drained THEN 'drained' WHEN state IN ('unreachable', 'stopped')"
-    " THEN to_char(seen, '\"last seen\" YYYY-MM-DD HH24:MI:SS TZ') END)"
+    " THEN 'last seen ' || seen END)"
     " FROM node_report ORDER BY name COLLATE \"C\"";
 static const Column LIST_COLUMNS[] = {
     {"NODE", false, 0}, {"STATE", false, 0}, {"JOBS", true, 0},  {"CORES", true, 0},
@@ -22,7 +22,7 @@ static const char FACTS[] =
     " FROM node_detail, LATERAL (VALUES ('name', name),"
     " ('state', state || coalesce(': ' || reason, '')"
     "  || CASE WHEN drained THEN ' (drained by the administrator)' ELSE '' END),"
-    " ('host', host), ('last seen', seen::text), ('workers', workers::text),"
+    " ('host', host), ('last seen', seen), ('workers', workers::text),"
     " ('cores', nullif(cores, 0) || coalesce(' at ' || round(nullif(megahertz, 0)) || ' MHz', '')),"
     " ('memory', pg_size_pretty(free_memory_bytes::bigint) || ' free of '"
     "  || pg_size_pretty(memory_bytes::bigint)),"
@@ -44,10 +44,9 @@ static const char HELD[] = "SELECT job ->> 'order', job ->> 'seconds', job ->> '
 static const Column HELD_COLUMNS[] = {
     {"ORDER", true, 0}, {"SECONDS", true, 0}, {"JOB HELD", false, 0}};
 
-static const char FAILURES[] =
-    "SELECT job ->> 'order', (job ->> 'ended')::timestamptz, job ->> 'job',"
-    " regexp_replace(job ->> 'log', '\\s+', ' ', 'g')"
-    " FROM node_detail, unnest(failures) AS job WHERE name = $1";
+static const char FAILURES[] = "SELECT job ->> 'order', job ->> 'ended', job ->> 'job',"
+                               " regexp_replace(job ->> 'log', '\\s+', ' ', 'g')"
+                               " FROM node_detail, unnest(failures) AS job WHERE name = $1";
 static const Column FAILURE_COLUMNS[] = {
     {"ORDER", true, 0}, {"ENDED", false, 0}, {"JOB THAT FAILED", false, 0}, {"CAUSE", false, 200}};
 

@@ -24,6 +24,7 @@ static const double REFERENCE_CPU_SECONDS = 0.0015, REFERENCE_MEMORY_SECONDS = 0
                     REFERENCE_DISK_SECONDS = 0.004;
 // One small file says little of a disk that others are using.
 static const double MOST_DISK_FACTOR = 4;
+static const double WAKING_SECONDS = 0.5;
 
 // Other processes do not slow this clock, so a busy node is not taken for a faulty one.
 static double cpu_seconds(void)
@@ -48,9 +49,13 @@ static long sum_indices(void)
     return sum;
 }
 
-static bool test_cpu(TestResult *result)
+// An idle CPU may take a while to raise its clock, so one that seems slow gets more rounds.
+static bool test_cpu(double least_speed, TestResult *result)
 {
-    for (int round = 0; round < ROUNDS; round++) {
+    double last_chance = cpu_seconds() + WAKING_SECONDS;
+    for (int round = 0;
+         round < ROUNDS || (result->cpu_speed < least_speed && cpu_seconds() < last_chance);
+         round++) {
         double start = cpu_seconds();
         long sum = sum_indices();
         result->cpu_speed =
@@ -119,13 +124,13 @@ static bool test_disk(const char *folder, const void *bytes, TestResult *result)
     return ok;
 }
 
-TestResult test_job_run(const char *folder)
+TestResult test_job_run(const char *folder, double least_cpu_speed)
 {
     TestResult result = {0};
     uint64_t *words = malloc(MEMORY_BYTES);
     if (!words)
         error_set(&result.fault, "out of memory");
-    bool ok = words && test_cpu(&result) && test_memory(words, &result);
+    bool ok = words && test_cpu(least_cpu_speed, &result) && test_memory(words, &result);
     for (int round = 0; ok && round < ROUNDS; round++)
         ok = test_disk(folder, words, &result);
     free(words);

@@ -11,8 +11,9 @@ typedef struct {
     TileError fault;   // its message is empty if the node passed
 } TestResult;
 
-// Takes one core for about a twentieth of a second. `folder` is on the archive's file system.
-TestResult test_job_run(const char *folder);
+// Takes one core for about a twentieth of a second, and longer while the CPU is below
+// `least_cpu_speed`. `folder` is on the archive's file system.
+TestResult test_job_run(const char *folder, double least_cpu_speed);
 
 // Records it, and by the health rules marks the worker's node bad or readmits it.
 MUST_CHECK bool test_job_report(Queue *queue, const TestResult *result, TileError *error);

@@ -1,9 +1,11 @@
 #include "cluster/order/listed.h"
 
+#include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/inputs.h"
@@ -90,12 +92,40 @@ bool listed_packages(CliWords operands, Request *request, TileError *error)
     return json_object_set_new(request, "cut", paths) == 0 || fail_memory(error);
 }
 
-bool listed_input_waits(void)
+// Only a new pipe can be this command's pipeline. An inherited one may stay silent for ever.
+static int patience_milliseconds(const struct stat *pipe)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = (double)(now.tv_sec - pipe->st_atim.tv_sec) * 1e3 +
+                 (double)(now.tv_nsec - pipe->st_atim.tv_nsec) / 1e6;
+    return (int)fmax(PIPE_PATIENCE_MILLISECONDS - fmax(age, 0), 0);
+}
+
+// tee(2) leaves the bytes in the pipe, which may hold the rest of the caller's script.
+static ssize_t peek_pipe(const struct stat *input, char *bytes, size_t size)
+{
+    int copy[2];
+    if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, patience_milliseconds(input)) <= 0 ||
+        pipe2(copy, O_CLOEXEC) != 0)
+        return 0;
+    ssize_t count =
+        tee(STDIN_FILENO, copy[1], size, SPLICE_F_NONBLOCK) > 0 ? read(copy[0], bytes, size) : 0;
+    close(copy[0]);
+    close(copy[1]);
+    return count;
+}
+
+bool listed_input_has_tiles(void)
 {
     struct stat input;
-    int bytes = 0;
-    return fstat(STDIN_FILENO, &input) == 0 &&
-           (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode)) &&
-           poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, PIPE_PATIENCE_MILLISECONDS) > 0 &&
-           ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
+    char start[PATH_MAX] = "";
+    if (fstat(STDIN_FILENO, &input) != 0)
+        return false;
+    ssize_t count = S_ISFIFO(input.st_mode) ? peek_pipe(&input, start, sizeof start - 1)
+                                            : pread(STDIN_FILENO, start, sizeof start - 1,
+                                                    lseek(STDIN_FILENO, 0, SEEK_CUR));
+    char *line = start + strspn(start, "\r\n");
+    line[strcspn(line, "\r\n")] = '\0';
+    return count > 0 && tile_name_parse(text_trim(line), &(TileName){0}, &(TileError){""});
 }

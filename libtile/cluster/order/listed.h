@@ -13,7 +13,7 @@ MUST_CHECK bool listed_tiles(CliWords operands, bool is_federated, Request *requ
 // Sets the request's "cut".
 MUST_CHECK bool listed_packages(CliWords operands, Request *request, TileError *error);
 
-// Whether standard input is a pipe or a file with something in it.
-bool listed_input_waits(void);
+// Whether standard input is a pipe or a file whose next line names a tile. It stays unread.
+bool listed_input_has_tiles(void);
 
 #endif

@@ -12,13 +12,12 @@
 #include "run/words.h"
 
 static const double LOOK_SECONDS = 1;
-static const double PATIENCE_SECONDS = 3; // before it says why nothing happens
 static const double LONGEST_OUTAGE_SECONDS = 600;
 
 static const char LOOK[] =
-    "SELECT (SELECT row_to_json(s) FROM (SELECT state, ended, total, done + failed + cancelled AS "
-    "over,"
-    " running, waiting, reason, tags FROM order_status WHERE id = $1) AS s) FROM find_order($1)";
+    "SELECT (SELECT row_to_json(s) FROM (SELECT state, ended, total, done + failed + cancelled"
+    " AS over, running, waiting, reason, tags FROM order_status WHERE id = $1) AS s) FROM "
+    "find_order($1)";
 static const char FIRST_FAILURE[] =
     "SELECT json_build_object('log', (SELECT log FROM lane JOIN ended_job ON lane = id"
     " WHERE order_id = $1 AND state = 'failed' ORDER BY node IS NULL, ended LIMIT 1))";
@@ -26,7 +25,8 @@ static const char FIRST_FAILURE[] =
 typedef struct {
     Catalog *catalog;
     long id;
-    bool listens, has_explained;
+    bool listens;
+    TileError obstacle; // as last told
     double started, last_answer;
     json_t *status;
 } Vigil;
@@ -61,14 +61,34 @@ static bool has_ended(const Vigil *vigil)
     return tags_get(vigil->status, "ended") != NULL;
 }
 
+static void tell_obstacle(const json_t *status, long id, TileError *told)
+{
+    const char *obstacle = tags_get(status, "waiting");
+    if (!obstacle || json_integer_value(json_object_get(status, "running")) > 0)
+        return;
+    TileError news;
+    error_set(&news, "order %ld waits: %s", id, obstacle);
+    if (strcmp(news.message, told->message) != 0)
+        report_warning("%s", news.message);
+    *told = news;
+}
+
+bool order_tell_obstacle(Database *database, long id, TileError *told, TileError *error)
+{
+    json_t *status = order_ask(database, LOOK, id, error);
+    if (!status)
+        return false;
+    tell_obstacle(status, id, told);
+    json_decref(status);
+    return true;
+}
+
+// Under cron only a pause is worth a word: workers may be yet to come.
 static void show(Vigil *vigil)
 {
-    const char *obstacle = tags_get(vigil->status, "waiting");
-    if (obstacle && !vigil->has_explained && count_of(vigil, "running") == 0 &&
-        clock_seconds() > vigil->started + PATIENCE_SECONDS && isatty(STDERR_FILENO)) {
-        report_warning("order %ld waits: %s", vigil->id, obstacle);
-        vigil->has_explained = true;
-    }
+    if (clock_seconds() > vigil->started + ORDER_PATIENCE_SECONDS &&
+        (isatty(STDERR_FILENO) || tags_equal(vigil->status, "state", "paused")))
+        tell_obstacle(vigil->status, vigil->id, &vigil->obstacle);
     report_progress("jobs", count_of(vigil, "over"), count_of(vigil, "total"));
 }
 

@@ -158,6 +158,7 @@ static bool prepare(Crew *crew, Task *task, Errand *errand, TileError *error)
         .threads = 1,
         .limits = {is_test ? LONGEST_TEST_SECONDS : LONGEST_CHORE_SECONDS, crew->memory_bytes},
         .worker_bytes = crew->memory_bytes,
+        .least_cpu_speed = crew->least_cpu_speed,
     };
     task->bytes = bytes_of_kin(crew, task);
     if (is_test || kind == LANE_CUT || kind == LANE_EXPAND)

@@ -14,8 +14,9 @@ typedef struct {
     const Catalog *catalog;
     int cores;
     double memory_bytes;
-    double usable_bytes; // less, while other programs hold the rest
-    double lease_ends;   // no job starts later
+    double usable_bytes;    // less, while other programs hold the rest
+    double lease_ends;      // no job starts later
+    double least_cpu_speed; // that passes the node's test
     WorkArea area;
     Kitchen kitchen;
     Task *tasks;         // in the order of their claims

@@ -128,7 +128,7 @@ bool errand_run(Errand *errand)
     if (errand->job)
         run_job(errand, &verdict);
     else
-        verdict.test = test_job_run(errand->area);
+        verdict.test = test_job_run(errand->area, errand->least_cpu_speed);
     verdict.seconds = clock_seconds() - start;
     verdict.peak_bytes = errand->trace.peak_bytes;
     return send_verdict(errand, &verdict) && verdict.outcome != OUTCOME_FAILED &&

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/report.h"
 #include "base/text.h"
+#include "cluster/order/wait.h"
 #include "cluster/work/watch.h"
 
 // A worker whose jobs are all this short claims ahead, so that no core waits for the answer.
@@ -67,7 +68,8 @@ static bool take_offer(Worker *worker, Offer *offer, TileError *error)
     return ok;
 }
 
-static bool leave_if_order_has_ended(Worker *worker, TileError *error)
+// For the idle worker of one order.
+static bool follow_order(Worker *worker, TileError *error)
 {
     char order[NUMBER_TEXT_SIZE];
     long open = 0;
@@ -78,7 +80,9 @@ static bool leave_if_order_has_ended(Worker *worker, TileError *error)
         return false;
     if (open == 0)
         worker_turn(worker, COURSE_DRAINING);
-    return true;
+    return open == 0 || clock_seconds() < worker->crew.last_busy_at + ORDER_PATIENCE_SECONDS ||
+           order_tell_obstacle(&worker->catalog->database, worker->options->order,
+                               &worker->obstacle, error);
 }
 
 bool exchange_claim(Worker *worker, TileError *error)
@@ -96,9 +100,9 @@ bool exchange_claim(Worker *worker, TileError *error)
     crew_start_tasks(crew);
     if (crew->tasks || queue_unreported(worker->queue) > 0)
         return true;
-    if (offer.is_exhausted && worker->options->ends_when_empty)
+    if ((offer.is_exhausted || worker->is_barred) && worker->options->ends_when_empty)
         worker_turn(worker, COURSE_DRAINING);
-    return worker->options->order == 0 || leave_if_order_has_ended(worker, error);
+    return worker->options->order == 0 || follow_order(worker, error);
 }
 
 static bool settle_contest(Worker *worker, Task *task, TileError *error)

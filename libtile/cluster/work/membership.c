@@ -117,7 +117,7 @@ static bool lists(const json_t *ids, long id)
 
 static void align_tasks(Worker *worker, const Pulse *pulse)
 {
-    bool starts_jobs = pulse->takes_jobs && !worker->is_backing_off;
+    bool starts_jobs = !worker->is_barred && !worker->is_backing_off;
     for (Task *task = worker->crew.tasks; task; task = task->next) {
         if (task_is_test(task))
             continue;
@@ -147,6 +147,17 @@ static bool return_unknown(Worker *worker, const Pulse *pulse, TileError *error)
     return true;
 }
 
+static void take_standing(Worker *worker, const Pulse *pulse)
+{
+    bool is_barred = pulse->is_bad || pulse->is_drained;
+    if (is_barred && !worker->is_barred)
+        report_warning("node %s is %s, and gets no jobs; see `tilenode show` and `tilenode alive`",
+                       worker->node, pulse->is_bad ? "bad" : "drained");
+    worker->is_barred = is_barred;
+    worker->wants_test = pulse->wants_test;
+    worker->crew.least_cpu_speed = pulse->least_cpu_speed;
+}
+
 static void take_terms(Worker *worker, const Pulse *pulse, double sent_at)
 {
     worker->heartbeat_at = sent_at + pulse->period_seconds;
@@ -154,7 +165,6 @@ static void take_terms(Worker *worker, const Pulse *pulse, double sent_at)
     worker->lease_seconds = pulse->lease_seconds;
     worker->busy_share = tags_get_number(pulse->settings, "busy") / 100;
     worker->batch_seconds = tags_get_number(pulse->settings, "batch");
-    worker->wants_test = pulse->wants_test;
     worker->claim_at = 0;
     // A signal may have come while the heartbeat was under way.
     if (worker->turned_at > sent_at)
@@ -176,6 +186,7 @@ bool membership_heartbeat(Worker *worker, TileError *error)
         return true;
     }
     worker->crew.kitchen.has_news = false;
+    take_standing(worker, &pulse);
     take_terms(worker, &pulse, sent_at);
     align_tasks(worker, &pulse);
     return return_unknown(worker, &pulse, error) &&

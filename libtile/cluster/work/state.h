@@ -38,6 +38,7 @@ typedef struct {
     // For membership.h.
     bool is_registered, is_displaced;
     bool wants_test;
+    bool is_barred; // its node is bad or drained
     double registered_at, heartbeat_at;
     double lease_seconds, busy_share, batch_seconds;
     bool is_backing_off;
@@ -50,6 +51,7 @@ typedef struct {
     // For exchange.h.
     double claim_at, report_at;
     size_t done_count;
+    TileError obstacle; // as last told
 } Worker;
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/report.h"
 #include "base/text.h"
+#include "cluster/order/order.h"
 #include "cluster/work/exchange.h"
 #include "cluster/work/membership.h"
 #include "cluster/work/outage.h"
@@ -191,6 +192,7 @@ bool worker_run(Catalog *catalog, const WorkerOptions *options, TileError *error
     sigset_t old_mask;
     // What fails at the start is a mistake in the setup, which waiting would only hide.
     bool ok = watch_open(&worker, &old_mask, error) &&
+              order_check_right(&catalog->database, "claim_jobs", "worker", error) &&
               list_tags(options->tags, worker.tags, error) &&
               (worker.queue = queue_open(&catalog->database, error)) &&
               queue_listen(worker.queue, error) && membership_register(&worker, error) &&
