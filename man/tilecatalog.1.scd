@@ -17,7 +17,8 @@ tilecatalog - look after the catalogue and its server
 
 The catalogue is a PostgreSQL database with PostGIS. It is the one that *-c*
 names, else $TILE_CATALOG, else the archive's own. A catalogue belongs to one
-archive, by the UUID in its marker, and refuses any other.
+archive, by the UUID in its marker, and refuses any other. A tool that finds a
+shared server in the middle of a restart waits up to a minute for it.
 
 The archive's own needs no set-up. It is a private server in
 _ARCHIVE_/.catalog/, on a Unix socket that only its owner can reach. The first

@@ -186,6 +186,24 @@ is_intact() {
     fails_with 1 'refused.*TILE_CATALOG' tilefind -c "$url"
 }
 
+@test "a tool that finds a shared server restarting waits for it" {
+    tilecatalog start --listen "127.0.0.1:$(free_port)"
+    url=$(tilecatalog url)
+    # After SIGTERM the server refuses new clients until its last one has gone.
+    psql -Xq -d "$url" -c 'SELECT pg_sleep(100)' 2>/dev/null 3>&- &
+    eventually prints 1 sql "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    kill -TERM "$(postmaster)"
+    eventually grep -q 'smart shutdown' archive/.catalog/log
+    tilefind -c "$url" --count >count 3>&- &
+    finder=$!
+    eventually grep -q 'FATAL: .*shutting down' archive/.catalog/log
+    kill -INT "$(postmaster)"
+    eventually is_stopped
+    prints "$url" tilecatalog url
+    wait "$finder"
+    assert_equal "$(<count)" 1
+}
+
 @test "--data moves the server, with all that it holds" {
     fails_with 1 'not an empty folder' tilecatalog start --data archive
     tilecatalog start --data fast/disk

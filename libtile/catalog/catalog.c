@@ -2,10 +2,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "catalog/schema.h"
 #include "catalog/server.h"
 #include "catalog/url.h"
+
+enum { RESTART_SECONDS = 60, MICROSECONDS_BETWEEN_PINGS = 200000 };
 
 void catalog_choose(CatalogChoice *choice)
 {
@@ -20,11 +24,25 @@ void catalog_choose(CatalogChoice *choice)
         choice->url = NULL;
 }
 
-static bool connect_to_shared(Database *database, const char *url, TileError *error)
+// A server that answers but takes no clients is stopping, starting or recovering. One that does
+// not answer at all is as likely a wrong address, which waiting would only hide.
+static bool outwait_restart(const char *url)
+{
+    if (sql_ping(url) != PQPING_REJECT)
+        return false;
+    double deadline = clock_seconds() + RESTART_SECONDS;
+    do
+        usleep(MICROSECONDS_BETWEEN_PINGS);
+    while (sql_ping(url) != PQPING_OK && clock_seconds() < deadline);
+    return true;
+}
+
+static bool connect_to_shared(Database *database, const char *url, bool waits, TileError *error)
 {
     if (!url_describe(url, database->name, error))
         return false;
     return sql_connect(database, url, error) ||
+           (waits && outwait_restart(url) && sql_connect(database, url, error)) ||
            fail(error, "%s; check the server, and -c or TILE_CATALOG", error->message);
 }
 
@@ -61,13 +79,13 @@ static bool match_archive(Catalog *catalog, CatalogAccess access, Schema *schema
                 database->name, schema->uuid, archive->root, archive->uuid);
 }
 
-static bool connect_and_check(Catalog *catalog, CatalogAccess access, TileError *error)
+static bool connect_and_check(Catalog *catalog, CatalogAccess access, bool waits, TileError *error)
 {
     Database *database = &catalog->database;
     Schema schema;
     if (!catalog->url)
         access = CATALOG_MIGRATE;
-    bool ok = (catalog->url ? connect_to_shared(database, catalog->url, error)
+    bool ok = (catalog->url ? connect_to_shared(database, catalog->url, waits, error)
                             : server_connect(&catalog->archive, database, error)) &&
               make_current(database, access, &schema, error) &&
               match_archive(catalog, access, &schema, error);
@@ -82,7 +100,7 @@ bool catalog_open(Catalog *catalog, const char *url, const Archive *archive, Cat
     *catalog = (Catalog){.url = url};
     if (archive)
         catalog->archive = *archive;
-    return connect_and_check(catalog, access, error);
+    return connect_and_check(catalog, access, access != CATALOG_INSPECT, error);
 }
 
 bool catalog_open_chosen(Catalog *catalog, const CatalogChoice *choice, CatalogAccess access,
@@ -102,7 +120,7 @@ bool catalog_is_lost(const Catalog *catalog)
 bool catalog_reopen(Catalog *catalog, TileError *error)
 {
     sql_close(&catalog->database);
-    return connect_and_check(catalog, CATALOG_USE, error);
+    return connect_and_check(catalog, CATALOG_USE, false, error);
 }
 
 void catalog_close(Catalog *catalog)

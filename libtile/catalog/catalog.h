@@ -39,8 +39,9 @@ typedef struct {
 // falls back on $TILE_CATALOG.
 void catalog_choose(CatalogChoice *choice);
 
-// Starts the archive's own server if need be. Fails unless the schema is this program's and the
-// catalogue is the archive's. `archive` may be NULL if `url` is not; `url` must outlive it.
+// Starts the archive's own server if need be, and waits for a shared one that is restarting. Fails
+// unless the schema is this program's and the catalogue is the archive's. `archive` may be NULL if
+// `url` is not; `url` must outlive it.
 MUST_CHECK bool catalog_open(Catalog *catalog, const char *url, const Archive *archive,
                              CatalogAccess access, TileError *error);
 

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 
 #define CONNECT_SECONDS "20"
+#define PING_SECONDS "2"
 #define ROWS_AT_ONCE "5000"
 
 // Compiling a query takes longer than any of ours runs.
@@ -63,6 +64,13 @@ bool sql_connect(Database *database, const char *address, TileError *error)
         return true;
     sql_close(database);
     return false;
+}
+
+PGPing sql_ping(const char *address)
+{
+    const char *keys[] = {"connect_timeout", "dbname", NULL};
+    const char *values[] = {PING_SECONDS, address, NULL};
+    return PQpingParams(keys, values, true);
 }
 
 void sql_close(Database *database)

@@ -33,6 +33,7 @@ typedef struct {
 // Connects with a libpq URL or connection string. The caller has set the database's name.
 MUST_CHECK bool sql_connect(Database *database, const char *address, TileError *error);
 void sql_close(Database *database); // harmless if not connected
+PGPing sql_ping(const char *address);
 
 // The caller clears the result; NULL on failure. With no values there may be several statements.
 MUST_CHECK PGresult *sql_query(Database *database, const char *statement, SqlValues values,

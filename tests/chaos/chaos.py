@@ -153,7 +153,10 @@ def make_trouble(victims, chance):
             strike(chance.sample(victims, len(some)), some, is_first or chance.random() < 0.7, chance)
             counts.update(some)
             if is_first or chance.random() < 0.3:
-                wait_until("all are back", lambda: holds("count(DISTINCT host) = 6 FROM live_worker"))
+                # A killed worker's row may still be live, while its successor is only starting.
+                since = sql("SELECT now()")
+                back = f"count(DISTINCT host) = 6 FROM live_worker WHERE heartbeat > '{since}'"
+                wait_until("all are back", lambda: holds(back))
                 crash_database(is_whole)
                 counts["database crash"] += 1
         Path("slow").unlink(missing_ok=True)

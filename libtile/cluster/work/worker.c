@@ -190,12 +190,13 @@ bool worker_run(Catalog *catalog, const WorkerOptions *options, TileError *error
     gethostname(worker.host, sizeof worker.host - 1);
     worker.node = options->name ? options->name : worker.host;
     sigset_t old_mask;
-    // What fails at the start is a mistake in the setup, which waiting would only hide.
+    // But for an outage, what fails at the start is a mistake, which waiting would only hide.
     bool ok = watch_open(&worker, &old_mask, error) &&
               order_check_right(&catalog->database, "claim_jobs", "worker", error) &&
               list_tags(options->tags, worker.tags, error) &&
               (worker.queue = queue_open(&catalog->database, error)) &&
-              queue_listen(worker.queue, error) && membership_register(&worker, error) &&
+              ((queue_listen(worker.queue, error) && membership_register(&worker, error)) ||
+               catalog_is_lost(catalog)) &&
               serve(&worker, error);
     crew_close(&worker.crew);
     watch_close(&worker, &old_mask);
