@@ -98,11 +98,14 @@ These need *tilesite run*; see *tilesite*(1).
 	After this site's tiles, list those that each reachable site shares, in the order
 	of the sites' names, as _SITE_:_COLLECTION_/_NAME_. A tile that two sites hold is
 	listed for both. *--product* gives the newest version that any site has. Each site
-	that does not answer is named on standard error.
+	that does not answer is named on standard error. One whose *relay* is *no*, the
+	default, shares with its own neighbours only.
 
 *--fetch*
 	Bring the other sites' tiles into the archive and its index, as *tilesite fetch*
-	does, and then list the matching tiles here. Implies *--federated*.
+	does, and then list the matching tiles here. Implies *--federated*. Files come only
+	from an address that *tilesite accept* has given for their site: a folder, a web
+	server, or the links.
 
 *--timeout* _SECONDS_
 	How long to wait for each answer of a site. The default is 20. A site that is known

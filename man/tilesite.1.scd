@@ -25,13 +25,18 @@ To join, a site needs a name (*tilecatalog set site*), a catalogue that its
 neighbours can reach (*tilecatalog start --listen*), and *tilesite run*. For each
 link, both ends *invite* the other and *link* with the other's invitation. A site
 shares nothing and runs nothing for others until *SETTINGS* say so.
+docs/federation.md tells how it works, and what a neighbour is trusted with.
+
+*list* needs a reader's access, *fetch* a worker's, and the others the catalogue's
+owner; see *tilecatalog*(1).
 
 # COMMANDS
 
 *invite* [*--address* _HOST_:_PORT_] _SITE_
 	Make a PostgreSQL role for that neighbour, and print its invitation. That holds
 	a password, so send it privately. The role can hand messages to the agent, and
-	cannot read tiles, orders or settings. Inviting again ends the earlier password.
+	cannot read tiles, orders or settings. Inviting again ends the earlier password and
+	its sessions, so the link is down until the neighbour has the new invitation.
 
 	The invitation names the address at which the catalogue listens. Give
 	*--address* if the neighbour reaches it by another.
@@ -47,13 +52,13 @@ shares nothing and runs nothing for others until *SETTINGS* say so.
 
 *unlink* _SITE_
 	Forget the neighbour's invitation and its accepted address, and take its login
-	away.
+	and its sessions away.
 
 *accept* _SITE_ _DIR_|_URL_|*links*|*none*
 	Say where that site's files may be fetched from. It need not be a neighbour.
 
 	_DIR_ is its archive, mounted here. _URL_ is an http or https address that
-	serves its archive; a login may be in ~/.netrc, and no redirection is followed.
+	serves its archive; a login belongs in ~/.netrc, and no redirection is followed.
 	*links* has the agents carry the files, which needs no server and is slower.
 	*none* withdraws the address.
 
@@ -67,12 +72,12 @@ shares nothing and runs nothing for others until *SETTINGS* say so.
 	Print the known sites, nearest first. *json* is one object a line, with *name*,
 	*state* (*alive*, *bad* or *unreachable*), *link* (*self*, *primary*, *backup* or
 	null), *hops*, *via* (the neighbour that leads there), *relays*, *address* and
-	*reason*.
+	*reason*. It warns if *share* names a collection that does not exist.
 
 *run*
 	Be the site's agent until stopped. It pings the neighbours, forwards their
 	messages, answers under the settings, and sees this site's federated orders
-	through. It needs the archive, and the catalogue's owner as its role. It follows
+	through. It needs the archive, and the algorithms that it allows. It follows
 	changes of links and settings at once, outlasts a restart of the catalogue, and
 	may be killed at any time. A catalogue has one agent.
 
@@ -108,7 +113,7 @@ Change them with *tilecatalog set*.
 *relay* *yes*|*no*
 	Whether neighbours may pass this site's data on. With *no*, the default, it serves
 	only its own neighbours, and they do not share their copies of its tiles. It
-	forwards other sites' messages either way.
+	forwards other sites' messages either way. Going back to *no* recalls no copies.
 
 *allow* _ALGORITHM_,...
 	What other sites may run here, on the cut tiles, if *share* has those. The default
@@ -118,7 +123,8 @@ Change them with *tilecatalog set*.
 
 *guest_cores* _PERCENT_
 	The share of the cores that all other sites' jobs may use together. The default
-	is 50. They have no deadline here, and no priority above 0.
+	is 50; any share above 0 is one core at least. They have no deadline here, and
+	no priority above 0.
 
 *ping* _SECONDS_, *missed* _N_
 	A link is down once _N_ pings in a row have had no answer. The defaults are 30

@@ -154,7 +154,7 @@ no_definer_is_public() {
     fails_with 1 'ASCII letters' tilecatalog grant reader 'x"; DROP TABLE tile; --'
     fails_with 1 'has all rights' tilecatalog grant --renew reader postgres
     fails_with 1 'has all rights' tilecatalog grant reader decitile
-    prints 0 sql "SELECT decitile_keeper.keep_login('postgres', NULL)"
+    prints 0 sql "SELECT decitile_keeper.keep_login('postgres', NULL, false)"
 }
 
 @test "on a shared server it uses the roles that exist, and leaves others' grants alone" {

@@ -126,7 +126,11 @@ B_TILE=tiles/GF1_WFV3_20200523_B_8_497_1173-1.tif
     tilecatalog set degree 8
     assert_regex "$(site_field a c reason)" 'tilesite invite c'
     login=$(login_of a c)
+    # An open transaction that holds the role's own row neither delays that nor outlasts it.
+    psql -X "$login" -c "BEGIN; ALTER ROLE session_user PASSWORD 'x'; SELECT pg_sleep(500)" 2>ended 3>&- &
+    eventually prints 1 psql -XAt "$login" -c "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
     at c tilesite unlink a
+    eventually grep -q 'terminating connection' ended
     run psql -X "$login" -c SELECT
     assert_failure
     tilesite unlink c
@@ -163,6 +167,15 @@ EOF
         -c "SELECT may_give('a', '{}')" -c "SELECT deliver_mail('read', 'a', 'b', 1, NULL, repeat('x', 17 << 20))"
     assert_equal "$(grep -c 'ERROR:  permission denied' <<<"$output")" 3
     assert_output --partial '16 MiB at most'
+    for statement in 'CREATE TEMP TABLE t ()' 'CREATE TABLE public.t ()' 'SELECT lo_create(0)' \
+        "SELECT lo_from_bytea(0, '')" 'SELECT pg_advisory_lock(1)' 'SELECT decitile.lock_order(1)' \
+        "SELECT decitile_keeper.end_sessions('x')"; do
+        run ! psql -X "$login" -c "$statement"
+        assert_output --partial 'permission denied'
+    done
+    run ! psql -X "${login%/*}/postgres" -c SELECT
+    assert_output --partial 'no pg_hba.conf entry'
+    assert_equal "$(psql -XAt "$login" -c 'SELECT rolconnlimit FROM pg_roles WHERE rolname = session_user')" 10
 }
 
 @test "a neighbour cannot find or fetch what is not shared" {
@@ -280,6 +293,7 @@ EOF
     worker=$(tilecatalog grant worker bob)
     assert_equal "$(TILE_CATALOG=$reader tilesite list)" "$(tilesite list)"
     assert_equal "$(TILE_CATALOG=$reader tilefind --federated --strict --count)" 8
+    TILE_CATALOG=$worker fails_with 1 "only the catalogue's owner" tilesite unlink b
     run psql -X "$reader" -c 'TABLE decitile.site_link'
     assert_output --partial 'permission denied'
     assert_equal "$(TILE_CATALOG=$worker tilefind --fetch --count)" 8
@@ -377,6 +391,8 @@ EOF
     rm -r "$SITES/b/.catalog/data"
     revive_site b
     eventually prints 8 tilefind --federated --count --timeout 2
+    run ! psql -X "$(login_of a b)" -c 'SELECT pg_advisory_lock(1)'
+    assert_output --partial 'permission denied'
 }
 
 @test "a share of no collection, and a name that two sites use, get a warning" {

@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "base/stop.h"
 #include "base/subcommand.h"
+#include "catalog/access.h"
 #include "catalog/server.h"
 #include "cluster/site/agent.h"
 #include "cluster/site/fetch_list.h"
@@ -21,6 +22,11 @@ typedef struct {
 static bool open_catalog(Call *call, TileError *error)
 {
     return catalog_open_chosen(&call->catalog, &call->choice, CATALOG_USE, error);
+}
+
+static bool open_as_owner(Call *call, TileError *error)
+{
+    return open_catalog(call, error) && access_check_owner(&call->catalog.database, error);
 }
 
 static bool open_with_archive(Call *call, TileError *error)
@@ -46,7 +52,7 @@ static bool run_invite(Call *call, TileError *error)
     if (call->address && !service_parse(call->address, &address, error))
         cli_usage_error("--address %s: expected HOST:PORT", call->address);
     Invitation *invitation =
-        open_catalog(call, error)
+        open_as_owner(call, error)
             ? links_invite(&call->catalog, site, call->address ? &address : NULL, error)
             : NULL;
     if (!invitation)
@@ -59,7 +65,7 @@ static bool run_invite(Call *call, TileError *error)
 static bool run_link(Call *call, TileError *error)
 {
     Invitation *invitation = invitation_read(call->words.items[0], error);
-    bool ok = invitation && open_catalog(call, error) &&
+    bool ok = invitation && open_as_owner(call, error) &&
               links_join(&call->catalog.database, invitation, call->is_backup, error);
     json_decref(invitation);
     return ok;
@@ -68,14 +74,14 @@ static bool run_link(Call *call, TileError *error)
 static bool run_unlink(Call *call, TileError *error)
 {
     const char *site = site_of(call);
-    return open_catalog(call, error) && links_remove(&call->catalog.database, site, error);
+    return open_as_owner(call, error) && links_remove(&call->catalog.database, site, error);
 }
 
 static bool run_accept(Call *call, TileError *error)
 {
     const char *site = site_of(call);
     const char *address = call->words.items[1];
-    return open_catalog(call, error) &&
+    return open_as_owner(call, error) &&
            links_accept(&call->catalog.database, site, strcmp(address, "none") ? address : NULL,
                         error);
 }
@@ -83,7 +89,7 @@ static bool run_accept(Call *call, TileError *error)
 static bool run_alive(Call *call, TileError *error)
 {
     const char *site = site_of(call);
-    return open_catalog(call, error) && links_readmit(&call->catalog.database, site, error);
+    return open_as_owner(call, error) && links_readmit(&call->catalog.database, site, error);
 }
 
 static bool run_list(Call *call, TileError *error)
@@ -115,7 +121,7 @@ static void leave(void)
 static bool run_agent(Call *call, TileError *error)
 {
     stop_after(leave);
-    if (open_with_archive(call, error))
+    if (open_with_archive(call, error) && access_check_owner(&call->catalog.database, error))
         agent_run(&call->catalog, error);
     return false;
 }

@@ -16,7 +16,8 @@ static const char IS_ADMINISTRATOR[] = "SELECT is_administrator()::integer";
 
 // Members that cannot log in, and logins made here for those who are members no longer.
 static const char LOGINS_TO_CHANGE[] =
-    "SELECT coalesce(name, rolname), verifier FROM member FULL JOIN pg_roles ON rolname = name"
+    "SELECT coalesce(name, rolname), verifier, accesses = '{" NEIGHBOUR_ACCESS "}'"
+    " FROM member FULL JOIN pg_roles ON rolname = name"
     " WHERE CASE WHEN name IS NULL THEN rolcanlogin AND " LOGIN_IS_OURS
     "            ELSE rolname IS NULL OR (NOT rolcanlogin AND " LOGIN_IS_OURS ") END";
 
@@ -42,7 +43,7 @@ bool access_apply(Database *database, TileError *error)
         const char *role = sql_text(logins, i, 0);
         const char *verifier = sql_text(logins, i, 1);
         bool is_done = false;
-        ok = login_keep(database, role, verifier, &is_done, error);
+        ok = login_keep(database, role, verifier, sql_is_true(logins, i, 2), &is_done, error);
         if (ok && !is_done)
             report_warning("%s: the role %s cannot be made or closed from here; have the server's "
                            "administrator do it, then run `tilecatalog migrate`",
@@ -52,19 +53,22 @@ bool access_apply(Database *database, TileError *error)
     return ok && sql_run(database, "SELECT apply_privileges()", NO_VALUES, error);
 }
 
+bool access_check_owner(Database *database, TileError *error)
+{
+    long may = 0;
+    return sql_number(database, IS_ADMINISTRATOR, NO_VALUES, &may, error) &&
+           (may || fail(error, "%s: only the catalogue's owner may do that", database->name));
+}
+
 static bool begin_change(Database *database, TileError *error)
 {
     Schema schema;
-    long may = 0;
-    return schema_begin_change(database, &schema, error) &&
-           sql_number(database, IS_ADMINISTRATOR, NO_VALUES, &may, error) &&
-           (may ||
-            fail(error, "%s: only the catalogue's owner may grant and revoke", database->name));
+    return schema_begin_change(database, &schema, error) && access_check_owner(database, error);
 }
 
 // Only a hash of the password reaches the server. The caller frees it with PQfreemem.
-static bool make_login(Database *database, const char *role, char password[PASSWORD_SIZE],
-                       char **verifier, TileError *error)
+static bool make_login(Database *database, const char *access, const char *role,
+                       char password[PASSWORD_SIZE], char **verifier, TileError *error)
 {
     uuid_t random;
     uuid_generate_random(random);
@@ -72,7 +76,8 @@ static bool make_login(Database *database, const char *role, char password[PASSW
     *verifier = PQencryptPasswordConn(database->link, password, role, "scram-sha-256");
     bool is_done = false;
     return (*verifier || fail(error, "cannot hash the password")) &&
-           login_keep(database, role, *verifier, &is_done, error) &&
+           login_keep(database, role, *verifier, strcmp(access, NEIGHBOUR_ACCESS) == 0, &is_done,
+                      error) &&
            (is_done || fail(error,
                             "%s: %s may not make roles; have the server's administrator run "
                             "CREATE ROLE \"%s\" LOGIN, and grant again",
@@ -99,10 +104,10 @@ static bool add_member(Database *database, const char *access, const char *role,
 {
     PGresult *standing = sql_query(database, STANDING, SQL_VALUES(role, renews ? "t" : "f"), error);
     char *verifier = NULL;
-    bool ok =
-        standing && check_standing(standing, role, renews, error) &&
-        (!sql_is_true(standing, 0, 0) || make_login(database, role, password, &verifier, error)) &&
-        sql_run(database, ADD_MEMBER, SQL_VALUES(role, access, verifier), error);
+    bool ok = standing && check_standing(standing, role, renews, error) &&
+              (!sql_is_true(standing, 0, 0) ||
+               make_login(database, access, role, password, &verifier, error)) &&
+              sql_run(database, ADD_MEMBER, SQL_VALUES(role, access, verifier), error);
     PQfreemem(verifier);
     PQclear(standing);
     return ok;

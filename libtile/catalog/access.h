@@ -7,6 +7,11 @@
 #include "catalog/catalog.h"
 #include "catalog/home.h"
 
+#define NEIGHBOUR_ACCESS "neighbour"
+
+// Fails for any other role.
+MUST_CHECK bool access_check_owner(Database *database, TileError *error);
+
 // Gives a PostgreSQL role one more kind of access. A role that does not exist is made, with a
 // random password; with `renews`, one that was made here gets a new password. Otherwise `password`
 // is left empty.

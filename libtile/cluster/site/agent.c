@@ -161,7 +161,8 @@ static bool do_chores(Agent *agent, TileError *error)
     agent->next_ping = fmin(agent->next_ping, now + (double)network->ping_seconds);
     if (now >= agent->next_ping) {
         agent->next_ping = now + (double)network->ping_seconds;
-        if (!network_ping(network, error) || !sql_run(database, "SELECT tidy_site()", NO_VALUES, error))
+        if (!network_ping(network, error) ||
+            !sql_run(database, "SELECT tidy_site()", NO_VALUES, error))
             return false;
     } else if (!agent->has_new_settings) {
         return true;

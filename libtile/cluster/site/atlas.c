@@ -49,7 +49,8 @@ static bool keep(Atlas *atlas, const char *name, json_t *advert)
 {
     size_t size = size_of(advert);
     size_t replaced = size_of(json_object_get(atlas->adverts, name));
-    if (size > LARGEST_ADVERT || (size > replaced && atlas->bytes + size - replaced > LARGEST_ATLAS))
+    if (size > LARGEST_ADVERT ||
+        (size > replaced && atlas->bytes + size - replaced > LARGEST_ATLAS))
         return false;
     atlas->bytes += size - replaced;
     return json_object_set(atlas->adverts, name, advert) == 0;

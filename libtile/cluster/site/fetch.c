@@ -227,12 +227,11 @@ bool fetch_tiles(const Fetcher *fetcher, const char *site, const json_t *keys, j
     const char *address = json_string_value(accepted);
     if (!address && fetcher->is_for_order)
         address = ADDRESS_OF_LINKS;
-    bool ok =
-        accepted &&
-        (address ||
-         fail(error, "%s: no address is accepted for its files; run `tilesite accept %s %s`", site,
-              site, "DIR|URL|" ADDRESS_OF_LINKS)) &&
-        fetch_from(fetcher, site, address, keys, outcomes, error);
+    bool ok = accepted &&
+              (address ||
+               fail(error, "%s: no address is accepted for its files; run `tilesite accept %s %s`",
+                    site, site, "DIR|URL|" ADDRESS_OF_LINKS)) &&
+              fetch_from(fetcher, site, address, keys, outcomes, error);
     json_decref(accepted);
     return ok;
 }

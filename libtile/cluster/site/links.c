@@ -6,10 +6,10 @@
 #include "base/columns.h"
 #include "base/report.h"
 #include "catalog/access.h"
+#include "catalog/login.h"
 #include "cluster/site/supply.h"
 #include "raster/tags.h"
 
-#define ACCESS "neighbour"
 #define NO_SUCH_SITE "%s: no such site; `tilesite list` shows them"
 
 // Roles belong to the server, which may hold other sites' catalogues.
@@ -87,13 +87,22 @@ static Invitation *begin_invitation(const Catalog *catalog, const Service *addre
     return invitation;
 }
 
+// Gives it a new password, or with NULL none. An open session could delay that, and outlast it.
+static bool change_role(Database *database, const char *role, char *password, TileError *error)
+{
+    return login_end_sessions(database, role, error) &&
+           (password ? access_grant(database, NEIGHBOUR_ACCESS, role, true, password, error)
+                     : access_revoke(database, NEIGHBOUR_ACCESS, role, error)) &&
+           login_end_sessions(database, role, error);
+}
+
 static bool add_login(Database *database, const char *site, Invitation *invitation,
                       TileError *error)
 {
     char password[PASSWORD_SIZE];
     json_t *role = sql_json(database, ROLE_FOR, SQL_VALUES(site), error);
     const char *name = json_string_value(role);
-    bool ok = role && access_grant(database, ACCESS, name, true, password, error) &&
+    bool ok = role && change_role(database, name, password, error) &&
               sql_run(database, KEEP_ROLE, SQL_VALUES(site, name), error) &&
               ((tags_set(invitation, "neighbour", site) && tags_set(invitation, "user", name) &&
                 tags_set(invitation, "password", password)) ||
@@ -169,7 +178,7 @@ bool links_remove(Database *database, const char *site, TileError *error)
     bool ok = link &&
               (json_is_array(link) ||
                fail(error, "%s: no such neighbour; `tilesite list` shows them", site)) &&
-              (!role || access_revoke(database, ACCESS, role, error)) &&
+              (!role || change_role(database, role, NULL, error)) &&
               sql_run(database, FORGET, SQL_VALUES(site), error);
     json_decref(link);
     return ok;

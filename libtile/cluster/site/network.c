@@ -24,7 +24,7 @@ static const char STATE[] =
 
 static const char RECORD_LINK[] = "UPDATE site_link SET is_up = $2, fault = nullif($3, ''),"
                                   " changed = CASE is_up WHEN $2 THEN changed ELSE now() END,"
-    " heard = CASE WHEN $4 THEN now() ELSE heard END WHERE site = $1";
+                                  " heard = CASE WHEN $4 THEN now() ELSE heard END WHERE site = $1";
 
 enum { MILLISECONDS = 1000, OUTBIDS_OF_A_NAMESAKE = 3 };
 
