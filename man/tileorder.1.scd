@@ -98,6 +98,21 @@ Only an order's owner and the administrator may steer it.
 	Leave the planning to a worker, as the order's first job. This host then needs
 	neither the algorithm nor the archive, and wrong parameters show only in *log*.
 
+*--federated*
+	For *submit*: select among the tiles of all reachable sites, and run each part
+	where the quotes say, usually where its data is; see *tilesite*(1). The results
+	come to this archive, and the order is followed and steered like any other. Tiles
+	may be given as *tilefind --federated* prints them.
+
+	A site runs only what its setting *allow* lists. Otherwise the inputs are fetched,
+	and this site's workers run the part. If a site dies, its part moves to another
+	that has the data, or waits, and *status* says why. A site that does not answer
+	*submit* is named on standard error, and the tiles that only it holds are left out.
+
+	With *-n*, it prints each site's jobs and quote: the transfer, wait, run and
+	expected restart times, and the cost. It needs *tilesite run*, and does not go
+	with *--defer*.
+
 *--bbox*, *--region*, *--point*, *--cell*, *--from*, *--to*, *--satellite*, *--sensor*, *--id*, *-l*, *--level*, *-b*, *--bands*, *--provisional*, *--max-cloud*, *--min-valid*, *--limit*, *--product*, *--collection*
 	The filters of *tilefind*(1), which select the same tiles here. *--limit* counts
 	tiles, not jobs, and *--product* means default parameters. A stack is made whole
@@ -215,7 +230,8 @@ tiles or packages given are bad, the others are ordered and the status is 1.
 
 # LIMITS
 
-An order has at most 5,000,000 products, and its file 128 MB. Logs, results and *retry*
+An order has at most 5,000,000 products, or 200,000 if it is federated, and
+its file 128 MB. Logs, results and *retry*
 last as long as the setting *keep*.
 
 # EXAMPLES
@@ -244,4 +260,5 @@ tileorder cut --settle 300 inbox --then lai
 
 # SEE ALSO
 
-*decitile*(7), *tilework*(1), *tilerun*(1), *tilefind*(1), *tilecatalog*(1), *tilestat*(1)
+*decitile*(7), *tilework*(1), *tilerun*(1), *tilefind*(1), *tilecatalog*(1), *tilestat*(1),
+*tilesite*(1)

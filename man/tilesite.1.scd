@@ -25,7 +25,8 @@ To join, a site needs a name (*tilecatalog set site*), a catalogue that its
 neighbours can reach (*tilecatalog start --listen*), and *tilesite run*. For each
 link, both ends *invite* the other and *link* with the other's invitation. A site
 shares nothing and runs nothing for others until *SETTINGS* say so.
-docs/federation.md tells how it works, and what a neighbour is trusted with.
+federation.md in _PREFIX_/share/doc/decitile tells how it works, and what a neighbour
+is trusted with.
 
 *list* needs a reader's access, *fetch* a worker's, and the others the catalogue's
 owner; see *tilecatalog*(1).

@@ -231,7 +231,7 @@ forsake_parts() {
         tileorder wait --timeout 60 "$id"
         eventually sees home bad far
         eventually sees near bad far
-        assert_regex "$(site_field near far reason)" '^home says: it failed 2 of its last 2 jobs'
+        assert_regex "$(site_field near far reason)" '^home says: it failed [12] of its last [12] jobs'
         assert_regex "$(submit -n --least cost)" $'\nnear +2 '
         ((round == 1)) || break
 

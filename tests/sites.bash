@@ -13,6 +13,8 @@ make_sites() {
     local site
     at .blank tilecatalog init
     at .blank tilecatalog set ping 1
+    # Workers would give way to the other suites.
+    at .blank tilecatalog set busy 100
     at .blank tilecatalog stop
     for site; do
         cp -a "$SITES/.blank" "$SITES/$site"
