@@ -12,6 +12,15 @@ CREATE TYPE pool_lane AS (
     obstacle text -- why the pool's pilots cannot run it
 );
 
+-- A node's seconds for each reference second, as predict_slowness in libtile/policy has them.
+CREATE FUNCTION node_slowness(node_id integer) RETURNS float8 LANGUAGE sql STABLE
+RETURN (SELECT min(correction) * coalesce(sum(weight / coalesce(nullif(speed, 0), 1))
+                                          / nullif(sum(weight), 0), 1)
+        FROM node, LATERAL (VALUES (setting_number('time_cpu'), cpu_speed),
+                                   (setting_number('time_memory'), memory_speed),
+                                   (setting_number('time_disk'), disk_speed)) AS part (weight, speed)
+        WHERE id = node_id);
+
 -- Why a worker that has from `since` until its time limit cannot run the lane's jobs; null if it can.
 CREATE FUNCTION obstacle_to(l pool_lane, w worker, since timestamptz) RETURNS text LANGUAGE sql STABLE
 RETURN CASE
@@ -22,8 +31,8 @@ RETURN CASE
                                      ORDER BY 1), ', '))
     WHEN l.memory_bytes > w.memory_bytes THEN
         format('have less than the %s MB that a job needs; raise --memory', ceil(l.memory_bytes / 2 ^ 20))
-    WHEN l.shortest_seconds * (SELECT correction / coalesce(nullif(cpu_speed, 0), 1) FROM node
-                               WHERE id = w.node) > seconds_between(since, w.ends) THEN
+    WHEN w.ends IS NOT NULL
+         AND l.shortest_seconds * node_slowness(w.node) > seconds_between(since, w.ends) THEN
         'end sooner than a job would; raise --time' END;
 
 -- Nobody knows what a pilot can run until one has come. A lane that none of the latest could run
@@ -120,6 +129,7 @@ CREATE FUNCTION view_pool(pool_name text, tag_list jsonb) RETURNS json LANGUAGE 
         'pilots', (
             SELECT json_object_agg(p.name, json_build_object(
                 'presence', presence, 'cores', p.cores, 'jobs', jobs,
+                'slowness', node_slowness(w.node),
                 'joined_seconds', seconds_between(started, now()),
                 'silent_seconds', seconds_between(heartbeat, now()),
                 'held_seconds', (SELECT seconds_between(min(claimed), heartbeat) FROM attempt
@@ -137,6 +147,7 @@ $$;
 
 INSERT INTO privilege VALUES
     ('reader', 'SELECT ON pilot_status'),
+    ('worker', 'EXECUTE ON FUNCTION node_slowness'),
     ('worker', 'EXECUTE ON FUNCTION obstacle_to'),
     ('worker', 'EXECUTE ON FUNCTION pool_lanes'),
     ('worker', 'EXECUTE ON FUNCTION view_pool');

@@ -94,6 +94,19 @@ teardown() {
     order_matches_tilerun "$id" evi
 }
 
+@test "a step is sized by the speed of the pilots that have come" {
+    configure scale_cooldown=0 scale_queue=0
+    gated_order
+    patiently prints 1 sql 'SELECT count(*) FROM decitile.lane'
+    sql 'UPDATE decitile.lane SET past_rate = 5'
+    options=(--backend local --max 8 --cores 1)
+    once_until has_pilots 1 'jobs > 0' -- "${options[@]}" --max 1
+    # 8 jobs * 5 s * (0.8 / 0.5 + 0.1 / 0.25 + 0.1 / 0.1) * 1.75, in 60 s, need 3.5 cores.
+    sql 'UPDATE decitile.node SET (cpu_speed, memory_speed, disk_speed, correction) = (0.5, 0.25, 0.1, 1.75)'
+    tilescale --once "${options[@]}"
+    assert_equal "$(pilots_ever)" 4
+}
+
 @test "machines are started, and each is stopped once its worker has left, however often that fails" {
     make_cloud
     hurry

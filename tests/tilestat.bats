@@ -115,6 +115,7 @@ refuses() {
     run -0 get '' --head
     assert_output --partial "Content-Security-Policy: default-src 'none'"
     prints 200 status_of '' -H 'Host: localhost:9'
+    prints 200 status_of '' --http1.0 -H Host:
     refuses 403 'only to localhost' api/status -H 'Host: example.org'
     refuses 405 'only reads' api/status -X DELETE
     refuses 405 'only reads' api/status -d x
@@ -196,9 +197,14 @@ EOF
     stop_serving
 }
 
-@test "with 1,000 nodes and many clients, the server stays under 50 MB" {
+@test "with 1,000 nodes and many clients, some of them stalled, the server stays under 50 MB" {
     add_index_rows large-1 20200101 300 439 0 139
     serve
+    port=$(basename "$PAGE")
+    for _ in {1..300}; do
+        exec {stalled}<>"/dev/tcp/${port/://}"
+        printf 'GET /api' >&"$stalled"
+    done
     for i in {1..12}; do
         printf '%s\n' api/status metrics "api/node?name=rack1-$i" static/land.json \
             "api/coverage?collection=large-1&level=8&from=$((2000 + i))" \

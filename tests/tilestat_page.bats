@@ -86,6 +86,7 @@ assert [len(page.each(f"#sites .scrolls .{kind}")) for kind in ("tree", "spare",
 
 page.resize(390, 800)
 assert page.run("return document.documentElement.scrollWidth") <= 390
+assert min(page.each(".site text, .rim + text", "e.getBoundingClientRect().height")) >= 9
 loaded = page.run("return performance.getEntriesByType('resource').map((entry) => entry.name)")
 assert len(loaded) > 10 and all(address.startswith(PAGE) for address in loaded)
 
@@ -165,6 +166,7 @@ assert (others := [each for each in page.complaints() if "404" not in each]) == 
 
 sql("TRUNCATE orders, node, notice, site, site_link, job, attempt CASCADE")
 page.wait_for_text("#nodes", "No node has joined yet")
+assert page.each("#cluster", "e.offsetHeight")[0] < 200
 assert "No orders yet" in page.text("#orders") and page.each("#site-card", "e.hidden") == [True]
 os.kill(int(os.environ["SERVER"]), signal.SIGTERM)
 page.wait_for_text("#trouble", "tilestat is not answering")

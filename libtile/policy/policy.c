@@ -108,7 +108,7 @@ bool policy_set(Policy *policy, const char *key, const char *value, TileError *e
         return set_reliability(policy, value, error);
     const Number *number = find_number(key);
     if (!number)
-        return fail(error, "%s: no such setting; `man tilesim` lists them", key);
+        return fail(error, "%s: no such setting; tilesim(1) lists them", key);
     const Range *range = number->range;
     double parsed;
     if (!text_to_double(value, &parsed) || parsed < range->least || parsed > range->most ||

@@ -71,10 +71,22 @@ static ScalingReason find_trigger(const ScalingSettings *settings, const Scaling
     return memory->wait_growth > settings->wait_growth ? SCALING_WAIT_GROWING : SCALING_STEADY;
 }
 
+// New pilots are taken to be like those that have come.
+static double mean_slowness(const ScalingView *view)
+{
+    double cores = 0, capacity = 0;
+    for (const ScalingPilot *pilot = view->pilots; pilot < view->pilots + view->pilot_count; pilot++)
+        if (pilot->slowness > 0) {
+            cores += pilot->cores;
+            capacity += pilot->cores / pilot->slowness;
+        }
+    return capacity > 0 ? cores / capacity : 1;
+}
+
 static double pilots_for_work(const ScalingSettings *settings, const ScalingView *view,
                               const Pool *pool, ScalingReason trigger)
 {
-    double cores = ceil(view->work_seconds / settings->horizon_seconds);
+    double cores = ceil(view->work_seconds * mean_slowness(view) / settings->horizon_seconds);
     // Jobs that go on waiting with no help on its way show that the prediction is too low.
     if (trigger == SCALING_NO_WORKER || (trigger == SCALING_WAIT_LONG && pool->pending == 0))
         cores = fmax(cores, pool->cores + 1);

@@ -32,6 +32,7 @@ typedef enum { PILOT_PENDING, PILOT_WORKING, PILOT_DRAINING } PilotState;
 typedef struct {
     PilotState state;
     int cores, busy_cores;
+    double slowness;  // as predict_slowness gives it; 0 until it has a worker
     bool is_expiring; // can run none of the waiting jobs, as when it is near its time limit
     bool is_rented;   // it leaves before those that cost nothing
     bool is_chosen;   // set by scaling_decide: drain it, or cancel it if it is pending
@@ -42,7 +43,7 @@ typedef struct {
     double now;
     long waiting_jobs;        // ready, and not started
     double mean_wait_seconds; // of those, so far
-    double work_seconds;      // predicted core-seconds of all jobs that have not ended
+    double work_seconds;      // reference seconds of all jobs that have not ended
     int other_cores;          // of workers that are not pilots
     int other_busy_cores;
     int least_pilots, most_pilots;

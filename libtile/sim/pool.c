@@ -91,17 +91,18 @@ static void add_workers(const World *world, double shortest, ScalingView *view)
             view->other_cores += worker->cores;
             view->other_busy_cores += worker->running;
         } else if (self->state != NODE_OFF) {
-            double seconds = predict_seconds(&world->scenario->policy, &worker->speeds, shortest);
+            double slowness = predict_slowness(&world->scenario->policy, &worker->speeds);
             view->pilots[view->pilot_count++] = (ScalingPilot){
                 .state = self->state == NODE_BOOTING   ? PILOT_PENDING
                          : self->state == NODE_WORKING ? PILOT_WORKING
                                                        : PILOT_DRAINING,
                 .cores = (int)self->group->cores,
                 .busy_cores = worker->running,
+                .slowness = is_present(self) ? slowness : 0,
                 // One that is new and has too little time would only be replaced by its like.
                 .is_expiring = self->state == NODE_WORKING && self->has_run &&
                                worker->leaves_at > 0 &&
-                               world->view.now + seconds > worker->leaves_at,
+                               world->view.now + shortest * slowness > worker->leaves_at,
             };
         }
     }

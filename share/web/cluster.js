@@ -20,6 +20,7 @@ function stateButton(nodes, state) {
 }
 
 export function drawCluster(nodes) {
+  document.body.classList.toggle("no-nodes", nodes.length === 0);
   const view = chosen("view") === "tree" ? "tree" : "rings";
   const search = chosen("find") ?? "", state = chosen("state");
   if (byId("search").value !== search) byId("search").value = search;

@@ -16,7 +16,8 @@ function dateInput(name, label) {
   });
 }
 
-export const dateInputs = () => [dateInput("from", "First date"), "to", dateInput("to", "Last date")];
+export const dateInputs = () =>
+  h("span.line", null, dateInput("from", "First date"), h("span.faint", null, "to"), dateInput("to", "Last date"));
 
 export function timeline(days) {
   if (days.length === 0) return null;

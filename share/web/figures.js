@@ -16,7 +16,9 @@ function remember(status) {
 
 function trend(key) {
   const valueOf = (point) => point[key];
-  return plot(past, [{ valueOf }], 1.1 * Math.max(...past.map(valueOf)), { "aria-hidden": true });
+  // The first point alone is a level line.
+  const points = past.length > 1 ? past : [{ ...past[0], time: 0 }, past[0]];
+  return plot(points, [{ valueOf }], 1.1 * Math.max(...past.map(valueOf)), { "aria-hidden": true });
 }
 
 function figure(id, title, value, detail, picture) {

@@ -89,6 +89,17 @@ static void a_step_is_sized_by_the_work_less_what_is_on_its_way(void **state)
     assert_int_equal(decide(&it, 30, 1000, 0, 1e9).start, 16);
 }
 
+static void slow_pilots_are_needed_in_greater_number(void **state)
+{
+    (void)state;
+    Case it;
+    begin(&it);
+    add(&it, PILOT_WORKING, 4, 4);
+    assert_int_equal(decide(&it, 0, 1000, 0, 4 * 60).start, 0);
+    it.pilots[0].slowness = 4;
+    assert_int_equal(decide(&it, 10, 1000, 0, 4 * 60).start, 3);
+}
+
 static void a_long_wait_overrules_the_prediction_by_one_pilot(void **state)
 {
     (void)state;
@@ -235,6 +246,7 @@ int main(void)
         cmocka_unit_test(one_short_job_gets_a_pilot_at_once),
         cmocka_unit_test(each_trigger_fires_alone_and_only_past_its_setting),
         cmocka_unit_test(a_step_is_sized_by_the_work_less_what_is_on_its_way),
+        cmocka_unit_test(slow_pilots_are_needed_in_greater_number),
         cmocka_unit_test(a_long_wait_overrules_the_prediction_by_one_pilot),
         cmocka_unit_test(an_expiring_pilot_is_replaced),
         cmocka_unit_test(spare_pilots_leave_in_the_order_asked_for),

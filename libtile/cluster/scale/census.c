@@ -28,6 +28,7 @@ static void read_pilot(const json_t *seen, Pilot *pilot)
     facts->held_seconds = number_in(seen, "held_seconds");
     facts->longest_wait_seconds = number_in(seen, "longest_wait_seconds");
     pilot->is_useless = json_is_true(json_object_get(seen, "is_useless"));
+    pilot->slowness = number_in(seen, "slowness");
     pilot->cores = (int)number_in(seen, "cores");
     pilot->jobs = (int)number_in(seen, "jobs");
 }

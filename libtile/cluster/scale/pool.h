@@ -19,6 +19,7 @@ typedef struct {
     bool is_useless; // it can run none of the waiting jobs
     bool has_ended;
     int cores, jobs;
+    double slowness;          // of its node; 0 until it has a worker
     double submitted_seconds; // ago
     PilotFacts facts;
     PilotState state;

@@ -181,6 +181,7 @@ static ScalingStep decide(const Resizing *resizing, ScalingPilot *pilots, Scalin
         pilots[i] = (ScalingPilot){.state = pilot->state,
                                    .cores = cores,
                                    .busy_cores = pilot->jobs < cores ? pilot->jobs : cores,
+                                   .slowness = pilot->slowness,
                                    .is_expiring = pilot->is_useless,
                                    .is_rented = pilot->backend == BACKEND_COMMAND};
     }

@@ -89,7 +89,8 @@ bool upkeep_pilot(Pool *pool, Pilot *pilot, TileError *error)
     pilot->has_ended = true;
     outfit_discard(pool, pilot->name, true);
     char title[PILOT_TEXT_SIZE];
-    if (fate.fault == FAULT_NONE)
+    // One with no handle was refused, which has been reported.
+    if (fate.fault == FAULT_NONE && pilot->handle[0])
         pool_say(pool, "%s has ended%s%s", pilot_title(pilot, title), pilot->note[0] ? ": " : "",
                  pilot->note);
     return ledger_save(pool, pilot, error);

@@ -11,7 +11,7 @@
 #include "cluster/stat/routes.h"
 
 enum {
-    MOST_CONNECTIONS = 128,
+    MOST_CONNECTIONS = 400,
     MOST_REQUEST_BYTES = 32 << 10,
     IDLE_SECONDS = 10,
     STACK_BYTES = 1 << 20,

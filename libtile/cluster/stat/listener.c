@@ -82,14 +82,15 @@ bool listener_open(Listener *listener, TileError *error)
 
 bool listener_accepts(const Listener *listener, const char *header)
 {
-    if (!listener->is_loopback)
+    // A browser always names the host; a health check in HTTP/1.0 may not.
+    if (!listener->is_loopback || !header)
         return true;
     // Any port will do, since a tunnel may end at another.
     char host[HOST_SIZE];
     const char *port = NULL;
     struct in_addr ip4;
     struct in6_addr ip6;
-    return header && split_address(header, host, &port) &&
+    return split_address(header, host, &port) &&
            (strcasecmp(host, "localhost") == 0 || strcasecmp(host, listener->host) == 0 ||
             (inet_pton(AF_INET, host, &ip4) == 1 && is_loopback_4(&ip4)) ||
             (inet_pton(AF_INET6, host, &ip6) == 1 && is_loopback_6(&ip6)));

@@ -18,7 +18,7 @@ MUST_CHECK bool listener_parse(const char *text, Listener *listener, TileError *
 MUST_CHECK bool listener_open(Listener *listener, TileError *error);
 
 // Whether a request with this Host header, or NULL for none, may be answered. On loopback it must
-// name this machine: otherwise any web site could read the page by pointing its own name here.
+// not name another machine, or any web site could read the page by pointing its own name here.
 bool listener_accepts(const Listener *listener, const char *header);
 
 #endif
