@@ -35,10 +35,10 @@ once. Otherwise a step is taken when one of the four triggers under SETTINGS
 fires, and at most once in *scale_cooldown*.
 
 A step brings the cores up to the number that would end the predicted work within
-*scale_horizon*, but not above the number of jobs. Pending pilots count, and so do
-other workers that can run all the waiting jobs. A kind of job that has never run
-is taken to last 10 seconds. While the wait stays above *scale_wait* and no pilot
-is pending, a step adds at least one.
+*scale_horizon*, at the speed of the pool's pilots, but not above the number of jobs.
+Pending pilots count, and so do other workers that can run all the waiting jobs. A
+kind of job that has never run is taken to last 10 seconds. While the wait stays
+above *scale_wait* and no pilot is pending, a step adds at least one.
 
 A pilot near its time limit takes no job that it cannot finish, and another is
 started for those jobs.
@@ -48,7 +48,8 @@ started for those jobs.
 Cores that have been spare throughout *scale_idle* are given up, in whole pilots.
 Pending pilots go first, then those of *--start*, and then the rest in the order of
 *scale_shrink*. A dismissed pilot finishes the jobs that it has started. When no
-work is left at all, pending pilots are cancelled at once.
+work is left at all, pending pilots are cancelled at once, and by default the pool
+is empty about a minute later at most.
 
 A pilot also leaves by itself after twice *scale_idle* with no job, unless it was
 started to make up *--min*. To drain the whole pool, run with *--max 0*.
@@ -195,8 +196,8 @@ describe a pilot, the job script, the start program or this host's plug-ins chan
 
 *A pilot is cancelled, or its node is lost.*
 	Its jobs go to others, at the latest when the lease runs out, and it is replaced if
-	there is work. A worker that outlives its Slurm job is dismissed. A pilot whose
-	worker has been silent for two leases is ended.
+	the work that is left needs it. A worker that outlives its Slurm job is dismissed.
+	A pilot whose worker has been silent for two leases is ended.
 
 *The catalogue is out of reach.*
 	Nothing is started or stopped until it is back. At its start, *tilescale* fails

@@ -24,7 +24,8 @@ _share/decitile/scenarios_ to be copied:
 *unreliable-grid*
 	A month on 10,000 nodes, of which 312 keep failing. The cases *light* and
 	*heavy* run by default; *busy* fills 70% of the grid, and *saturated* offers
-	it 120%. Each has a twin, such as *busy-blind*, that ignores reliability.
+	it 120%. Each has a twin, such as *busy-blind*, that ignores reliability, as
+	*fifo*, *task* and *round-robin* always do in placing jobs.
 
 *bursty-day*
 	A day of satellite passes, on pilots and on fixed pools.
@@ -164,7 +165,8 @@ Each such section is one order.
 ## [case NAME]
 
 A variant, which gets a column of its own. Its lines are changes, as for *--set*.
-With *optional = yes*, it runs only when *--case* asks for it.
+With *optional = yes*, it runs only when *--case* asks for it. A section with no
+lines is passed over, so give a case that changes nothing *optional = no*.
 
 ## [sites]
 
@@ -265,6 +267,13 @@ Compare the policies:
 tilesim mixed-cluster --policy all --seeds 200 --against fifo
 ```
 
+See what minding reliability saves on a busy grid:
+
+; not run: takes a quarter of a minute
+```
+tilesim unreliable-grid --case busy,busy-blind
+```
+
 What would twenty more nodes buy?
 
 ```
@@ -285,7 +294,7 @@ median = 20
 sigma = 0.7
 
 [case today]
-new.count = 0
+optional = no
 
 [case bought]
 new.count = 20

@@ -101,16 +101,18 @@ user of the machine. From another machine, use *ssh -L 8080:localhost:8080*, or 
 proxy that asks for a password. The proxy may serve the page under any path that
 ends in a slash.
 
-On loopback, the server refuses a request whose Host header is not localhost or a
-loopback address, so that other web sites cannot read the page through your browser.
+On loopback, the server refuses a request whose Host header names anything but
+localhost or a loopback address, so that other web sites cannot read the page through
+your browser.
 
 # ROUTES
 
 Only GET and HEAD are answered. An error has a status of 400 or more, and the body
 {"error": _MESSAGE_}; 503 means that the catalogue or the archive is not answering.
-The server holds 128 connections at once, and takes requests of up to 32 kB. It
-reuses an answer about the queue for a second and one about the index for five, or
-for four times as long as it took, so more browsers add no load on the catalogue.
+The server holds 400 connections at once, drops one that is silent for 10 seconds,
+and takes requests of up to 32 kB. It reuses an answer about the queue for a second
+and one about the index for five, or for four times as long as it took, so more
+browsers add no load on the catalogue.
 
 */*
 	The page.

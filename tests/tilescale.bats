@@ -97,8 +97,8 @@ teardown() {
 @test "a step is sized by the speed of the pilots that have come" {
     configure scale_cooldown=0 scale_queue=0
     gated_order
-    patiently prints 1 sql 'SELECT count(*) FROM decitile.lane'
-    sql 'UPDATE decitile.lane SET past_rate = 5'
+    patiently prints "$CELLS" sql 'SELECT count(*) FROM decitile.job'
+    sql 'UPDATE decitile.lane SET past_rate = 5 / (SELECT avg(size) FROM decitile.job)'
     options=(--backend local --max 8 --cores 1)
     once_until has_pilots 1 'jobs > 0' -- "${options[@]}" --max 1
     # 8 jobs * 5 s * (0.8 / 0.5 + 0.1 / 0.25 + 0.1 / 0.1) * 1.75, in 60 s, need 3.5 cores.

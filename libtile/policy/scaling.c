@@ -75,7 +75,8 @@ static ScalingReason find_trigger(const ScalingSettings *settings, const Scaling
 static double mean_slowness(const ScalingView *view)
 {
     double cores = 0, capacity = 0;
-    for (const ScalingPilot *pilot = view->pilots; pilot < view->pilots + view->pilot_count; pilot++)
+    for (const ScalingPilot *pilot = view->pilots; pilot < view->pilots + view->pilot_count;
+         pilot++)
         if (pilot->slowness > 0) {
             cores += pilot->cores;
             capacity += pilot->cores / pilot->slowness;

@@ -9,7 +9,8 @@ static const Column COLUMNS[] = {
 };
 
 static const char ROSTER[] =
-    "SELECT name, pool, backend, CASE WHEN backend <> 'command' THEN split_part(handle, ' ', 1) END,"
+    "SELECT name, pool, backend, CASE WHEN backend <> 'command' THEN split_part(handle, ' ', 1) "
+    "END,"
     "  CASE WHEN presence <> 'absent' THEN presence WHEN is_dismissed THEN 'dismissed'"
     "       ELSE 'pending' END,"
     "  node_name, cores, jobs, note "

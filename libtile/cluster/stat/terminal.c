@@ -45,8 +45,8 @@ static Phrase amount(double bytes)
         bytes /= THOUSAND;
     Phrase phrase = {"-"};
     if (!isnan(bytes))
-        text_format(phrase.text, sizeof phrase.text, "%.*f%s", at > 0 && round(10 * bytes) < 100, bytes,
-                    PREFIXES[at]);
+        text_format(phrase.text, sizeof phrase.text, "%.*f%s", at > 0 && round(10 * bytes) < 100,
+                    bytes, PREFIXES[at]);
     return phrase;
 }
 
