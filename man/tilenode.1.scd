@@ -39,7 +39,7 @@ it is bad or drained.
 	Has the node's worker run a test job now, and waits for the result. A node that
 	fails becomes bad, and a bad one that passes is readmitted.
 
-Any reader may list and show. The other three are for the catalogue's owner.
+Any reader may list and show. The other three are for the administrator.
 
 # STATES
 
@@ -61,17 +61,18 @@ Any reader may list and show. The other three are for the catalogue's owner.
 
 # HEALTH
 
-A failed job counts as a node's error once it has succeeded on another node. So a
-job that fails everywhere blames no node, and neither does any failure in a
-cluster of one. A node becomes bad when the errors fill *health_errors* of its
-last *health_results* results: by default, five of ten.
+A failed job counts as a node's error once it has succeeded on a node where it
+never failed. So a job that fails everywhere blames no node, and neither does any
+failure in a cluster of one. A node becomes bad when the errors fill
+*health_errors* of its last *health_results* results: by default, five of ten.
+Errors never make the last sound node bad.
 
 A test job takes one core for about a twentieth of a second. It computes an index
 whose result is known to the last bit, fills and checks 16 MB of memory, and
 writes 1 MB to the archive and reads it back. It fails if any of that is wrong,
-or if the CPU has less than *health_speed* of the node's own recorded speed. CPU
-time is what counts, so a busy node does not seem slow. A full disk fails the
-test but does not make the node bad, since the disk may be everyone's.
+or if the CPU has less than *health_speed* of the node's own recorded speed for half a
+second. CPU time is what counts, so a busy node does not seem slow. A full disk
+fails the test but does not make the node bad, since the disk may be everyone's.
 
 Every node is tested when it first joins, and then every *retest* seconds. For a
 bad node that wait doubles, up to sixteen times, each time that it fails the test
@@ -120,7 +121,7 @@ the next.
 	1), *cost*, *cpu_speed*, *memory_speed*, *disk_speed*, *correction*,
 	*availability*, *faults*, *results*, *errors*, *tested*, *test_verdict* (null
 	for a pass) and *seen*. *show* adds *algorithms*, *held* and *failures*. What
-	only a live worker can tell is null without one.
+	only a live worker can tell is null without one. Times are in UTC.
 
 *-a*, *--archive* _DIR_
 	The archive. With a shared catalogue, none is needed.
@@ -143,7 +144,6 @@ tilenode list --format json | jq -r 'select(.state == "bad") | .name'
 
 Take a node out for repair, and put it back:
 
-; not run: needs a node of that name
 ```
 tilenode drain node7
 tilenode test node7 && tilenode alive node7

@@ -42,7 +42,8 @@ or is cancelled. So the same line in cron makes only what is new or stale.
 
 *wait* _ID_
 	Wait until it ends. The status is 0 only if it is done. It rides out ten minutes
-	without the catalogue.
+	without the catalogue. It says why the order stands still: on a terminal or with
+	*--work* always, and otherwise only for a pause.
 
 *results* _ID_
 	Print the paths of the tiles that it asked for and that exist so far, those that

@@ -49,7 +49,8 @@ job's program printed go into its log, which *tileorder log* shows.
 
 *--until-empty*
 	End when no job is left that could come to this worker. It stays while such a
-	job waits for another, or runs on a worker that might yet fail.
+	job waits for another, or runs on a worker that might yet fail. It does not stay
+	for a paused order, nor on a node that is drained or bad.
 
 *--idle-exit* _SECONDS_
 	End after so long with no job.

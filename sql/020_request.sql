@@ -189,7 +189,8 @@ RETURN (
                                       ELSE '$' END::jsonpath) AS whole,
          jsonb_path_query(whole, 'strict $.** ? (exists (@.coordinates))') AS shape);
 
--- Any GeoJSON becomes bare geometries. A worker never opens a file that a request names.
+-- Any GeoJSON becomes bare geometries. A worker never opens a file that a request names. A ring
+-- around a pole runs through 360 degrees from wherever it starts.
 CREATE FUNCTION check_region(given jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     geometries jsonb;
@@ -204,7 +205,7 @@ BEGIN
     END;
     IF NOT coalesce(geometries @? 'strict $.** ? (@.type() == "number")', false) THEN
         PERFORM refuse('region: holds no polygon, line or point');
-    ELSIF geometries @? 'strict $.** ? (@[0].type() == "number" && (@[0].abs() > 360 || @[1].abs() > 90))' THEN
+    ELSIF geometries @? 'strict $.** ? (@[0].type() == "number" && (@[0].abs() > 540 || @[1].abs() > 90))' THEN
         PERFORM refuse('region: lies outside the world; give longitude and latitude, or its CRS');
     END IF;
     RETURN jsonb_build_object('type', 'GeometryCollection', 'geometries', geometries);
