@@ -231,9 +231,8 @@ tiles or packages given are bad, the others are ordered and the status is 1.
 
 # LIMITS
 
-An order has at most 5,000,000 products, or 200,000 if it is federated, and
-its file 128 MB. Logs, results and *retry*
-last as long as the setting *keep*.
+An order has at most 5,000,000 products, or 200,000 if it is federated, and its file
+128 MB. Logs, results and *retry* last as long as the setting *keep*.
 
 # EXAMPLES
 

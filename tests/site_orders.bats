@@ -64,6 +64,11 @@ submit() {
     tileorder submit copy -p "n=$BATS_TEST_NUMBER" --federated --id A --retries 0 "$@"
 }
 
+# Which of the two has the better quote depends on how long earlier jobs took.
+only_near_allows() {
+    at far tilecatalog set allow ''
+}
+
 ran_at() {
     sort "$RUNS.where" | xargs
 }
@@ -150,8 +155,10 @@ forsake_parts() {
 }
 
 @test "a part that has no worker says so, and moves when one starts elsewhere" {
+    only_near_allows
     id=$(tilefind --federated | tileorder submit copy -p n=5 --federated -)
     eventually waits_because home "$id" 'site near has no worker'
+    at far tilecatalog set allow copy
     work_at far
     tileorder wait --timeout 60 "$id"
     assert_equal "$(ran_at)" 'far far'
@@ -159,6 +166,7 @@ forsake_parts() {
 }
 
 @test "pause, resume, cancel and retry reach the site that has the part" {
+    only_near_allows
     id=$(submit)
     eventually prints queued guest_state near
     tileorder pause "$id"
@@ -181,7 +189,7 @@ forsake_parts() {
 
 @test "other sites' jobs keep to their share of the cores, and its own users get the rest" {
     echo 'until [[ -f $RUNS.go ]]; do sleep 0.05; done' >"$RUNS.near"
-    at far tilecatalog set allow ''
+    only_near_allows
     work_at near -j 4
     id=$(tileorder submit copy --sweep n=61,62 --federated --id A)
     eventually prints 4 at near sql 'SELECT count(*) FROM decitile.job'
@@ -196,6 +204,7 @@ forsake_parts() {
 }
 
 @test "a part that nobody has asked after for a week is cancelled" {
+    only_near_allows
     id=$(submit)
     eventually prints queued guest_state near
     stop_at home agent
@@ -223,7 +232,7 @@ forsake_parts() {
     at near tilecatalog set notify "$PWD/near.notify"
     tilecatalog set site_errors 1
     work_at far --cost 1
-    work_at near --cost 2
+    work_at near --cost 1000
     for round in 1 2; do
         echo 'exit 1' >"$RUNS.far"
         tilecatalog set retest 600
