@@ -64,6 +64,7 @@ owner; see *tilecatalog*(1).
 	*none* withdraws the address.
 
 	With no address, *fetch* refuses that site, and federated orders use the links.
+	With one, their results come from there too, so it must serve new collections.
 
 *alive* _SITE_
 	Readmit a site that is *bad*. That withdraws this site's complaint everywhere,
