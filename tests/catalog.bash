@@ -7,7 +7,7 @@ done
 
 # tiles [ROOT] < LINES: writes tiles and prints their paths; see support/tiny_tiles.py.
 tiles() {
-    python3 -m tiny_tiles "${1:-$TILE_ARCHIVE}"
+    gdal_python -m tiny_tiles "${1:-$TILE_ARCHIVE}"
 }
 
 sql() {

@@ -20,6 +20,11 @@ setup() {
     enter_test_folder
 }
 
+# As python3 -c, -m or -, but under tests/run with numpy and GDAL loaded already.
+gdal_python() {
+    python3 ${WARM_PYTHON:+-SI "$ROOT/tests/support/warm_python.py" "$WARM_PYTHON"} "$@"
+}
+
 need_shared() {
     [[ -d $DATA ]] || skip "needs the shared data"
 }

@@ -13,11 +13,11 @@ make_gaofen() {
 
 # make_raster FILE PYTHON-EXPRESSION [KEY=VALUE]...: see tests/support/make_raster.py.
 make_raster() {
-    python3 -m make_raster "$@"
+    gdal_python -m make_raster "$@"
 }
 
 warp_check() {
-    python3 -m warp_check "$@"
+    gdal_python -m warp_check "$@"
 }
 
 # values_agree SOURCE [WARP_CHECK-OPTION]... <LIST-OF-TILES
@@ -45,7 +45,7 @@ cells_of() {
 # check PYTHON-EXPRESSION TILE...: asserts it, with `a` the first tile's pixels (NaN if invalid),
 # `all` the list of every tile's, `valid` all their valid pixels, and `band` the first's band.
 check() {
-    python3 - "$@" <<'PYTHON'
+    gdal_python - "$@" <<'PYTHON'
 import sys
 import numpy as np
 from osgeo import gdal

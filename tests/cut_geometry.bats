@@ -164,14 +164,14 @@ ellipsoidal_dem() {
             tilecut --force --dem "$VENTOUX/N44E005.hgt" "$@" "$VENTOUX/${view}_image.tif" >$view
             gdalbuildvrt -q -te 5.19 44.2 5.2 44.212 -input_file_list $view $view.vrt
         done
-        python3 -m image_shift left.vrt right.vrt
+        gdal_python -m image_shift left.vrt right.vrt
     }
     assert [ "$(metres_apart)" -le 5 ]
     assert [ "$(metres_apart --dem-datum ellipsoid)" -ge 19 ]
 }
 
 @test "steep terrain is followed and leaves no holes" {
-    python3 -m make_dem dem.tif 88.7 23.6 89.3 24.2
+    gdal_python -m make_dem dem.tif 88.7 23.6 89.3 24.2
     warp_check place "$TIFF" --to METHOD=RPC --to RPC_DEM=dem.tif --cut '--dem dem.tif --dem-datum ellipsoid'
 }
 

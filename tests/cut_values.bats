@@ -57,7 +57,7 @@ NOISE='random.integers(1, 120, x.shape)'
     assert_equal "$(tag "$(tilecut -l 9 in.tif)" RESAMPLING)" bilinear
     assert_equal "$(tag "$(tilecut -l A in.tif)" RESAMPLING)" average
     make_raster classes.tif '10 * (x // 7 % 3)' type=Byte
-    python3 -c "
+    gdal_python -c "
 from osgeo import gdal
 raster, colours = gdal.Open('classes.tif', 1), gdal.ColorTable()
 colours.SetColorEntry(20, (9, 99, 199))

@@ -2,7 +2,7 @@
 
 # Runs the Python on stdin, with all of gdal_tiles at hand.
 py() {
-    python3 -c 'import sys; from gdal_tiles import *; exec(sys.stdin.read())'
+    gdal_python -c 'import sys; from gdal_tiles import *; exec(sys.stdin.read())'
 }
 
 tiles() {

@@ -152,7 +152,7 @@ raster() {
 }
 
 @test "a web address's password and token reach no message, name or record" {
-    python3 -m make_raster web.tif x size=9,9
+    gdal_python -m make_raster web.tif x size=9,9
     python3 -u -m http.server --bind 127.0.0.1 0 >port 2>/dev/null 3>&- &
     server=$!
     until grep -q 'port [0-9]' port; do sleep 0.05; done

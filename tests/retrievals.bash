@@ -2,13 +2,13 @@
 
 # Runs the Python on stdin, with numpy and all of tests/support/retrievals.py at hand.
 science() {
-    python3 -c "from retrievals import *
+    gdal_python -c "from retrievals import *
 $(cat)"
 }
 
 accuracy() {
     need_shared
-    python3 -m retrieval_accuracy "$@"
+    gdal_python -m retrieval_accuracy "$@"
 }
 
 # cut_uniform VALUES [KEYWORD=VALUE]...: cuts a small scene of one spectrum, and prints its tiles.

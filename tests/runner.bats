@@ -6,6 +6,7 @@ setup() {
     enter_test_folder
     mkdir tests
     cp "$ROOT/tests/run" tests
+    ln -s "$ROOT/tests/support" tests
     echo '# none' >tests/suites.txt
 }
 
@@ -34,4 +35,14 @@ suite() {
     run -0 env OMP_NUM_THREADS=1 SUITE_SECONDS=60 tests/run tests/{waits,unlisted,short,long}
     assert_line "4 passed, 0 failed"
     assert_equal "$(xargs <order)" "long short unlisted"
+}
+
+@test "the tests' Python gets its caller's input, arguments and surroundings, and gives its status" {
+    export GREETING=你好
+    run -3 gdal_python -c 'import os, sys; print(input(), os.environ["GREETING"], os.getcwd(), *sys.argv[1:]); sys.exit(3)' \
+        'a b' <<<typed
+    assert_output "typed 你好 $(pwd -P) a b"
+    run -1 gdal_python - <<<'assert 1 == 2, "unequal"'
+    assert_line 'AssertionError: unequal'
+    run -2 gdal_python -m warp_check
 }

@@ -19,7 +19,7 @@ setup() {
 }
 
 made_up() {
-    python3 -m made_up "$1" "$DATA/cresda/$2"
+    gdal_python -m made_up "$1" "$DATA/cresda/$2"
 }
 
 # A writable copy of something in the shared data.
@@ -33,7 +33,7 @@ coarse_cut() {
 }
 
 facts() {
-    python3 -m tile_facts "$@"
+    gdal_python -m tile_facts "$@"
 }
 
 # set_xml FILE NAME VALUE

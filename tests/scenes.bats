@@ -3,7 +3,7 @@ load common
 load scenes
 
 @test "every shared scene gets its name, time, roles and calibration, or is refused" {
-    python3 -m scene_table "$ROOT/tests/scenes.ini"
+    gdal_python -m scene_table "$ROOT/tests/scenes.ini"
 }
 
 @test "Gaofen: a time in Beijing can fall in the year before, and takes that year's gains" {
@@ -119,7 +119,7 @@ HJ1B_CCD1_20090510_L20000111113 2009-05-10T03:40:07Z nir 1.25 -2.8302 -"
 @test "Sentinel-2: angles are those of the granule's grids" {
     tile=$(tilecut -l 7 -b 1 --bbox -76.86,-12.16,-76.85,-12.15 "$DATA/sentinel2/$SAFE")
     read -ra ours < <(facts SUN_ZENITH,SUN_AZIMUTH,VIEW_ZENITH "$tile")
-    read -ra theirs < <(python3 -m granule_angles "$DATA/sentinel2/$SAFE"/GRANULE/*/MTD_TL.xml 0 -76.85 -12.15)
+    read -ra theirs < <(gdal_python -m granule_angles "$DATA/sentinel2/$SAFE"/GRANULE/*/MTD_TL.xml 0 -76.85 -12.15)
     assert_near "${ours[0]}" "${theirs[0]}" 0.01
     assert_near "${ours[1]}" "${theirs[1]}" 0.01
     # Where detectors that look fore and aft meet, the mean of their directions is nearer nadir.

@@ -146,7 +146,7 @@ selects() {
     tilefind --format csv >found.csv
     run -0 jq -c 'select(.role == "blue") | [.cell, .date, .time, .west, .north, .cloud_percent, .units]' found.json
     assert_output '["8_497_1173","2014-03-29","2014-03-29T03:10:00Z",113.25,34.5,7,"=1+1"]'
-    python3 - <<'END'
+    gdal_python - <<'END'
 import csv, json
 objects = [json.loads(line) for line in open("found.json")]
 rows = list(csv.DictReader(open("found.csv")))
@@ -190,11 +190,11 @@ END
     run -0 sql "SELECT '$TILE_ARCHIVE/' || path FROM tile_footprints WHERE collection = 'tiles'"
     assert_equal "$(sort <<<"$output")" "$(tilefind | sort)"
     assert_equal "$(sql "SELECT code, degrees FROM level ORDER BY degrees")" \
-        "$(python3 -c 'from tiny_tiles import *; [print(f"{k}|{float(v):g}") for k, v in SIZES.items()]')"
+        "$(gdal_python -c 'from tiny_tiles import *; [print(f"{k}|{float(v):g}") for k, v in SIZES.items()]')"
 }
 
 @test "random searches agree with exact arithmetic" {
-    python3 -m search_oracle "$PWD/random" 20140329
+    gdal_python -m search_oracle "$PWD/random" 20140329
 }
 
 @test "wrong usage is one line and status 2" {

@@ -62,7 +62,7 @@ end_streaming() {
 }
 
 @test "tools that run at once, in any order, give one entry a tile" {
-    python3 -m many_tiles "$TILE_ARCHIVE" 3 70
+    gdal_python -m many_tiles "$TILE_ARCHIVE" 3 70
     find "$TILE_ARCHIVE" -name '*.tif' >list
     printf '%s\n' "sort" "sort -r" "cat" "tac" | xargs -P 4 -I{} bash -c '{} list | tileindex'
     prints "$(wc -l <list)" sql "SELECT count(*) FROM tile"

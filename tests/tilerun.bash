@@ -6,7 +6,7 @@ WEST=8_497_1173 EAST=8_497_1174
 
 # Runs the Python on stdin, with tests/support/run_tiles.py imported.
 with_tiles() {
-    { echo 'from run_tiles import *' && cat; } | python3 -
+    { echo 'from run_tiles import *' && cat; } | gdal_python -
 }
 
 # Counts of GF-1 WFV3 in a patch that lies across the edge between two cells.

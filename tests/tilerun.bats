@@ -106,7 +106,7 @@ make top-1/${SCENE}_$WEST: input left-1/${SCENE}_$WEST-left.tif changed"
 }
 
 @test "stored names and fingerprints never change" {
-    tiles=$(python3 "$ROOT/tests/support/tiny_tiles.py" "$PWD/archive" <<EOF
+    tiles=$(gdal_python -m tiny_tiles "$PWD/archive" <<EOF
 tiles X_Y_20200101_Z_$WEST-1 ROLE=red PIXEL_FINGERPRINT=1 CALIBRATION_FINGERPRINT=2
 EOF
     )
@@ -264,7 +264,7 @@ EOF
 }
 
 @test "tiles from other systems get their sensor's roles, and are known by their content" {
-    write() { printf "tiles GF1_WFV1_20140329_B_$WEST-%s\n" 3 4 | python3 "$ROOT/tests/support/tiny_tiles.py" "$PWD/archive"; }
+    write() { printf "tiles GF1_WFV1_20140329_B_$WEST-%s\n" 3 4 | gdal_python -m tiny_tiles "$PWD/archive"; }
     mapfile -t foreign < <(write)
     plug_in copy "$COPY"
     tilerun copy "${foreign[1]}"

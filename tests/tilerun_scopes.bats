@@ -131,7 +131,7 @@ EOF
     plug_in last 'basename -a "${@:2}" | cut -d_ -f3,4 | xargs >"$RUNS.members"; cp "${@: -1}" "$1"' \
         'scope = stack' 'command = ./run {last} {red}' \
         '[parameters]' 'period = month' 'sensor = any' '[types]' 'period = period'
-    python3 "$ROOT/tests/support/tiny_tiles.py" "$PWD/archive" >/dev/null <<EOF
+    gdal_python -m tiny_tiles "$PWD/archive" >/dev/null <<EOF
 tiles X_Y_20200531_old_$WEST-1 ROLE=red ACQUISITION=x PROCESSING_TIME=2020-06-01T00:00:00Z
 tiles X_Y_20200531_new_$WEST-1 ROLE=red ACQUISITION=x PROCESSING_TIME=2021-01-01T00:00:00Z
 tiles X_Y_20200601_june_$WEST-1 ROLE=red
