@@ -127,10 +127,6 @@ for name in "uint8 int8 uint16 int16 uint32 int32 uint64 int64 float32 float64".
     outputs = ["out.tif"] + ["out.vrt"] * (name[-5:] != "int64")
     for path in outputs:
         subprocess.run(f"tilemosaic -o {path} --bbox 113.25,34.49,113.26,34.5 archive/*/*/*/*/*", shell=True, check=True)
-        if path == "out.vrt" and not hasattr(gdal, "GDT_Int8"):
-            # The tools may be built with a newer GDAL than this, which has its own word for it.
-            text = open(path).read().replace('"Int8"', '"Int16"')
-            open(path, "w").write(text)
         assert_same(read(path), np.ma.masked_equal(pixels[:40, :40], 5))
 EOF
 }
@@ -374,7 +370,9 @@ EOF
     fails_with 1 'cannot find its folder' tilemosaic -o absent/out.tif "$first"
     fails_with 1 "is a tile's path" tilemosaic -o "$first" "$first"
     for name in out.tif out.png out.vrt; do
-        fails_with 1 "$name: cannot be written" bash -c "ulimit -f 1; tilemosaic -o $name archive/*/*/*/*/*"
+        # Conda's GDAL has a libtiff of its own, whose line no handler of ours can catch.
+        fails_with 1 "$name: cannot be written" bash -o pipefail -c \
+            "(ulimit -f 1; tilemosaic -o $name archive/*/*/*/*/*) 2>&1 | sed /^_tiffWriteProc/d >&2"
     done
     dd if=/dev/zero of="$first" bs=1k seek=20 count=300 conv=notrunc status=none
     fails_with 1 "${first##*/}" mosaic out.tif

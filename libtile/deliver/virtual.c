@@ -24,9 +24,11 @@ static void print_values(FILE *xml, const Stack *stack, const StackTile *entry)
                 entry->nodata + (wraps && entry->nodata < 0 ? BYTE_VALUES : 0));
     else
         fputs("<UseMaskBand>true</UseMaskBand>", xml);
-    if (wraps)
-        fprintf(xml, "<LUT>0:%.17g,127:%.17g,128:%.17g,255:%.17g</LUT>", offset,
-                offset + scale * INT8_MAX, offset + scale * INT8_MIN, offset - scale);
+    // Another GDAL may read the file, so this table serves both ways of reading.
+    double least = offset + scale * INT8_MIN;
+    if (entry->type == SAMPLE_INT8)
+        fprintf(xml, "<LUT>-128:%.17g,0:%.17g,127:%.17g,128:%.17g,255:%.17g</LUT>", least, offset,
+                offset + scale * INT8_MAX, least, offset - scale);
     else if (scale != 1 || offset != 0)
         fprintf(xml, "<ScaleOffset>%.17g</ScaleOffset><ScaleRatio>%.17g</ScaleRatio>", offset,
                 scale);
