@@ -160,8 +160,8 @@ that you would trust with the archive and with the worker's password.
 These are set with *tilecatalog set*, and take effect without a restart.
 
 *lease* _SECONDS_
-	How long a silent worker keeps its jobs. The default is 60. A restart of the
-	database renews every lease.
+	How long a silent worker keeps its jobs. The default is 60. Shortening it
+	renews every lease, and so does a restart of the database.
 
 *busy* _PERCENT_
 	The load of other users above which workers back off. The default is 85; at 100

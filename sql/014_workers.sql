@@ -150,6 +150,18 @@ CREATE UNLOGGED TABLE recovery (
 );
 INSERT INTO recovery VALUES ('-infinity');
 
+-- Workers have paced their heartbeats by the old lease, so a shorter one starts anew too.
+CREATE FUNCTION renew_leases() RETURNS trigger LANGUAGE plpgsql
+SET search_path = decitile, pg_temp AS $$
+BEGIN
+    UPDATE recovery SET noticed = now() WHERE new.value::float8 < old.value::float8;
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER renew AFTER UPDATE ON setting FOR EACH ROW WHEN (new.key = 'lease')
+EXECUTE FUNCTION renew_leases();
+
 -- Whether there were any.
 CREATE FUNCTION lose_silent_workers() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE

@@ -139,6 +139,15 @@ fall_silent() {
     assert_equal "$(progress)" "done: 0 queued, 0 running, 1 done, 0 failed"
 }
 
+@test "shortening the lease costs no worker its jobs" {
+    join one
+    eventually prints t q "SELECT now() > pg_postmaster_start_time() + interval '1 second'"
+    prints live q "UPDATE recovery SET noticed = '-infinity';
+                   UPDATE worker SET heartbeat = now() - interval '1 minute';
+                   UPDATE setting SET value = '1' WHERE key = 'lease';
+                   SELECT FROM tend(); SELECT state FROM worker"
+}
+
 @test "a failed job shuns its node while another can run it, and then blames it" {
     order a
     join one two
