@@ -29,6 +29,12 @@ opens_whole() {
     tileindex --check
 }
 
+# A catalogue records a migration by its place, so one put into a gap would displace the rest.
+@test "migrations are numbered without gaps" {
+    numbers=$(find "$ROOT/sql" -name '*.sql' -printf '%f\n' | sort | cut -d _ -f 1)
+    assert_equal "$numbers" "$(seq -f %03g "$(wc -l <<<"$numbers")")"
+}
+
 @test "its backup rebuilds the catalogue" {
     opens_whole
 }
