@@ -22,7 +22,8 @@ setup() {
 
 # As python3 -c, -m or -, but under tests/run with numpy and GDAL loaded already.
 gdal_python() {
-    python3 ${WARM_PYTHON:+-SI "$ROOT/tests/support/warm_python.py" "$WARM_PYTHON"} "$@"
+    [[ -z ${WARM_PYTHON:-} ]] || set -- -SI "$ROOT/tests/support/warm_python.py" "$WARM_PYTHON" "$@"
+    python3 "$@"
 }
 
 need_shared() {
