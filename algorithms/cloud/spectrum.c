@@ -75,7 +75,8 @@ VECTOR_CLONES static void find_snow_and_rock(float bands[SPECTRUM_BANDS][LONGEST
         bool is_snow = (green - swir > least_index * (green + swir)) & (nir > LEAST_SNOW_NIR) &
                        (green > LEAST_SNOW_GREEN);
         bool is_rock = nir < ROCK_NIR_PER_SWIR * swir;
-        flags[i] = (flags[i] & (is_snow | is_rock ? ~FLAG_CLOUD : ~0)) | (is_snow ? FLAG_SNOW : 0);
+        flags[i] =
+            (flags[i] & ((is_snow | is_rock) ? ~FLAG_CLOUD : ~0)) | (is_snow ? FLAG_SNOW : 0);
     }
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 static bool take_local(FetchList *list, const Archive *archive, const char *path, TileError *error)
 {
-    Parcel parcel = {PARCEL_TILE};
+    Parcel parcel = {.kind = PARCEL_TILE};
     char key[PARCEL_KEY_SIZE];
     if (!file_exists(path))
         return fail(error, "%s: expected SITE:COLLECTION/NAME, or a tile of the archive", path);

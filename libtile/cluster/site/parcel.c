@@ -23,7 +23,7 @@ static bool parse_scene_file(const char *file, Parcel *parcel)
 
 bool parcel_parse(const char *key, Parcel *parcel, TileError *error)
 {
-    *parcel = (Parcel){PARCEL_TILE};
+    *parcel = (Parcel){.kind = PARCEL_TILE};
     const char *slash = strchr(key, '/');
     char again[PARCEL_KEY_SIZE];
     TileError ignored;
