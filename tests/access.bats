@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Roles for readers, submitters and workers, each over TCP with its own password.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 load common
 load tilerun
 load catalog

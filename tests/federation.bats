@@ -27,8 +27,8 @@ setup_file() {
     cut_at w1 twice
     cut_at centre twice
     cut_counts -a alone --id twice >/dev/null
-    find "$PWD/alone/tiles" -type f >cut
-    tilerun ndvi <cut >/dev/null
+    find "$PWD/alone/tiles" -type f >cut_tiles
+    tilerun ndvi <cut_tiles >/dev/null
     for link in centre:east centre:west east:e1 east:e2 west:w1 west:w2; do
         join_sites "${link%:*}" "${link#*:}"
     done
@@ -183,7 +183,7 @@ tree_of() {
 @test "a stack whose scenes lie at seven sites is made here, as from one archive" {
     start_worker_at e1
     options=(-p mask=none)
-    tilerun composite "${options[@]}" <"$BATS_FILE_TMPDIR/cut" >/dev/null
+    tilerun composite "${options[@]}" <"$BATS_FILE_TMPDIR/cut_tiles" >/dev/null
     id=$(at e1 tileorder submit composite "${options[@]}" --federated --id e1 --cell "$WEST")
     at e1 tileorder wait --timeout 60 "$id"
     has_tiles_of_local_run e1 "$id" "$(find "$BATS_FILE_TMPDIR"/alone/composite-* -name "*_$WEST-*" | wc -l)"

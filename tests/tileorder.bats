@@ -46,13 +46,13 @@ fragile_plug_in() {
 
 @test "an order makes tilerun's files, with their scene stages and dependencies" {
     id=$(tileorder submit lai --id A -p aod=0.2)
-    prints 'queued 0 lai@1 aod=0.2' fields "$id" state done summary
+    prints 'queued 0 lai@1 aod=0.2' fields "$id" state "done" summary
     run -0 tileorder log "$id"
     assert_line "cloud-1/${SCENE}_8: queued"
     assert_line --regexp "^lai-1-[0-9a-f]+/${SCENE}_$WEST: blocked"
     total=${#lines[@]}
     tileorder wait --work "$id"
-    prints "done $total $total $total 0 0 0" fields "$id" state total done ran queued running failed
+    prints "done $total $total $total 0 0 0" fields "$id" state total "done" ran queued running failed
     like_tilerun "$id" lai -p aod=0.2
     assert_equal "$(tileorder results "$id")" "$(tilefind --product lai -p aod=0.2)"
     tileindex --check
@@ -235,18 +235,18 @@ EOF
     id=$(tileorder submit fragile --id A --retries 1)
     fails_with 1 "order $id: 1 of 2 jobs failed.*no luck here" tileorder wait --work "$id"
     prints 'fragile fragile fragile' runs
-    prints 'failed 1 1' fields "$id" state done failed
+    prints 'failed 1 1' fields "$id" state "done" failed
     run -0 tileorder log "$id" --state failed
     assert_line --index 0 --regexp "^fragile-1/${SCENE}_$EAST: failed on .*, 2 attempts$"
     assert_line --index 1 --regexp '^    .*status 3.*no luck here'
-    prints done jq -r .state < <(tileorder log "$id" "$WEST" --format json)
+    prints "done" jq -r .state < <(tileorder log "$id" "$WEST" --format json)
     assert_equal "$(tileorder results "$id" | wc -l)" 1
     fails_with 1 'has ended \(failed\)' tileorder pause "$id"
     rm broken
     tileorder retry "$id"
     tileorder wait --work "$id"
     prints fragile runs
-    prints 'done 2 2 0' fields "$id" state total done failed
+    prints 'done 2 2 0' fields "$id" state total "done" failed
     tileorder retry "$id"
     fails_with 1 'has ended \(done\)' tileorder cancel "$id"
 }
@@ -417,7 +417,7 @@ EOF
     fails_with 1 'no order' tileorder status "$empty"
     prints 1 sql 'SELECT count(*) FROM subject_set'
     assert_equal "$(tileorder results "$latest" | wc -l)" 1
-    prints 'done 2' fields "$ID" state done
+    prints 'done 2' fields "$ID" state "done"
 }
 
 @test "orders go on after a restore, and after an upgrade of PostgreSQL" {

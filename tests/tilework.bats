@@ -122,17 +122,21 @@ ALONE='mkdir "$RUNS.lock" || touch "${RUNS%/*}/overlap"; sleep 0.3; rmdir "$RUNS
 }
 
 @test "the jobs of a batch share a process, and one that kills it takes no other with it" {
-    cut_counts --id D -l 3 -b red >cut
-    fatal=$(sed -n 12p cut)
+    cut_counts --id D -l 3 -b red >cut_tiles
+    fatal=$(sed -n 12p cut_tiles)
     plug_in batched "echo \$PPID >>$PWD/parents; [[ \$1 != $fatal ]] || kill -9 \$PPID; $COPY"
     tilecatalog set batch 1000
-    ORDER=$(tileorder submit batched --retries 0 - <cut)
+    # Jobs come one at a time until their length is known.
+    submit batched
+    work_off
+    rm runs parents
+    ORDER=$(tileorder submit batched --retries 0 - <cut_tiles)
     run -0 work_off -j 2
     assert_output --regexp "^tilework: warning: .*$(basename "$fatal" -3.tif): the job was killed by"
-    has_run "$(wc -l <cut)"
-    assert [ "$(sort -u parents | wc -l)" -lt $(($(wc -l <cut) * 3 / 4)) ]
-    assert_equal "$(tilefind --product batched --count)" $(($(wc -l <cut) - 1))
-    assert_equal "$(tilerun -n batched <cut | grep -c ^make)" 1
+    has_run "$(wc -l <cut_tiles)"
+    assert [ "$(sort -u parents | wc -l)" -lt $(($(wc -l <cut_tiles) * 3 / 4)) ]
+    assert_equal "$(tilefind --product batched -l 3 --count)" $(($(wc -l <cut_tiles) - 1))
+    assert_equal "$(tilerun -n batched <cut_tiles | grep -c ^make)" 1
     has_no_litter
 }
 
@@ -316,6 +320,7 @@ order_cut() {
     attempt=$(sql 'SELECT token FROM worker')/0
     mkdir "archive/.work/$attempt"
     mkfifo pipe
+    # shellcheck disable=SC2094
     exec {both}<>pipe {reader}<pipe {writer}>pipe {both}<&-
     {
         head -c 65536 /dev/zero

@@ -1,1 +1,2 @@
+# shellcheck disable=SC2034
 version=$(<"$TILE_ARCHIVE/.catalog/data/PG_VERSION")

@@ -55,7 +55,7 @@ empty_archive() {
 
 # product TILERUN-ARGUMENT...
 product() {
-    tilefind | tilerun "$@" | tileindex
+    tilefind --collection tiles | tilerun "$@" | tileindex
 }
 
 # scene NAME: makes that package here.
