@@ -108,6 +108,27 @@ CREATE TABLE job_need (
 );
 CREATE INDEX job_need_by_needed ON job_need (needed);
 
+-- Once it has seen a table empty, the planner takes it for empty until the next analysis, and would
+-- read a large order whole for each of its jobs. Whoever holds the lock is analysing it already.
+CREATE FUNCTION analyse_if_grown() RETURNS trigger LANGUAGE plpgsql
+SET search_path = decitile, pg_temp SET default_statistics_target = 10 AS $$
+DECLARE
+    few CONSTANT integer := 1000;
+BEGIN
+    IF (SELECT count(*) FROM added) > (SELECT greatest(reltuples, few) FROM pg_class WHERE oid = TG_RELID) THEN
+        EXECUTE format('LOCK %1$s IN SHARE UPDATE EXCLUSIVE MODE NOWAIT; ANALYZE %1$s', TG_RELID::regclass);
+    END IF;
+    RETURN NULL;
+EXCEPTION WHEN lock_not_available THEN
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER analyse_grown AFTER INSERT ON job REFERENCING NEW TABLE AS added
+EXECUTE FUNCTION analyse_if_grown();
+CREATE TRIGGER analyse_grown AFTER INSERT ON job_need REFERENCING NEW TABLE AS added
+EXECUTE FUNCTION analyse_if_grown();
+
 CREATE TABLE ended_job (
     lane bigint,
     subject text COLLATE "C",

@@ -94,11 +94,13 @@ DECLARE
     orders bigint[] := ARRAY(SELECT DISTINCT order_id FROM attempt JOIN lane ON lane.id = lane
                              WHERE worker = ANY (workers) ORDER BY 1);
     held attempt[];
+    jobs bigint[];
     hopeless bigint;
 BEGIN
     PERFORM lock_order(unnest(orders));
     DELETE FROM attempt WHERE worker = ANY (workers) AND is_copy;
     held := ARRAY(SELECT attempt FROM attempt WHERE worker = ANY (workers));
+    jobs := ARRAY(SELECT job FROM unnest(held));
     PERFORM revoke_attempts(ARRAY(SELECT id FROM unnest(held)));
     UPDATE attempt SET is_copy = false WHERE product = ANY (ARRAY(SELECT product FROM unnest(held)));
     UPDATE job
@@ -106,9 +108,9 @@ BEGIN
         log = CASE WHEN is_loss THEN log_with(log, log_line(w.node, 'the worker fell silent'))
                    ELSE log END
     FROM unnest(held) AS h JOIN worker AS w ON w.id = h.worker
-    WHERE job.id = h.job AND NOT EXISTS (SELECT FROM attempt WHERE product = h.product);
-    FOR hopeless IN SELECT job.id FROM job JOIN unnest(held) AS h ON job.id = h.job
-                    WHERE losses > most_losses AND state = 'ready' LOOP
+    WHERE job.id = ANY (jobs) AND job.id = h.job
+      AND NOT EXISTS (SELECT FROM attempt WHERE product = h.product);
+    FOR hopeless IN SELECT id FROM job WHERE id = ANY (jobs) AND losses > most_losses AND state = 'ready' LOOP
         PERFORM fail_jobs(ARRAY[hopeless], NULL);
     END LOOP;
     PERFORM settle_order(unnest(orders));

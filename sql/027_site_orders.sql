@@ -40,6 +40,8 @@ CREATE TABLE site_job (
     PRIMARY KEY (lane, subject)
 );
 CREATE INDEX site_job_by_part ON site_job (part);
+CREATE TRIGGER analyse_grown AFTER INSERT ON site_job REFERENCING NEW TABLE AS added
+EXECUTE FUNCTION analyse_if_grown();
 
 INSERT INTO dumped_table (name, is_rebuildable)
 SELECT unnest(ARRAY['site_lane', 'site_lot', 'site_part', 'site_job']), false;

@@ -288,6 +288,30 @@ fall_silent() {
     assert_equal "$(progress)" "done: 0 queued, 0 running, 2 done, 0 failed"
 }
 
+ROWS_READ="(SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
+            WHERE relnamespace = 'decitile'::regnamespace)"
+
+# reads_fewer_than ROWS STATEMENTS
+reads_fewer_than() {
+    run -0 q "CREATE TEMP TABLE before AS SELECT $ROWS_READ AS rows; $2; SELECT $ROWS_READ - rows FROM before"
+    assert [ "${lines[-1]}" -lt "$1" ]
+}
+
+@test "a large order after an empty queue does not make each step read it all" {
+    order "a b" '[[0, 1]]'
+    q "DELETE FROM job; DELETE FROM job_need; ANALYZE job, job_need"
+    q "SELECT FROM add_jobs($ORDER, '[{\"kind\": \"cell\", \"collection\": \"x-1\"}]',
+        (SELECT jsonb_agg(jsonb_build_object('lane', 0, 'subject', i)) FROM generate_series(1, 8000) AS i),
+        (SELECT jsonb_agg(ARRAY[i, i + 4000]) FROM generate_series(0, 3999) AS i))"
+    join one
+    claim one 10
+    reads_fewer_than 1000 "SELECT FROM leave_queue($(token one))"
+    reads_fewer_than 1000 "SELECT FROM fail_jobs(ARRAY[(SELECT max(id) FROM job)], NULL)"
+    reads_fewer_than 1000 "SELECT FROM add_jobs($ORDER, '[{\"kind\": \"cell\", \"collection\": \"x-1\"}]',
+        '[{\"lane\": 0, \"subject\": \"1\"}, {\"lane\": 0, \"subject\": \"new\"}]', '[[0, 1]]')"
+    reads_fewer_than 80000 "SELECT FROM cancel_jobs($ORDER)"
+}
+
 @test "a claim reads few rows, whatever the planner believes of the queue" {
     local round sequence past
     round="SELECT FROM view_lanes(); SELECT FROM view_workers($(token one));"
@@ -297,16 +321,14 @@ fall_silent() {
             FROM json_array_elements(claim_jobs($(token one), (SELECT max(id) FROM lane),
                                      '$sequence', 'infinity', 2, 1) -> 'jobs') AS job)));"
     done
-    local rows_read="(SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
-                      WHERE relnamespace = 'decitile'::regnamespace)"
     for past in "" "ANALYZE job, attempt, ended_job;"; do
         empty_queue
         order "$(echo {a..z})"
         join one
         run -0 q "$past $round
             INSERT INTO job (lane, subject, size) SELECT $LANE, i, i FROM generate_series(1, 20000) AS i;
-            CREATE TEMP TABLE before AS SELECT $rows_read AS rows; $round DISCARD PLANS; $round
-            SELECT $rows_read - rows FROM before"
+            CREATE TEMP TABLE before AS SELECT $ROWS_READ AS rows; $round DISCARD PLANS; $round
+            SELECT $ROWS_READ - rows FROM before"
         assert [ "${lines[-1]}" -lt 5000 ]
         assert [ "$(q "SELECT count(*) FROM ended_job")" -ge 14 ]
     done
