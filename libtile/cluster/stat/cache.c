@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 
-enum { MOST_CACHED_BYTES = 4 << 20 };
+enum { MOST_CACHED_BYTES = 2 << 20 };
 
 static size_t size_of(const Reply *reply)
 {

@@ -26,14 +26,7 @@ static const double SECONDS_KEPT[DESK_COUNT] = {[QUEUE_DESK] = 1, [INDEX_DESK] =
 typedef struct {
     pthread_mutex_t lock;
     Feed feed;
-    ReplyCache cache;
 } Desk;
-
-struct Router {
-    Assets assets;
-    Desk desks[DESK_COUNT];
-    atomic_bool is_closing;
-};
 
 typedef struct {
     const char *path;
@@ -56,6 +49,13 @@ static const Route ROUTES[] = {
     {"/api/legend", serve_legend, FILE_DESK, 2, {"collection", "tile"}},
 };
 
+struct Router {
+    Assets assets;
+    Desk desks[DESK_COUNT];
+    ReplyCache caches[COUNT_OF(ROUTES)]; // apart, or large replies would evict each other
+    atomic_bool is_closing;
+};
+
 Router *router_open(const Feed *feed, TileError *error)
 {
     Router *router = calloc(1, sizeof *router);
@@ -65,9 +65,10 @@ Router *router_open(const Feed *feed, TileError *error)
     }
     for (Desk *desk = router->desks; desk < router->desks + DESK_COUNT; desk++) {
         pthread_mutex_init(&desk->lock, NULL);
-        pthread_mutex_init(&desk->cache.lock, NULL);
         feed_init_like(&desk->feed, feed);
     }
+    for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
+        pthread_mutex_init(&router->caches[i].lock, NULL);
     if (assets_read(&router->assets, error))
         return router;
     router_close(router);
@@ -103,13 +104,14 @@ static bool wait_for_turn(Desk *desk, int seconds)
     return pthread_mutex_timedlock(&desk->lock, &deadline) == 0;
 }
 
-static Reply *work_out(Desk *desk, const Route *route, const json_t *parameters, const char *key)
+static Reply *work_out(Desk *desk, ReplyCache *cache, const Route *route, const json_t *parameters,
+                       const char *key)
 {
     double start = clock_seconds();
     Reply *reply = route->handler(&(Question){parameters, &desk->feed});
     double seconds = SECONDS_KEPT[route->desk];
     if (reply && reply->status == REPLY_OK && seconds > 0)
-        cache_store(&desk->cache, key, reply,
+        cache_store(cache, key, reply,
                     fmax(seconds, KEPT_PER_SECOND_SPENT * (clock_seconds() - start)));
     return reply;
 }
@@ -118,17 +120,18 @@ static Reply *answer_once(Router *router, const Route *route, const json_t *para
                           const char *key)
 {
     Desk *desk = &router->desks[route->desk];
-    Reply *reply = cache_find(&desk->cache, key);
+    ReplyCache *cache = &router->caches[route - ROUTES];
+    Reply *reply = cache_find(cache, key);
     if (reply)
         return reply;
     if (!wait_for_turn(desk, PATIENCE_SECONDS))
         return reply_of_error(REPLY_UNAVAILABLE, "the %s is not answering; try again later",
                               route->desk == FILE_DESK ? "archive" : "catalogue");
     // The request before this one may have been the same.
-    reply = cache_find(&desk->cache, key);
+    reply = cache_find(cache, key);
     if (!reply)
         reply = router->is_closing ? reply_of_error(REPLY_UNAVAILABLE, "tilestat is stopping")
-                                   : work_out(desk, route, parameters, key);
+                                   : work_out(desk, cache, route, parameters, key);
     pthread_mutex_unlock(&desk->lock);
     return reply;
 }
@@ -168,10 +171,10 @@ bool router_quieten(Router *router)
 
 void router_close(Router *router)
 {
-    for (Desk *desk = router->desks; desk < router->desks + DESK_COUNT; desk++) {
+    for (Desk *desk = router->desks; desk < router->desks + DESK_COUNT; desk++)
         feed_close(&desk->feed);
-        cache_clear(&desk->cache);
-    }
+    for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
+        cache_clear(&router->caches[i]);
     assets_free(&router->assets);
     free(router);
 }
