@@ -48,7 +48,7 @@ bool archive_open(const char *folder, Archive *archive, TileError *error)
     if (!file_exists(path) && errno == ENOENT)
         return fail(error,
                     "%s: no archive here (no " ARCHIVE_MARKER "); name it with -a or "
-                    "TILE_ARCHIVE, or check that it is mounted",
+                    "TILE_ARCHIVE, mount it, or make one with tilecut or `tilecatalog init`",
                     folder);
     Marker marker = {.uuid = archive->uuid};
     if (!settings_read(path, take_marker_setting, &marker, error))
