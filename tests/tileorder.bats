@@ -58,6 +58,15 @@ fragile_plug_in() {
     tileindex --check
 }
 
+@test "an order that selects nothing says so on a terminal only" {
+    run -0 tileorder submit ndvi --from 2090
+    assert_output --regexp '^[0-9]+$'
+    run -0 script -qec 'tileorder submit ndvi --from 2090' /dev/null
+    assert_output --partial 'selects nothing'
+    run -0 script -qec 'tileorder submit ndvi' /dev/null
+    refute_output --partial 'selects nothing'
+}
+
 @test "filters select what tilefind's do, from the command line, a file and SQL" {
     echo '{"type":"Polygon","coordinates":[[[113.3,34.3],[113.4,34.3],[113.4,34.4],[113.3,34.3]]]}' >west.geojson
     ogr2ogr -t_srs EPSG:32649 西.gpkg west.geojson

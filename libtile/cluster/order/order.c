@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/report.h"
 #include "base/text.h"
@@ -115,6 +116,9 @@ static bool expand(Expansion *expansion, bool *is_refused, TileError *error)
     if (counts->doomed > 0 && !expansion->preview)
         report_warning("%zu of its jobs will fail, such as %s", counts->doomed,
                        counts->first_fault.message);
+    // Under cron that is routine.
+    if (counts->selected == 0 && isatty(STDERR_FILENO))
+        report_warning("the order selects nothing");
     return true;
 }
 
