@@ -136,6 +136,14 @@ bool plain_add_raster(const Reading *reading, const Member *file, const char *va
     return ok;
 }
 
+// Later GDALs place the arrays of longitude and latitude too, by themselves.
+static bool is_placed_by_others(GDALDatasetH dataset, const Member *variable)
+{
+    const char *x = GDALGetMetadataItem(dataset, "X_DATASET", "GEOLOCATION");
+    const char *y = GDALGetMetadataItem(dataset, "Y_DATASET", "GEOLOCATION");
+    return x && y && strcmp(x, variable->path) != 0 && strcmp(y, variable->path) != 0;
+}
+
 // Containers also hold bounds of axes and other tables, which lie nowhere.
 static bool is_placed(const Member *variable)
 {
@@ -144,7 +152,7 @@ static bool is_placed(const Member *variable)
         return true;
     double grid[IMAGE_GRID_TERMS];
     bool placed = GDALGetGeoTransform(dataset, grid) == CE_None || GDALGetGCPCount(dataset) > 0 ||
-                  GDALGetMetadata(dataset, "RPC") || GDALGetMetadata(dataset, "GEOLOCATION");
+                  GDALGetMetadata(dataset, "RPC") || is_placed_by_others(dataset, variable);
     GDALClose(dataset);
     return placed;
 }
