@@ -1,11 +1,10 @@
-// The scheduler's decisions, and the health rules.
+// The scheduler's decisions.
 #include "unit.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "policy/finish.h"
-#include "policy/health.h"
 #include "policy/priority.h"
 #include "policy/schedule.h"
 #include "policy/straggler.h"
@@ -25,8 +24,6 @@ typedef struct {
 } Cluster;
 
 static Cluster cluster;
-
-#define assert_near(value, expected) assert_true(fabs((value) - (expected)) <= 1e-6 * (expected))
 
 static int empty_cluster(void **state)
 {
@@ -102,41 +99,6 @@ static void a_wrong_setting_changes_nothing(void **state)
     assert_memory_equal(&before, &cluster.policy, sizeof before);
     assert_done(policy_set(&cluster.policy, "Node_CPU", "2.5", &error));
     assert_near(cluster.policy.node_cpu, 2.5);
-}
-
-static void run_time_follows_each_speed_and_the_past_error(void **state)
-{
-    (void)state;
-    const Policy *policy = &cluster.policy;
-    NodeSpeeds speeds = {.cpu = 2, .memory = 0.5, .disk = 0.25};
-    assert_near(predict_seconds(policy, &speeds, 100), 40 + 20 + 40);
-    assert_near(predict_seconds(policy, &(NodeSpeeds){0}, 100), 100);
-    assert_true(predict_correction(policy, &speeds, 100, 1e9) < 1.5);
-    assert_near(predict_correction(policy, &speeds, 0, 100), 1);
-    for (int job = 0; job < 100; job++)
-        speeds.correction = predict_correction(policy, &speeds, 100, 300);
-    assert_near(predict_seconds(policy, &speeds, 10), 30);
-}
-
-static void corrections_do_not_drift_over_many_orders(void **state)
-{
-    (void)state;
-    const Policy *policy = &cluster.policy;
-    uint64_t seed = 4;
-    NodeSpeeds nodes[] = {{.cpu = 2}, {.cpu = 2}};
-    double rate = 1;
-    for (int order = 0; order < 200; order++) {
-        double sum = 0;
-        for (int job = 0; job < 50; job++) {
-            NodeSpeeds *node = &nodes[job % 2];
-            double seconds = (job % 2 ? 3 : 1) * random_between(&seed, 0.5, 1.5);
-            sum += predict_reference_seconds(policy, node, seconds);
-            node->correction = predict_correction(policy, node, rate, seconds);
-            rate = sum / (job + 1);
-        }
-    }
-    assert_in_range(100 * nodes[0].correction, 35, 65);
-    assert_in_range(100 * nodes[1].correction, 105, 195);
 }
 
 static void a_long_record_gives_the_textbook_reliability(void **state)
@@ -358,37 +320,6 @@ static void a_straggler_is_copied_where_that_can_help(void **state)
     assert_true(straggler_wait_seconds(policy, &job, pilot, NOW) == 0);
 }
 
-static void a_node_is_judged_by_its_last_results(void **state)
-{
-    (void)state;
-    Policy *policy = &cluster.policy;
-    assert_false(health_is_bad(policy, ""));
-    assert_false(health_is_bad(policy, "1111"));
-    assert_true(health_is_bad(policy, "11111"));
-    assert_true(health_is_bad(policy, "1010101010"));
-    assert_false(health_is_bad(policy, "10101010100"));
-    policy->health_errors = 0;
-    assert_false(health_is_bad(policy, "000"));
-    policy->health_errors = 0.07;
-    policy->health_results = 100;
-    assert_true(health_is_bad(policy, "1111111"));
-}
-
-static void a_node_that_decays_is_caught_and_tested_ever_less_often(void **state)
-{
-    (void)state;
-    assert_false(health_is_slow(&cluster.policy, 0.01, 0));
-    double speed = 1, record = health_recorded_speed(speed, 0);
-    while (speed > 0.01 && !health_is_slow(&cluster.policy, speed, record)) {
-        record = health_recorded_speed(speed, record);
-        speed *= 0.9;
-    }
-    assert_true(speed > 0.2 && speed < 0.4);
-    assert_near(health_retest_seconds(60, 0), 60);
-    assert_near(health_retest_seconds(60, 2), 240);
-    assert_near(health_retest_seconds(60, 1000), 960);
-}
-
 static bool one_in(uint64_t *seed, int chances)
 {
     return random_below(seed, chances) == 0;
@@ -503,8 +434,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_wrong_setting_changes_nothing),
-        TEST(run_time_follows_each_speed_and_the_past_error),
-        TEST(corrections_do_not_drift_over_many_orders),
         TEST(a_long_record_gives_the_textbook_reliability),
         TEST(each_term_moves_a_priority_the_right_way),
         TEST(each_policy_uses_its_own_rankings),
@@ -522,8 +451,6 @@ int main(void)
         TEST(small_jobs_do_not_keep_a_large_one_out_of_memory),
         TEST(the_estimate_allows_for_those_who_share),
         TEST(a_straggler_is_copied_where_that_can_help),
-        TEST(a_node_is_judged_by_its_last_results),
-        TEST(a_node_that_decays_is_caught_and_tested_ever_less_often),
         TEST(any_claim_is_one_that_the_worker_can_run),
         TEST(idle_workers_never_all_wait_for_each_other),
         TEST(a_worker_takes_in_the_end_what_the_others_leave),

@@ -2,6 +2,7 @@
 #ifndef TESTS_UNIT_H
 #define TESTS_UNIT_H
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -19,6 +20,8 @@
         if (!(call))                                                                               \
             fail_msg("%s", error.message);                                                         \
     } while (0)
+
+#define assert_near(value, expected) assert_true(fabs((value) - (expected)) <= 1e-6 * (expected))
 
 // SplitMix64: the same numbers on every machine.
 static inline uint64_t random_bits(uint64_t *seed)
