@@ -63,8 +63,9 @@ teardown() {
     patiently said 'took over'
     assert_equal "$(pilots_ever)" 2
     kill -KILL "$(tilescale --list | awk 'NR == 3 { print $4 }')"
-    touch "$GATE"
+    # Jobs must still wait, or the other pilot may end them and leave no need for a third.
     patiently prints 3 pilots_ever
+    touch "$GATE"
     order_matches_tilerun "$id" "gated$BATS_TEST_NUMBER"
     patiently has_pilots 1
 }
