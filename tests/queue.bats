@@ -293,8 +293,8 @@ ROWS_READ="(SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
 
 # reads_fewer_than ROWS STATEMENTS
 reads_fewer_than() {
-    run -0 q "CREATE TEMP TABLE before AS SELECT $ROWS_READ AS rows; $2; SELECT $ROWS_READ - rows FROM before"
-    assert [ "${lines[-1]}" -lt "$1" ]
+    q "CREATE TEMP TABLE before AS SELECT $ROWS_READ AS rows; $2; SELECT $ROWS_READ - rows FROM before" >rows-read
+    assert [ "$(tail -n 1 rows-read)" -lt "$1" ]
 }
 
 @test "a large order after an empty queue does not make each step read it all" {
