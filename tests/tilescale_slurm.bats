@@ -182,7 +182,7 @@ job_on() {
 @test "a Slurm that does not answer is reported once and asked again, and its pilots work on" {
     start_scaler --backend slurm --min 1 --max 1
     patiently has_pilots 1 "presence = 'working'"
-    slurm down slurmctld
+    slurm halt slurmctld
     order_matches_tilerun "$(tileorder submit ndwi)" ndwi
     patiently said 'squeue: .*Unable to contact slurm controller'
     slurm up slurmctld

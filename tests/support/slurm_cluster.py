@@ -1,11 +1,12 @@
 """A real Slurm in one folder, on this host's own address and free ports, for any user.
 
-    slurm_cluster.py start FOLDER        then: export SLURM_CONF=FOLDER/slurm.conf
-    slurm_cluster.py up|down FOLDER NAME one daemon: slurmctld, or a node's slurmd
-    slurm_cluster.py stop FOLDER         ends the daemons and everything that they started
+    slurm_cluster.py start FOLDER             then: export SLURM_CONF=FOLDER/slurm.conf
+    slurm_cluster.py up|down|halt FOLDER NAME one daemon: slurmctld, or a node's slurmd
+    slurm_cluster.py stop FOLDER              ends the daemons and everything that they started
 
 Partitions: main (n1 to n3, of 2 cores), brief (the same, for a minute at most), and cloud (c1,
-which runs only while Slurm wants it). `down` is a crash: the node's jobs go on running.
+which runs only while Slurm wants it). `down` is a crash: the node's jobs go on running, and
+slurmctld forgets the jobs of its last five seconds. With `halt` it saves them first.
 """
 
 import contextlib
@@ -105,9 +106,9 @@ def descendants(pid):
     return children + [below for child in children for below in descendants(child)]
 
 
-def kill(pid):
+def kill(pid, how=signal.SIGKILL):
     with contextlib.suppress(ProcessLookupError):
-        os.kill(pid, signal.SIGKILL)
+        os.kill(pid, how)
 
 
 def command_of(folder, name):
@@ -140,11 +141,15 @@ def up(folder, name):
     (folder / f"{reaper.pid}.reaper").write_text(identity(reaper.pid))
 
 
-def down(folder, name):
+def down(folder, name, how=signal.SIGKILL):
     record = folder / f"{name}.daemon"
     if pid := alive(record):
-        kill(pid)
+        kill(pid, how)
     wait_until(lambda: not alive(record), f"the end of {name}")
+
+
+def halt(folder, name):
+    down(folder, name, signal.SIGTERM)
 
 
 def configure(folder):
@@ -187,7 +192,8 @@ def stop(folder):
 def main(action, folder, *names):
     folder = Path(folder).absolute()
     os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
-    {"start": start, "stop": stop, "up": up, "down": down, "reap": reap}[action](folder, *names)
+    actions = {"start": start, "stop": stop, "up": up, "down": down, "halt": halt, "reap": reap}
+    actions[action](folder, *names)
 
 
 if __name__ == "__main__":
