@@ -196,8 +196,9 @@ describe a pilot, the job script, the start program or this host's plug-ins chan
 
 *A pilot is cancelled, or its node is lost.*
 	Its jobs go to others, at the latest when the lease runs out, and it is replaced if
-	the work that is left needs it. A worker that outlives its Slurm job is dismissed.
-	A pilot whose worker has been silent for two leases is ended.
+	the work that is left needs it. A worker that outlives its Slurm job is dismissed,
+	as is one whose job Slurm has forgotten in a crash. A pilot whose worker has been
+	silent for two leases is ended.
 
 *The catalogue is out of reach.*
 	Nothing is started or stopped until it is back. At its start, *tilescale* fails

@@ -189,3 +189,14 @@ job_on() {
     patiently said 'slurm answers again'
     assert_equal "$(grep -c 'Unable to contact' scaler.log) $(pilots_ever)" "1 1"
 }
+
+@test "a pilot that Slurm forgets in a crash is dismissed, and said to be no longer listed" {
+    once_until has_pilots 1 "presence = 'working'" -- --backend slurm --min 1 --max 1
+    worker=$(sql 'SELECT pid FROM decitile.live_worker')
+    slurm down slurmctld
+    rm "$BATS_FILE_TMPDIR"/slurm/state/job_state*
+    slurm up slurmctld
+    once_until said 'Slurm no longer lists it' -- --backend slurm --max 1
+    patiently has_ended "$worker"
+    once_until has_pilots 0 -- --backend slurm --max 1
+}

@@ -29,6 +29,21 @@ static void jobs_are_matched_by_name_and_id(void **state)
     assert_string_equal(pilots[0].handle, "10");
 }
 
+static void a_job_that_is_not_listed_does_not_keep_its_last_state(void **state)
+{
+    (void)state;
+    Pilot pilots[] = {
+        {.name = "decitile-gone", .handle = "7", .note = "RUNNING"},
+        {.name = "decitile-listed", .handle = "8", .note = "RUNNING"},
+        {.name = "decitile-refused"},
+    };
+    char text[] = "8|TIMEOUT|TimeLimit|decitile-listed\n";
+    slurm_read_jobs(text, pilots, COUNT_OF(pilots));
+    assert_string_equal(pilots[0].note, "Slurm no longer lists it");
+    assert_string_equal(pilots[1].note, "TIMEOUT, TimeLimit");
+    assert_string_equal(pilots[2].note, "");
+}
+
 static Vacancy vacancy_in(const char *partitions, int cores, bool takes_whole_nodes)
 {
     char text[] = "main*|up|idle|0/32/0/32|a\n"
@@ -67,6 +82,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jobs_are_matched_by_name_and_id),
+        cmocka_unit_test(a_job_that_is_not_listed_does_not_keep_its_last_state),
         cmocka_unit_test(free_cores_are_counted_node_by_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,11 +60,19 @@ static void read_job(char **fields, Pilot *pilot)
                 has_reason ? ", " : "", has_reason ? fields[JOB_REASON] : "");
 }
 
+// Slurm drops a job some minutes after its end (MinJobAge), and its newest jobs when it crashes.
+static void assume_gone(Pilot *pilot)
+{
+    pilot->facts.sighting = SEEN_ENDED;
+    if (pilot->handle[0])
+        text_format(pilot->note, sizeof pilot->note, "Slurm no longer lists it");
+}
+
 void slurm_read_jobs(char *text, Pilot *pilots, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (pilots[i].backend == BACKEND_SLURM)
-            pilots[i].facts.sighting = SEEN_ENDED;
+            assume_gone(&pilots[i]);
     for (char *line; (line = strsep(&text, "\n"));) {
         char *fields[JOB_FIELDS];
         if (!split(line, fields, JOB_FIELDS) || !text_starts_with(fields[JOB_NAME], PILOT_PREFIX))
