@@ -1,6 +1,7 @@
 #include "warp/mesh.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/cpu.h"
 
@@ -11,6 +12,9 @@ enum { MOST_EXACT_PIXELS = 36 };
 
 // A rectangle this small with no node on the Earth has no pixel on it.
 enum { LARGEST_BLANK_SIDE = 32 };
+
+// The columns of heights that are searched at once.
+enum { STRIP_WIDTH = 128 };
 
 // Within a rectangle, positions are 16.16 numbers, this many pixels either side of its middle.
 enum { FIXED_POINT_REACH = 1 << 14 };
@@ -92,25 +96,38 @@ static double surface_at(const Surface *surface, double u, double v, double rise
     return parabola_at(of_rise, rise);
 }
 
+// Each column keeps its own extremes: clang makes no vector code of one running minimum of floats.
+static void widen_to_strip(Range *range, const float *heights, size_t stride, int width, int rows)
+{
+    float lowest[STRIP_WIDTH], highest[STRIP_WIDTH];
+    for (int i = 0; i < width; i++) {
+        lowest[i] = INFINITY;
+        highest[i] = -INFINITY;
+    }
+    for (int row = 0; row < rows; row++, heights += stride)
+        for (int i = 0; i < width; i++) {
+            lowest[i] = heights[i] < lowest[i] ? heights[i] : lowest[i];
+            highest[i] = heights[i] > highest[i] ? heights[i] : highest[i];
+        }
+    for (int i = 0; i < width; i++)
+        *range = (Range){MIN(lowest[i], range->least), MAX(highest[i], range->most)};
+}
+
 static void measure_relief(const Mapping *mapping, Fit *fit)
 {
     fit->layers = mapping->heights ? LAYERS : 1;
     fit->middle_height = mapping->height;
     if (!mapping->heights)
         return;
-    float lowest = INFINITY;
-    float highest = -INFINITY;
-    for (int row = fit->rect.top; row < fit->rect.top + fit->rect.height; row++) {
-        const float *heights =
-            mapping->heights + (size_t)row * mapping->grid->width + fit->rect.left;
-#pragma omp simd reduction(min : lowest) reduction(max : highest)
-        for (int i = 0; i < fit->rect.width; i++) {
-            lowest = heights[i] < lowest ? heights[i] : lowest;
-            highest = heights[i] > highest ? heights[i] : highest;
-        }
-    }
-    fit->middle_height = ((double)lowest + highest) / 2;
-    fit->half_relief = fmax(((double)highest - lowest) / 2, 1);
+    Rect rect = fit->rect;
+    size_t stride = (size_t)mapping->grid->width;
+    const float *corner = mapping->heights + rect.top * stride + rect.left;
+    Range range = {INFINITY, -INFINITY};
+    for (int left = 0; left < rect.width; left += STRIP_WIDTH)
+        widen_to_strip(&range, corner + left, stride, MIN(STRIP_WIDTH, rect.width - left),
+                       rect.height);
+    fit->middle_height = (range.least + range.most) / 2;
+    fit->half_relief = fmax((range.most - range.least) / 2, 1);
 }
 
 // The nodes come first, by layer, row and column, and then the probes.
