@@ -3,6 +3,8 @@
 #include <cpl_conv.h>
 #include <cpl_string.h>
 #include <ogr_srs_api.h>
+#include <omp.h>
+#include <unistd.h>
 
 #include "base/confine.h"
 #include "base/install.h"
@@ -63,6 +65,16 @@ static void allow_software(const Confinement *confinement)
                  CSLTokenizeString2(CPLGetConfigOption("TILE_SENSOR_PATH", ""), ":", 0));
 }
 
+// LLVM's runtime makes a file when it starts, and removes it at exit only if it can read it.
+static void start_openmp(const Confinement *confinement)
+{
+    char path[PATH_MAX];
+    TileError ignored;
+    omp_set_num_threads(omp_get_max_threads());
+    if (path_format(path, &ignored, "/dev/shm/__KMP_REGISTERED_LIB_%d_%u", getpid(), getuid()))
+        confine_allow(confinement, path, CONFINE_READ);
+}
+
 bool enclosure_enter(const char *archive_folder, CliWords folders, TileError *error)
 {
     Confinement confinement;
@@ -70,6 +82,7 @@ bool enclosure_enter(const char *archive_folder, CliWords folders, TileError *er
     if (!confine_begin(&confinement, error) || !allow_archive(&confinement, archive_folder, error))
         return false;
     allow_software(&confinement);
+    start_openmp(&confinement);
     for (size_t i = 0; i < folders.count; i++)
         confine_allow(&confinement, folders.items[i], CONFINE_READ);
     return confine_enforce(&confinement, error);
