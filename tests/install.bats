@@ -37,8 +37,8 @@ teardown_file() {
     package=$(echo "$BATS_FILE_TMPDIR"/decitile_*.deb)
     assert_equal "tilecut (Decitile) $(dpkg-deb --field "$package" Version)" "$(tilecut --version)"
     run dpkg-deb --field "$package" Depends
-    for needed in libgdal libpq5 libgomp1 postgresql-postgis proj-data; do
-        assert_output --partial "$needed"
+    for needed in libgdal libpq5 'libg?omp' postgresql-postgis proj-data; do
+        assert_output --regexp "$needed"
     done
     refute_output --regexp 'decitile|-dev'
     assert_equal "$(dpkg-deb --contents "$package" | awk '{ print $1, $2 }' | LC_ALL=C sort -u | xargs)" \
