@@ -1,5 +1,7 @@
 #include "policy/rivals.h"
 
+#include <math.h>
+
 #include "policy/priority.h"
 
 // Measurements are noisy; workers within these margins are equals, and none waits for another.
@@ -14,6 +16,11 @@ typedef struct {
     const WorkerView *worker;
     double slowness, seconds, chance;
 } Candidate;
+
+// What a rival must match or beat.
+typedef struct {
+    double chance, slowness, priority;
+} Bar;
 
 static Candidate candidate(const Policy *policy, const WorkerView *worker, const LaneView *lane)
 {
@@ -52,11 +59,23 @@ static bool could_run(const View *view, const LaneView *lane, const Candidate *o
            (worker->leaves_at == 0 || view->now + one->seconds < worker->leaves_at);
 }
 
-// No two workers may each be placed above the other, or both would wait.
-static void place(const Policy *policy, const Candidate *self, double own_priority,
+// A worker gives way only to those that are as good as the worst of its own band. The bands are a
+// margin wide, and the same for all: margins measured from each worker would add up, until a ring
+// of workers each waited for the next.
+static Bar bar_of(const Policy *policy, const Candidate *self)
+{
+    double chance_ratio = 1 - policy->risk;
+    double chance_band = floor(log(self->chance) / log(chance_ratio));
+    double speed_band = round(log(self->slowness) / log(SPEED_MARGIN));
+    return (Bar){.chance = fmin(pow(chance_ratio, chance_band + 1), self->chance),
+                 .slowness = pow(SPEED_MARGIN, speed_band + 0.5),
+                 .priority = priority_of_node(policy, self->worker) + PRIORITY_MARGIN};
+}
+
+static void place(const Policy *policy, const Candidate *self, const Bar *bar,
                   const Candidate *other, const Crew *crew, Rivals *rivals)
 {
-    if (other->chance < self->chance * (1 - policy->risk))
+    if (other->chance < bar->chance)
         return;
     if (self->chance < other->chance * (1 - policy->risk)) {
         join(&rivals->steadier, crew);
@@ -65,8 +84,8 @@ static void place(const Policy *policy, const Candidate *self, double own_priori
     }
     if (other->slowness * SPEED_MARGIN < self->slowness)
         join(&rivals->faster, crew);
-    if (crew->free_cores > 0 && other->slowness <= self->slowness * SPEED_MARGIN &&
-        priority_of_node(policy, other->worker) > own_priority + PRIORITY_MARGIN)
+    if (crew->free_cores > 0 && other->slowness <= bar->slowness &&
+        priority_of_node(policy, other->worker) > bar->priority)
         join(&rivals->stronger, crew);
 }
 
@@ -75,7 +94,7 @@ Rivals rivals_survey(const Policy *policy, const View *view, const OrderView *or
 {
     Candidate self = candidate(policy, &view->workers[asker], lane);
     Rivals rivals = {.all = crew_of(view, lane, &self, 1)};
-    double own_priority = priority_of_node(policy, self.worker);
+    Bar bar = bar_of(policy, &self);
     // A sample could miss the few cheap workers.
     size_t others = view->worker_count - 1;
     size_t count = others < MOST_SURVEYED || order->wants_least_cost ? others : SAMPLE_SIZE;
@@ -94,7 +113,7 @@ Rivals rivals_survey(const Policy *policy, const View *view, const OrderView *or
         join(&rivals.all, &crew);
         if (order->wants_least_cost && worker->cost < self.worker->cost)
             join(&rivals.cheaper, &crew);
-        place(policy, &self, own_priority, &other, &crew, &rivals);
+        place(policy, &self, &bar, &other, &crew, &rivals);
     }
     return rivals;
 }

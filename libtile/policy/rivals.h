@@ -17,8 +17,8 @@ typedef struct {
     Crew all;           // the asker too
     Crew cheaper;       // only for an order that wants the least cost
     Crew steadier;      // clearly likelier to last the lane's largest job
-    Crew faster;        // clearly faster, and not clearly less steady
-    Crew stronger;      // clearly higher in node priority, and not clearly less steady or slower
+    Crew faster;        // clearly faster, and about as steady or more
+    Crew stronger;      // clearly higher in node priority, and about as steady and fast or more
     double best_chance; // that one of `steadier` lasts the lane's largest job
 } Rivals;
 

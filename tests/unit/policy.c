@@ -398,18 +398,49 @@ static void any_claim_is_one_that_the_worker_can_run(void **state)
     assert_true(claims > TRIALS / 4);
 }
 
+static bool somebody_claims(void)
+{
+    for (size_t asker = 0; asker < cluster.view.worker_count; asker++)
+        if (decide(&cluster.workers[asker]).count > 0)
+            return true;
+    return false;
+}
+
 static void idle_workers_never_all_wait_for_each_other(void **state)
 {
     (void)state;
     uint64_t seed = 2;
     for (int trial = 0; trial < 5 * TRIALS; trial++) {
         draw_cluster(&seed);
-        size_t asker = 0;
-        while (asker < cluster.view.worker_count && decide(&cluster.workers[asker]).count == 0)
-            asker++;
-        if (asker == cluster.view.worker_count)
+        if (!somebody_claims())
             fail_msg("nobody claims in trial %d", trial);
     }
+}
+
+static void small_losses_of_steadiness_make_no_ring_of_waiting(void **state)
+{
+    (void)state;
+    add_order(1, 1, 60, 60);
+    // Each is much faster and 3% less steady than the last, and so the first is clearly steadiest.
+    for (int i = 0; i < 3; i++)
+        add_worker(1, 1 + i)->uptime =
+            (Uptime){.up_seconds = 97 * DAY, .down_seconds = 3 * i * DAY};
+    assert_true(somebody_claims());
+}
+
+static void small_losses_of_speed_make_no_ring_of_waiting(void **state)
+{
+    (void)state;
+    add_order(1, 1, 60, 60);
+    // Each has a much faster CPU than the last, but is a tenth slower for its disk.
+    for (int i = 0; i < 3; i++) {
+        double cpu = 1 + i, slowness = pow(1.1, i);
+        WorkerView *worker = add_worker(1, 1);
+        worker->speeds.cpu = cpu;
+        worker->speeds.disk = 0.1 / (slowness - 0.1 - 0.8 / cpu);
+        assert_near(predict_slowness(&cluster.policy, &worker->speeds), slowness);
+    }
+    assert_true(somebody_claims());
 }
 
 // The others may be frozen, or shunned by the very jobs that are left.
@@ -453,6 +484,8 @@ int main(void)
         TEST(a_straggler_is_copied_where_that_can_help),
         TEST(any_claim_is_one_that_the_worker_can_run),
         TEST(idle_workers_never_all_wait_for_each_other),
+        TEST(small_losses_of_steadiness_make_no_ring_of_waiting),
+        TEST(small_losses_of_speed_make_no_ring_of_waiting),
         TEST(a_worker_takes_in_the_end_what_the_others_leave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
