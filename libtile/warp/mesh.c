@@ -177,7 +177,7 @@ static Verdict fit_rect(const Mapping *mapping, Fit *fit)
     measure_relief(mapping, fit);
     int count = fit->layers * NODES + PROBES;
     double u[MOST_POINTS], v[MOST_POINTS], rise[MOST_POINTS];
-    double x[MOST_POINTS] = {0}, y[MOST_POINTS] = {0}, heights[MOST_POINTS];
+    double x[MOST_POINTS] = {0}, y[MOST_POINTS] = {0}, heights[MOST_POINTS] = {0};
     for (int i = 0; i < count; i++) {
         place_point(fit, i, &u[i], &v[i], &rise[i]);
         double column = rect.left + (rect.width + u[i] * (rect.width - 1)) / 2;
