@@ -15,12 +15,12 @@ full_scene() {
     echo "$WORK/$GF1_NAME"
 }
 
-# seconds PREPARE COMMAND: the median time of a shell command, with PREPARE run before each.
+# seconds PREPARE COMMAND: the best time of a shell command, with PREPARE run before each.
 seconds() {
     hyperfine --shell bash --style none --runs "$RUNS" --prepare "$1" \
         --export-json "$WORK/timing.json" "$2" >/dev/null 2>"$WORK/timing.log" ||
         { cat "$WORK/timing.log" >&2 && return 1; }
-    jq '.results[0].median' "$WORK/timing.json"
+    jq '.results[0].min' "$WORK/timing.json"
 }
 
 # peak_megabytes COMMAND: the peak resident memory of the largest process in a shell command.
