@@ -1,5 +1,7 @@
-test-programs: $(BUILD)/tests/bench/deflate_strips
+BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,deflate_strips serial_share)
 
-$(BUILD)/tests/bench/deflate_strips: $(BUILD)/obj/tests/bench/deflate_strips.o $(LIBTILE)
+test-programs: $(BENCH_PROGRAMS)
+
+$(BENCH_PROGRAMS): $(BUILD)/tests/bench/%: $(BUILD)/obj/tests/bench/%.o $(LIBTILE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBRARIES) -o $@
