@@ -30,11 +30,11 @@ their provenance, and publishes them.
 Algorithms are looked for in each folder of *TILE_ALGORITHM_PATH*, down to two
 levels below it, and then among the built-in ones. Folder names are free.
 Versions live side by side; of two with one name and version, the first found is
-used. Changing any file in a plug-in's folder makes its products stale, apart
-from hidden files, backups that end in *~*, *\_\_pycache\_\_*, and folders that
-hold another algorithm or an archive. Symbolic links are followed, also to another
-algorithm. A file that the command names by a relative path always counts. For
-anything else that the program reads, see *files* below.
+used. Changing any file in a plug-in's folder makes its products stale. The exceptions are
+hidden files, backups that end in *~*, *\_\_pycache\_\_*, and subfolders that hold another
+algorithm or an archive. Symbolic links are followed, even to another algorithm, and a file
+that the command names by a relative path always counts. If the program reads anything
+else, list it under *files*.
 
 The file is UTF-8. A comment is a whole line that starts with *#* or *;*. Names
 of algorithms, inputs, outputs and parameters are up to 39 ASCII letters, digits
@@ -43,14 +43,13 @@ and underscores.
 # [algorithm]
 
 *name*, *version*
-	The version is a whole number. It names the algorithm's interface: its layers,
-	units and parameters.
+	The version is a whole number. Raise it when the layers, units or parameters change.
+	Each version has its own collection.
 
 *revision*
-	A whole number, by default 1, that names the algorithm's numbers. When it
-	changes, products stay in their collection but are stale, and the next run
-	remakes them in place. Raise it when the results change though no file in the
-	folder does, as after upgrading a library that the program uses. Products
+	A whole number, by default 1. Raise it when the results change although no file in
+	the folder does, as after upgrading a library that the program uses. Products then
+	stay in their collection but are stale, and the next run remakes them in place. Products
 	record it as *ALGORITHM_REVISION*.
 
 *summary*
@@ -70,15 +69,17 @@ and underscores.
 	have the margin or not; it is cut off.
 
 *other_level* = _PIXELS_ _INPUT_...
-	These bands or ancillary data come in the pixels of their own level, for the cell and
-	so many of those pixels around it. A band comes from the nearest coarser level that has it,
-	else from the job's own or one of the two next finer ones.
+	Hand these bands or ancillary data over at their own pixel size, not on the job's grid, as
+	*pansharpen* needs for its colour bands. They cover the cell and _PIXELS_ of their own pixels
+	around it. A band comes from the nearest coarser level that has it, else from the job's
+	own level or one of the two next finer ones.
 
 *scope* = *tile* | *stack* | *series*, *time_margin* = _DAYS_*d*
 	See *STACKS*.
 
 *main_layer*
-	The layer that the algorithm's bare name stands for as an input, if none is named like it.
+	The layer that others get when they name this algorithm as an input without a layer.
+	It is needed only if no output has the algorithm's own name.
 
 *overlap* = *once* | *keep*
 	See *STACKS*.
@@ -88,8 +89,8 @@ and underscores.
 	band. The message says why.
 
 *refuse* = _MESSAGE_ *if* _CONDITION_
-	Such scenes fail with that message. To an algorithm that needs this one only
-	optionally, its layers are absent.
+	Scenes for which the condition holds fail with that message. If another algorithm takes
+	this one as an optional input, it runs without that input.
 
 *files*
 	Files or folders that the program reads outside its own folder, such as shared
@@ -97,11 +98,11 @@ and underscores.
 	at the algorithm's folder, and quotes keep a path together.
 
 *tables*
-	The same for Decitile's tables of constants, such as *leaf* for
+	Like *files*, for Decitile's tables of constants, such as *leaf* for
 	*share/decitile/tables/leaf.table*.
 
 *sensor_files*
-	The same for the files about the scene's sensor, by extension: *response* or
+	Like *files*, for the files about the scene's sensor, by extension: *response* or
 	*thermal*, as in *response*(5). Only the first of that name on
 	*TILE_SENSOR_PATH* counts, or else the installed one. A line may end in a
 	condition.
@@ -160,10 +161,10 @@ fails if it lacks ancillary data, or if a band is damaged or has vanished.
 Ancillary data is a raster that was cut into the archive with that *--id*, at
 the job's level or a coarser one, or failing that at one of the two next finer ones. The
 nearest level is used, and there the date nearest the scene's; data with no date comes last.
-It is handed over on the job's grid, each pixel taken from the nearest.
+It is resampled to the job's grid by nearest neighbour.
 
-*{*_KEY_*}* stands for the value of a parameter, as in *{from}:red*. Alone as a
-word, it depends on the type of the value:
+*{*_KEY_*}* stands for the value of a parameter, as in *{from}:red*. If *{*_KEY_*}* is a whole
+input by itself, what it gives depends on the parameter's value:
 
 - ancillary data is an input named _KEY_, interpolated bilinearly;
 - an expression gives every input that it names, under the name as written;
@@ -179,10 +180,10 @@ inputs = red nir if from=best|toa
 inputs = blue green red nir if ROLE!=qa
 ```
 
-The line counts only if every test holds. A test names a parameter, or in
-capitals an item of *tile*(5). *=* asks whether any of the scene's bands in the
-cell has one of the values; *!=* whether none has. The value *\** stands for any. If
-a band that would decide the test is damaged or has vanished, the job fails.
+The line counts only if every test holds. A name in small letters tests a parameter. A name in
+capitals tests an item of metadata from *tile*(5): *=* holds if any of the scene's bands in the
+cell has one of the values, and *!=* if none has. The value *\** stands for any value. If a band
+that would decide the test is damaged or has vanished, the job fails.
 
 Two more items can be tested. *REFLECTIVE_ROLE* is the role of a band whose reflectance is
 known, and *HAS_RESPONSE* is *yes* if the sensor has a *response*(5).
@@ -240,10 +241,10 @@ water_vapour = column of water vapour, g/cm2
 
 *file*
 	The path of a file or folder, which the program gets as an absolute path.
-	Products follow its content, with sidecars such as a shapefile's *.dbf* and an
-	ENVI *.hdr*, but not the files that it refers to, as a VRT does. When it
-	changes they are remade in place. Like any other value, its absolute path names
-	the collection. A user's relative path starts at the current folder, and a
+	When its content changes, the products are remade in place. That includes sidecars
+	such as a shapefile's *.dbf* and an ENVI *.hdr*, but not files that it refers to, as a
+	VRT does. A file at another path gives another collection, like any other change of
+	value. A user's relative path starts at the current folder, and a
 	default's at the algorithm's. In an order, every worker must find the file at
 	the same path. Among alternatives such as *file | none*, it is tried last.
 
@@ -263,8 +264,8 @@ aod.aerosol = {aerosol}
 *.mask      = none if mask=none
 ```
 
-Sets the parameters of the algorithms that this one needs; *\** is each of its
-own inputs' algorithms that has the parameter. A line for an algorithm that is
+Sets the parameters of the algorithms that this one needs; *\** in place of a name means
+every algorithm among its inputs that has the parameter. A line for an algorithm that is
 not needed does nothing. The user's *-p sr.mask=*... overrides it. A file's
 path must be absolute here, as *{folder}/table.csv* is.
 
@@ -305,14 +306,14 @@ parameter *step*, of the type *period*, sets their length.
 A scene that lacks the first input is left out, with a warning, and the product's
 *LEFT_OUT* names it. One that has the first input and lacks another is an error.
 
-An observation counts once; see *OBSERVATIONS* in *tile*(5). Its scenes follow
-one another, the preferred one first, and share a number, *observation*. A later
-one's inputs are nodata wherever an earlier one has any valid input, and it is
-left out if that leaves it nothing, or if it is a lower level of the same
-acquisition. With *overlap = keep* the inputs come whole, and the program joins
-them itself.
+Two scenes may show the same observation, as where neighbouring rows of one pass overlap; see
+*OBSERVATIONS* in *tile*(5). By default the program sees each pixel of it only once. Such scenes
+are consecutive members with the same number *observation*, the preferred one first. A later one
+is set to nodata wherever an earlier one has any valid input. It is left out if no pixel
+remains, or if it is a lower processing level of the same acquisition. With *overlap = keep* the
+inputs come whole, and the program must join them itself.
 
-The algorithm must have a parameter *period* of that type. If it has the parameters *start*, *satellite* and
+A stack must have a parameter *period*, of the type *period*. If it has the parameters *start*, *satellite* and
 *sensor*, they work as in *decitile-stacks*(7). A parameter *baseline* adds the same period of those years to
 the members.
 

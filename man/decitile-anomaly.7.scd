@@ -30,7 +30,7 @@ Those of *decitile-stacks*(7), and:
 	The period's mean less that of the baseline, in the input's units. It needs one other year.
 
 *z*
-	That over the standard deviation of the baseline's years, of which it needs three.
+	The anomaly divided by the standard deviation of the baseline's years. It needs three of those.
 
 # SEE ALSO
 

@@ -49,8 +49,8 @@ band, and always gets the fallback.
 . The depth is the one at which their corrected blue and red obey the relation
   above. A cell that is still too blue at 1.5 gives no value.
 . The cells are smoothed by a Gaussian with a deviation of two cells. Far from
-  any value, the field tends to the scene's median, or to the fallback as the share
-  of cells that count falls below a tenth.
+  any value, the field tends to the scene's median. If under a tenth of the cells count,
+  it tends more and more to the fallback instead.
 
 Tiles interpolate that one field, so they show no seam.
 

@@ -77,10 +77,12 @@ such as 255 in uint8, does not fit.
 
 # CLASSES
 
-The result has the *QUANTITY* *classes*, and so is never blended, if it is a test,
-or a choice among or a sum of whole numbers, tests, and inputs that are declared
-as classes or flags: *ndwi > 0*, or *where(ndvi > 0.4, 2, 1)*. For a share that may
-be averaged, divide and keep float32: *(ndwi > 0) / 1*.
+The results of *ndwi > 0* and *where(ndvi > 0.4, 2, 1)* are maps of classes. They get the
+*QUANTITY* *classes*, and no tool blends them. This holds for any test, and for any choice
+among, or sum of, whole numbers, tests, and inputs that are classes or flags.
+
+If you want such a result averaged, as for the share of water in a coarser pixel, divide it
+and keep float32: *(ndwi > 0) / 1*.
 
 # LIMITS
 

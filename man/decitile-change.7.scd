@@ -34,13 +34,13 @@ Those of *decitile-stacks*(7), and:
 # METHOD
 
 It follows Zhu and Woodcock (2014). A trend and up to three harmonics are fitted to the history, and again
-as that grows. A break is a run of at least six observations, over at least 73 days, that all lie more than
-2.6 errors to one side. It is dated back to where the values first stood out. A new model then begins.
+as that grows. A break is a run of at least six observations, over at least 73 days, that all lie on the same
+side of the model, by more than 2.6 times its RMS error and more than *least*. It is dated back to where the values first stood out. A new model then begins.
 
 # ACCURACY
 
 In the MODIS series of a pine plantation that comes with BFAST (Verbesselt and others, 2010), the felling is
-dated one period of 16 days late, with no break before it. The dating rule was chosen with that series in view.
+dated one period of 16 days late, with no break before it. The dating rule was tuned on that series.
 
 # SEE ALSO
 

@@ -63,25 +63,25 @@ saturation, which level 2 reflectance does not show.
 
 ## From the spectrum
 
-B, G, R, N and S are reflectances at the top of the atmosphere; to surface reflectance,
-that of clear air is added. _Haze_ is B - R/2. The tests are adapted from Li et al.
+B, G, R, N and S are the blue, green, red, near infrared and swir1 reflectances at the top of
+the atmosphere. If the scene holds surface reflectance, that of clear air is added first. _Haze_ is B - R/2. The tests are adapted from Li et al.
 (2017) and Zhu and Woodcock (2012).
 
 Water
 	NDVI < 0.1 and N < 0.05; or NDVI < 0.01 and N < 0.11; or NDVI < -0.05 and
-	N < 0.2. Ice (B > 0.22) is not, nor shaded rock (S > 0.03 and S > 0.85 N), nor
+	N < 0.2. Excluded are ice (B > 0.22), shaded rock (S > 0.03 and S > 0.85 N), and
 	ground that slopes by over 10 degrees in the archive's *dem*.
 
 Snow
-	(G - S) / (G + S) > 0.4, or 0.6 for what could be a core; N > 0.11; G > 0.1. With
+	(G - S) / (G + S) > 0.4, or 0.6 if the pixel could be a cloud core; and N > 0.11 and G > 0.1. With
 	S > 0.1 it is ice cloud if cirrus is above 0.08 or it is colder than 240 K. Without
 	swir1, a core with N < 0.85 R is snow.
 
 Cloud core
 	Haze > 0.13, R > 0.07, and the darkest visible band above 0.7 of the brightest; or
 	blue saturated; or cirrus above a limit that rises with the ground's height. Water,
-	snow, rock (N < 0.75 S) and anything above 305 K are not. A core is at least 60 m
-	wide, which few roofs are.
+	snow, rock (N < 0.75 S) and anything above 305 K are excluded. A core must be at least 60 m
+	wide, which rules out most roofs.
 
 Thin cloud
 	Haze 0.045 above that of the clear land around, no darker than that land in N and no
@@ -92,9 +92,9 @@ Cloud fringe
 	within a cloud that the overview shows.
 
 Shadow
-	N below 0.65 of that of the clear land around, where a cloud's shadow falls. A cloud
-	on the overview is tried at heights of 0.2 to 12 km, and the best is kept if over 30%
-	of the land under it is that dark. Smaller ones may lie at 0.4 to 2.5 km.
+	N below 0.65 of that of the clear land around, where a cloud's shadow falls. For a
+	cloud that shows on the overview, heights of 0.2 to 12 km are tried. The best is kept if over 30%
+	of the land in its shadow is that dark. Smaller clouds are assumed to lie at 0.4 to 2.5 km.
 
 The clear land around, and the outlines and heights of large clouds, are found once for
 the scene, on its overview. The rest looks up to 72 pixels into the neighbouring tiles,
@@ -120,14 +120,15 @@ so cutting a neighbour later makes the layer stale.
 :  4
 :  F1 0.76
 
-The thresholds were chosen with these scenes in view, so the figures are a best case. On
+The thresholds were tuned on these scenes, so the figures are a best case. On
 a whole Landsat 8 scene (path 16, row 37, at 900 m) it finds 91% of the cloud that USGS
 flags and 40% of the shadow, and flags 6% of the rest as cloud. Of a glacier and its
-rocks, 12% is taken for water, or 2% with a DEM. The thermal tests have met no labels.
+rocks, 12% is taken for water, or 2% with a DEM. The thermal tests have not been checked against labels.
 
 # LIMITS
 
 - Wide white roofs and salt are taken for cloud; without swir1, so is some snow.
+- Small clouds over dark ground can be missed.
 - There is no shadow from clouds outside the scene, or without the sun's direction.
   Connected clouds share one height.
 - At levels finer than 7 the distances above shrink, to stay within the 72 pixels.

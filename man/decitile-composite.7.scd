@@ -19,10 +19,11 @@ periods are written. A scene that lacks the bands for NDVI is an error for the m
 An observation is clear at a pixel if it has a value there, and the cloud layer
 shows no cloud, shadow or saturation.
 
-Each layer is made from the observations that have it, so a sensor with fewer bands
-leaves no holes. Where the chosen observation lacks a layer, that layer comes from
-the best of those that have it. An observation with a gap in one of its own layers
-is chosen only if all have gaps; the absorbed bands *cirrus* and *nir09* do not count.
+Sensors with different bands can be mixed without leaving holes. If a Gaofen observation is chosen for a
+pixel, for example, its missing *swir1* comes from the best observation that has that band.
+
+An observation that has a band but no value in it at this pixel is chosen only if all the others have
+such a gap too. Gaps in *cirrus* and *nir09* are ignored, since the air often hides the ground there.
 
 # PARAMETERS
 
@@ -32,8 +33,8 @@ Those of *decitile-stacks*(7), with a *period* of a month by default, and *metho
 
 *best*
 	The default. It is *max-ndvi*, except over water, where it takes the lowest NDVI, since a missed
-	cloud is greener than water. Water is what half of the clear observations show, unless one has an NDVI
-	of 0.3 or more.
+	cloud is greener than water. A pixel counts as water if at least half of its clear observations show
+	water, and none has an NDVI of 0.3 or more.
 
 *max-ndvi*
 	All layers come from the clear observation with the highest NDVI. That is the
@@ -48,8 +49,8 @@ Those of *decitile-stacks*(7), with a *period* of a month by default, and *metho
 *median*
 	Each layer's own median. With an even count it is the mean of the middle two,
 	rounded to the nearest step, or for codes the lower one. Azimuths are ranked about
-	their mean direction. The date is that of the middle, or lower middle, value of the
-	first layer among those that most observations have.
+	their mean direction. The layer *date* follows the first of the layers that have the most
+	observations: it is the date of that layer's middle, or lower middle, value.
 
 *mean*, *min*, *max*, *p*_NN_
 	Each layer's own mean, least, greatest, or percentile such as *p90*, which is interpolated as numpy
@@ -76,8 +77,8 @@ Each layer of the input keeps its units, range and storage. Two are added:
 
 # LIMITS
 
-Only *nbar* and the indices are adjusted for sensors and
-view angles. A job needs about 0.4 MB for each layer of each member, and the
+Differences between sensors and view angles are corrected only if the input is *nbar* or an
+index. A job needs about 0.4 MB for each layer of each member, and the
 time of *medoid* grows with the square of their number.
 
 # SEE ALSO

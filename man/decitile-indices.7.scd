@@ -14,18 +14,21 @@ tilefind --bbox 113,34,114,35 | tilerun ndvi -p from=toa -p mask=none
 # PARAMETERS
 
 *from* = *best* | *adjusted* | *toa* | *sr* | *nbar* | *composite*
-	*best*, the default, is surface reflectance wherever *decitile-sr*(7) can be made of
-	the cut bands, and level 2 products as they are. Otherwise it is reflectance at the
-	top of the atmosphere, and with no calibration the physical values. *adjusted* is
-	*decitile-nbar*(7) where that can be made, and else *best*; stacks use it. The next
-	three take that reflectance, or fail. *composite* gives the index of each period's composite of *nbar*;
-	see *decitile-stacks*(7).
+	What the index is computed from:
+
+	- *best*, the default, is surface reflectance: that of a level 2 product, or of
+	  *decitile-sr*(7). If the cut bands do not allow that, it is reflectance at the top of
+	  the atmosphere, and if they have no calibration, their values as they are.
+	- *adjusted* is *decitile-nbar*(7) where that can be made, and otherwise *best*. Composites
+	  and series use it.
+	- *toa*, *sr* and *nbar* use that reflectance, and fail if it cannot be made.
+	- *composite* gives the index of each period's composite of *nbar*; see *decitile-stacks*(7).
 
 *mask* = *auto* | *cloud* | *none*
 	*cloud* makes nodata of cloud, shadow, their buffer and saturated pixels; see
 	*decitile-cloud*(7). *auto*, the default, does so wherever the cut bands allow.
 
-*-p from=toa -p mask=none* reads only the cut tiles, and is over ten times as quick.
+*-p from=toa -p mask=none* reads only the cut tiles, and is much faster.
 
 # OUTPUT
 

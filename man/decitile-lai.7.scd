@@ -58,8 +58,8 @@ Those of *decitile-sr*(7), such as *aod*, can be given as well.
 
 The input is the surface reflectance of blue, green, red and nir, and of those of
 rededge1 to rededge3, nir08, swir1 and swir2 that the scene has. Landsat's MSS
-does without blue. Cut the same bands in every cell: one that lacks any of them gets no
-pixels.
+does without blue. Cut the same bands in every cell, since a cell that lacks one of the
+scene's bands gets no values.
 
 For each scene, 32,768 canopies are simulated in its sensor's bands and at its
 angles, with PROSPECT-D (Feret et al. 2017) and 4SAIL (Verhoef et al. 2007) in
@@ -92,11 +92,11 @@ direct sunlight. They spread evenly over these independent priors:
 |  haze that *sr* left
 :  -0.0125 to 0.025 in blue
 
-Each canopy gets the LAI that a crew would measure in it: a weighted sum of the light
-that it intercepts, whether it has leaves at all, its shade and its water. The weights,
-four for LAI, two for FVC and three for FAPAR, are fitted by least squares to the plots
-below, by *tests/lib/fit_vegetation.py* in the source. They belong to no sensor, so they
-serve Gaofen's bands as they do Sentinel-2's.
+The model's own LAI differs from what field crews measure. So each simulated canopy is given
+a "field" LAI: a weighted sum of the light that it intercepts, whether it has leaves at all,
+its shade and its water. The weights, four for LAI, two for FVC and three for FAPAR, are
+fitted by least squares to the plots below, by *tests/lib/fit_vegetation.py* in the source.
+They describe canopies and not bands, so the same weights serve every sensor.
 
 The result is the mean over the canopies, each weighted by its likelihood. A band's
 noise is taken as 3% of its reflectance and 0.005, added in quadrature.
@@ -108,10 +108,13 @@ shows a seam.
 
 # ACCURACY
 
-*make bench BENCHES=accuracy* measures the RMSE on field plots, beside that of ESA
-SNAP's networks. Each pair of figures is with all bands, and with blue, green, red and
-nir alone. _Other sites_ has each plot scored by weights that were fitted without its
-site, which the fitting script prints.
+The table gives the RMSE on field plots, beside that of ESA SNAP's networks. In each pair, the
+first figure is from all bands, and the second from four, as Gaofen has: blue, green, red and nir.
+
+_Ours_ is in-sample, since the weights were fitted to these plots. For _Other sites_, each plot is
+scored with weights that were fitted without its site. GROUNDED EO names no sites, so there the
+plots of one image count as a site. *make bench BENCHES=accuracy* measures _Ours_, and the fitting
+script prints _Other sites_.
 
 [[ *Plots*
 :[ *Of*
@@ -154,8 +157,8 @@ site, which the fitting script prints.
 :  0.111, 0.113
 :  0.147
 
-SENSAGRI has only two sites. The priors and the terms of the sum were chosen with all
-these plots in view, so even the figures at other sites are a best case. No plot was seen
+SENSAGRI has only two sites. The priors and the terms of the sum were tuned on all
+these plots, so even the figures at other sites are a best case. No plot was seen
 by Gaofen. The plots are those of Brown et al. (GROUNDED EO); of NEON's and CCRS's crews,
 matched by Djamai and Fernandes; of CESBIO and its partners; and of Australia's JRSRP
 and state agencies.
@@ -190,7 +193,7 @@ out errors of the model, of the fit, of calibration and of the aerosol.
 
 # LIMITS
 
-- Forests' true LAI is higher, by 0.6 on the NEON plots.
+- In forests the true LAI is higher than this product, by 0.6 on the NEON plots.
 - Reflectance saturates, and the result seldom passes 5. Bare plots read about 0.4.
 - Only green leaves count.
 

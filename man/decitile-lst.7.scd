@@ -32,10 +32,10 @@ level 2 product passes through, with only the range and the mask applied.
 
 # METHOD
 
-With two bands it is the split-window method of Jimenez-Munoz et al. (2014), in which
-their difference measures the air.
+With two bands it is the split-window method of Jimenez-Munoz et al. (2014), which
+corrects for the atmosphere by the difference between the two.
 
-With one it is their single-channel method (2009, 2014), from the radiance L
+With one band it is the same authors' single-channel method (2009, 2014), from the radiance L
 of the band with the role *thermal*, and the emissivity e:
 
 ; not shell
@@ -48,8 +48,8 @@ Each psi is a quadratic in the water vapour. Those of Landsat 5, 7 and 8 are
 shipped, and Landsat 9 borrows Landsat 8's; *response*(5) shows how to add a
 sensor's.
 
-The emissivity is 0.971 up to an NDVI of 0.2, and rises with the square of the
-excess to 0.987 at 0.5. Water, by the test of *decitile-cloud*(7), has 0.991. The
+The emissivity is 0.971 up to an NDVI of 0.2, and rises quadratically from there to
+0.987 at an NDVI of 0.5. Water, by the test of *decitile-cloud*(7), has 0.991. The
 NDVI is that at the top of the atmosphere. The values are for Landsat 8's band 10,
 and serve every sensor. Band 11 has 0.977, 0.989 and 0.986 (Skokovic et al. 2014).
 
@@ -71,7 +71,7 @@ scenes; *make bench BENCHES=accuracy* measures it. That product is no ground tru
 :  tropical
 :  -12.0 K
 
-So a tile from one band is marked provisional where the water vapour is above 3 g/cm2.
+The error is largest in humid air, so a tile from one band is marked provisional where the water vapour is above 3 g/cm2.
 
 Those products hold no second band, so the split window has not been compared with them.
 On a humid summer scene (path 16, row 37) it is 5.1 K warmer than the single channel.

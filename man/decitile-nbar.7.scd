@@ -36,9 +36,9 @@ nbar - surface reflectance as Landsat 8 would see it from above, on flat ground
 	level 2A is corrected already.
 
 *brdf*
-	The c-factor of Roy et al. (2016), with the weights of NASA's HLS 2.0, to a view from
-	above under the sun of that day midway between Landsat's and Sentinel-2's passes. HLS is
-	adjusted already.
+	The c-factor of Roy et al. (2016), with the weights of NASA's HLS 2.0. It adjusts to a
+	vertical view, and to the sun's height on that day midway between the overpass times of
+	Landsat and Sentinel-2. HLS products are adjusted already.
 
 *bandpass*
 	Landsat 8's bands as weighted sums of the sensor's. The weights are fitted for each
@@ -47,7 +47,8 @@ nbar - surface reflectance as Landsat 8 would see it from above, on flat ground
 
 # ACCURACY
 
-*make bench BENCHES=accuracy* measures these.
+Each figure is an unwanted effect, before and after the adjustment, so nearer zero is better.
+*make bench BENCHES=accuracy* measures them.
 
 [[ *Check*
 :] *sr*

@@ -21,8 +21,8 @@ hemisphere, set *start* to a day between the seasons.
 Those of *decitile-stacks*(7); *lambda*, *robust* and *gap* as for *smooth* by dekads; and:
 
 *threshold* = _SHARE_
-	A season starts when this share of its rise is passed, and ends when this share of its fall is
-	left. The default is 0.2.
+	A season starts when the curve has climbed this share of the way from trough to peak. It ends when
+	only this share of the fall to the next trough is left. The default is 0.2.
 
 *least* = _NUMBER_
 	The least rise and fall of a season, in the input's units; 0.1 by default.
@@ -30,12 +30,12 @@ Those of *decitile-stacks*(7); *lambda*, *robust* and *gap* as for *smooth* by d
 # OUTPUT
 
 *cycles*
-	How many there are. Of more than two, the two largest are described. Where none is found and
+	The number of seasons. If there are more than two, the other layers describe the two largest. Where none is found and
 	less than half of the period was seen, it is nodata.
 
 *start*, *peak*, *end*
 	In days, of which the period's first is day 1. A start may be below 1, and an end beyond the period.
-	A start or end that falls in a long gap is nodata, and so is one whose flank the series cuts short.
+	A start or end that falls in a long gap is nodata, and so is one whose rise or fall runs past the data.
 
 *maximum*, *amplitude*, *integral*
 	The value at the peak; that less the mean of the two troughs; and the area under the curve from start
@@ -47,7 +47,7 @@ Those of *decitile-stacks*(7); *lambda*, *robust* and *gap* as for *smooth* by d
 # METHOD
 
 It follows MODIS's land surface phenology (Bolton and others, 2020). The rise and the fall must each be
-35% of the curve's range, within 185 days of the peak. A peak of NDVI, EVI or SAVI below 0.1, as over
+at least 35% of the curve's range, within 185 days of the peak. A peak of NDVI, EVI or SAVI below 0.1, as over
 water, is no season.
 
 # ACCURACY
@@ -66,8 +66,8 @@ water, is no season.
 :  1 to 5 days
 
 The towers' series are those with which TIMESAT's authors calibrated HR-VPP. In the simulation, 35% of the dates are
-missing and a tenth of the rest hazy; 99.8% of the pixels get two cycles. The default smoothing was chosen with
-both in view.
+missing and a tenth of the rest hazy; 99.8% of the pixels get two cycles. The default smoothing was tuned on
+both sets.
 
 # SEE ALSO
 

@@ -29,19 +29,20 @@ and a search needs *tilefind* on *PATH*. Plug-ins can always import it.
 
 *decitile.load*(_FILTER_=_VALUE_, ...), *decitile.load*(_PATHS_)
 	Returns a lazy *xarray.Dataset* on *time*, *lat* and *lon*, with a variable for each layer or role. It
-	holds physical values, with NaN for nodata; cut counts stay counts. *bbox* crops it, with paths too; other
-	filters give whole cells.
+	holds physical values, with NaN for nodata; cut counts stay counts. *bbox* crops the cube, and may also
+	be given with _PATHS_. Other filters give whole cells.
 
 Each chunk is one cell at one time, and is read, and checked against its checksums, when it is needed. So
 a cube may be far larger than memory. rioxarray knows its CRS. Across the antimeridian, longitudes run on
 past 180.
 
-The scenes of one pass are one time. A period's *time* is its first day; the coordinate *middle* has its
-middle, which is where a smoothed value belongs, and *scene* its name. One undated raster has no *time*.
+Scenes from one pass of a satellite share one *time*. For a composite or a smoothed step, *time* is the period's
+first day. The coordinate *middle* gives its middle, against which a smoothed value should be plotted, and
+*scene* gives its name. A single undated raster has no *time*.
 
-Tiles of several levels are averaged onto the coarsest, and codes come from each pixel's centre. A variable
-whose tiles differ in collection, quantity or units, or in what an index was made from, is refused, as is a search that finds nothing. All such
-failures raise *decitile.Error*. A search that finds stale products warns.
+Tiles of several levels are averaged onto the coarsest, and codes come from each pixel's centre. *load* raises
+*decitile.Error* if a search finds nothing, or if the tiles of one variable differ in collection, quantity or
+units, or in what an index was made from. It warns if a search finds stale products.
 
 # PLUG-INS
 
@@ -52,16 +53,16 @@ def greenness(green, red, gain):
     return gain * (green - red)
 ```
 
-The manifest says *command = python3 greenness.py*; see *algorithm.ini*(5). Where the file is imported, as by a
-test, the function stays a plain one.
+The manifest says *command = python3 greenness.py*; see *algorithm.ini*(5). If the file is imported, as by a
+test, nothing runs, and you can call the function yourself.
 
 ## Arguments
 
-They are found by name:
+Each argument's name says what it receives:
 
 an input
 	An array of physical values, with NaN for nodata and with the manifest's margin. In a stack it has a first axis
-	for the members. Give an optional input a default. A keyword argument with two stars takes all other inputs.
+	for the members. Give an optional input a default. An argument such as \*\*others takes all other inputs.
 
 a parameter
 	A number if it looks like one, else text. An annotation *str*, *int* or *float* decides it.
@@ -77,8 +78,8 @@ a parameter
 The function returns an array, with the margin or without, or a dict of them by the outputs' names. In a series,
 each has a first axis for the steps. They are stored as float32. NaN, infinities and masked values are nodata.
 
-So is any pixel where none of the scenes' inputs has a value. Whole numbers and truth values cannot carry NaN,
-so they are nodata where any of those inputs has none.
+A pixel is also nodata if all the inputs from scenes are nodata there. If the function returns integers or
+booleans, which cannot carry NaN, a pixel is nodata if any of those inputs is.
 
 *decitile.Layer*(_VALUES_, *units*=, *quantity*=, *classes*=)
 	An output with its meaning. *classes* is a dict from each code, 0 to 254, to a name or to a name and a

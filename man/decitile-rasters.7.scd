@@ -7,16 +7,17 @@ decitile-rasters - how tilecut reads plain rasters
 # DESCRIPTION
 
 A plain raster is anything that GDAL opens, */vsi* paths and subdatasets included,
-and that is no product of *decitile-scenes*(7). So is one band of a Landsat,
-Sentinel-2 or MODIS product that is named alone. What the user says comes first,
-then what the file declares, and last what its pixels show.
+and that is no product of *decitile-scenes*(7). So is a single band's file of a Landsat,
+Sentinel-2 or MODIS product, if you give only that file. Your options override what the
+file declares. Only where neither says anything does *tilecut* judge from the pixels.
 
-The scene is *NA_NA_00000000_* and an ID: the ASCII letters and digits of the
-file's stem, and eight hex digits of a hash of its content, or for a VRT of its
-text and sources. What selects part of a file, as in *NETCDF:sea.nc:sst* or
-*vrt://a.tif?bands=2*, enters the hash too; the folder never does. So a file that
-changes becomes another scene, unless *--id* names it. A raster whose sidecars come to
-place it elsewhere keeps its ID, and is cut again.
+A plain raster has no satellite, sensor or date, so its scene is named NA\_NA\_00000000\__ID_.
+The ID is the ASCII letters and digits of the file's stem, and eight hex digits of a hash of
+its content. So a file that changes becomes a new scene, unless you fix the ID with *--id*.
+
+For a VRT the hash covers its text and its sources. If the name selects part of a file, as
+*NETCDF:sea.nc:sst* or *vrt://a.tif?bands=2* do, that selection is hashed too. The folder never
+is. If only a sidecar changes and moves the raster, it keeps its ID and is cut again.
 
 Bands are numbered from 1. In a container such as netCDF, each variable that is a
 map is a band of that name, or several (*sst1*, *sst2*) if it has more dimensions.
@@ -26,14 +27,14 @@ shorter than its header says, also as the source of a VRT.
 
 # COORDINATE VARIABLES
 
-A variable of netCDF, HDF5 or Zarr lies where its coordinates say, by the CF
+A variable of netCDF, HDF5 or Zarr is placed by its coordinates, following the CF
 conventions, in whatever order its dimensions are stored.
 
 - Axes may be uneven, descending or packed, and longitudes may jump at 180 or 360.
   An axis that is even but for the rounding of its type is taken as even.
 - Degrees east and north with no CRS are WGS 84. Other axes need a *grid_mapping*.
-- A swath has a longitude and a latitude for each pixel. Between their centres the
-  ground is bilinear. A pixel whose place is missing has no weight.
+- A swath has a longitude and a latitude for each pixel. Positions between pixels are
+  interpolated bilinearly. A pixel with no position is ignored.
 - A variable that is no map, such as a zonal mean, is passed over, or refused if it
   is named.
 
@@ -68,13 +69,13 @@ A band holds codes if:
 - its units say so, as *bit field* and *days since 2000-01-01* do;
 - it holds unscaled whole numbers and is named like a quality band, a date or a
   count: *QA_PIXEL*, *SCL*, *Fmask*, *doy*, *nobs*; or
-- it declares nothing, and a sample of its pixels shows whole numbers in patches,
-  where any value may border on any other. A name such as *landcover* needs less
-  evidence, and one such as *dem* rules it out.
+- it declares nothing, and a sample of its pixels looks like a map of classes: patches of
+  whole numbers, where any value may border on any other. If it has a name such as *landcover*,
+  less evidence is needed. With one such as *dem* it is never taken for classes.
 
-The last is a judgement, and in doubt it says classes. *tilecut -n* shows the
-resampling that follows from it. *--quantity classes* or *values* overrules it, and
-so does asking *-r* for a method that blends.
+The last test is a guess, and in doubt it chooses classes. To see the outcome, look at the
+resampling that *tilecut -n* prints. To overrule it, give *--quantity classes* or *values*, or
+an *-r* that blends.
 
 A band in degrees that is named like an azimuth, an aspect or a wind direction is
 blended the short way round.
@@ -82,12 +83,13 @@ blended the short way round.
 # OPTIONS
 
 *--satellite*, *--sensor*, *--date*, *--id*
-	Replace the fields of the name. If a sensor file knows the two, however they
-	are spelt (GF-1, LC08, Landsat8), the raster takes its band names, roles and
-	level. Its bands are those that *--band-names* says, else those that their own
-	names say, else the sensor's in their order. With another number of unnamed bands
-	it takes only the name, with no roles and no calibration, and a warning; with
-	*--quantity* that is an error. Any other sensor is only a name.
+	Replace the fields of the name. If there is a sensor file for the satellite and
+	sensor, the raster takes its band names, roles and level. Other spellings, such as
+	GF-1, LC08 or Landsat8, are understood. An unknown sensor only changes the name.
+
+	The bands are identified by *--band-names*, else by their own names, else by the
+	sensor's order. If they have no names and their number differs from the sensor's, they get
+	no roles and no calibration, with a warning. With *--quantity* that is an error.
 
 *--band-names*
 	Gives each band a role. With a known sensor it says which of its bands they
@@ -95,8 +97,8 @@ blended the short way round.
 
 *--quantity counts*
 	With a known sensor, zero is fill and the gains are those of *--date*, unless an
-	ENVI header has its own. It is the default for that sensor's whole numbers that
-	have no scale.
+	ENVI header has its own. This is the default for a known sensor if the raster holds
+	whole numbers and declares no scale.
 
 *--quantity toa*, *--quantity sr*
 	The raster's own scale and offset are used. If it has none, fractions are
@@ -106,7 +108,8 @@ blended the short way round.
 	with *gdal_translate -a_scale -a_offset*.
 
 *--quantity classes*, *--quantity values*
-	The values are codes; or they are measurements, and may be blended.
+	*classes* says that the values are codes. *values* says that they are measurements,
+	which may be blended.
 
 *--id*, *--nodata*, *--sun* and *--view* apply to providers' products too. The other
 options are ignored for them, with a warning.

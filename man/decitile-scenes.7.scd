@@ -17,7 +17,7 @@ gives the same tiles.
 	otherwise unpacked.
 
 A folder
-	Searched, with those below it, for products, packages and rasters, in the order
+	Searched, with its subfolders, for products, packages and rasters, in the order
 	of their names. Hidden files, archives of tiles, and files that belong to a
 	product but are not its bands are passed over. Rasters are known by their
 	endings: .tif, .tiff, .jp2, .vrt, .img, .nc, .nc4, .hdf, .h4, .h5, .he5, .hdf5,
@@ -26,16 +26,16 @@ A folder
 	beside them. Name any other yourself. A folder with nothing to cut is an error,
 	unless *--settle* is given.
 
-With *--settle*, a package is passed over if it, or any file of the product, was
-modified more recently.
+With *--settle* _SECONDS_, a package is skipped if it, or any file of the product, was
+modified within that time.
 
 ## Checksums
 
 Nothing is cut from a product that fails a check. The checksums of gzip and zip
 are always verified. So are the images that a Landsat MD5 file or a SAFE manifest
-lists, except where they no longer have the size in pixels that the metadata
-states and none of those matches the list: such images were reworked after it was
-made, and are cut with a warning.
+lists. The exception is images that were cropped or shrunk after delivery. If their size in
+pixels differs from the metadata's, and none of them matches the list, they are cut with a
+warning.
 
 ## Limits
 
@@ -60,6 +60,9 @@ with *GTIFF\_*, *GDAL_NETCDF\_*, *OSR\_* or *OGR_CT\_*, and the like.
 *gdal_translate* first.
 
 # CRESDA
+
+These are the Chinese satellites, as the China Centre for Resources Satellite Data and
+Application delivers them.
 
 [[ *Satellite*
 :[ *Sensor*
@@ -112,10 +115,11 @@ rededge2, coastal and yellow. All are counts, with zero as fill, calibrated as
 GF4 IRS and the panchromatic cameras of ZY-3 have no gains.
 
 The ID is the level and the XML's *ProductID*, padded to ten digits:
-*GF1_WFV3_20200523_L1A0004819525*. Any TIFF or XML file of a product names all of
-it, so a PMS product gives both its images. If one of them cannot be used, that is
+*GF1_WFV3_20200523_L1A0004819525*. Giving any one TIFF or XML file of a product cuts all of
+it, so a PMS product gives both its colour and its pan image. If one of them cannot be used, that is
 an error and the other is still cut. A GF6 WFV scene needs all three of its parts.
-A further image with an RPC and an XML file, or a further part, is an error.
+It is an error if a product has an extra part, or an extra image with its own RPC and XML
+file.
 
 GF1B, C and D may have two cameras side by side, as MUX1 and MUX2 and as PAN1 and
 PAN2. Each pair is one image, which is cut only if both halves can be used. A
@@ -130,9 +134,9 @@ the view comes from the RPC. HJ-1 level 2 has no RPC, and so no view angles unle
 Times in the XML have no zone. They are taken as Beijing's, or for HJ-1 as UTC,
 unless the sun that the XML states fits only the other.
 
-The readers of GF-1, GF-2 and GF-4 have met real XML and RPC files, but no real
-image. *Those of GF-1B, C and D, GF-6, HJ-1 and ZY-3 have met no real package at
-all*, and follow public descriptions. ZY-3 as the surveying administration
+The readers of GF-1, GF-2 and GF-4 have been tested on real XML and RPC files, but on no
+real image. *Those of GF-1B, C and D, GF-6, HJ-1 and ZY-3 have been tested on no real
+package at all*, and follow public descriptions. ZY-3 as the surveying administration
 (SASMAC) delivers it has other metadata, and is read only as a plain raster.
 
 # LANDSAT
@@ -172,8 +176,9 @@ are *radsat*, *aerosolqa*, *cloudqa* and *stqa*. In *radsat* and *cloudqa*, zero
 inputs of the temperature retrieval, such as ST_TRAD, are not cut.
 
 View angles come from the angle bands, or else from a model of the orbit and the
-swath, which ignores the stagger of the detectors: at eight cells across one OLI
-scene its zenith was within 0.35 degree of the angle band's. A scene rolled off nadir without angle bands gets none, with a warning.
+swath, which ignores the stagger of the detectors. On one OLI scene, the model's zenith
+was within 0.35 degree of the angle band's. A scene that was taken off nadir and has no
+angle bands gets no view angles, with a warning.
 
 # SENTINEL-2
 
@@ -195,25 +200,26 @@ from the product; one of baseline 04.00 or later that lacks the offset is refuse
 Sen2Cor's own baseline, 99.99, has an offset only if its metadata lists one.
 
 Earth Search has removed the offset from the pixels of many products, and its flag
-*earthsearch:boa_offset_applied* is often wrong. So the pixels decide, once for all
-the bands in the folder:
+*earthsearch:boa_offset_applied* is often wrong. So *tilecut* judges from the pixels, once
+for all the bands in the folder:
 
-- The offset is gone if much of a band would otherwise lie well below zero.
-- It is still there if the scene has vegetation or water, and yet nothing would
-  otherwise be darker than about 0.1.
-- A scene with no dark ground, such as a desert, mostly follows the item. Its tiles
-  are provisional, with a warning, if the flag is false or the pixels speak against
-  it. More bands may settle the matter; red, nir and swir2 help most.
+- If applying the offset would put much of a band well below zero, it has been removed
+  already.
+- If the scene has vegetation or water, and yet without the offset nothing would be darker
+  than about 0.1, it has still to be applied.
+- A scene with no dark ground, such as a desert, cannot be judged so, and the flag is
+  usually believed. Its tiles are provisional, with a warning, if the flag is false or the
+  pixels make it unlikely. More bands may settle the matter; red, nir and swir2 help most.
 
 Sun and view angles come from the granule's grids, the view for each band, with
-detectors averaged where they overlap. Beside a STAC item these are in
-*granule_metadata.xml*; without it the sun is computed, and the view is the item's
+detectors averaged where they overlap. With a STAC item, the grids are read from
+*granule_metadata.xml* in its folder. Without that file the sun is computed, and the view is the item's
 mean, if it has one.
 
 # HLS
 
-NASA's Harmonized Landsat and Sentinel-2, from version 1.5, as a folder of its GeoTIFFs. Any one of them
-names its granule. The satellite is HLS, the sensor L30 or S30, and the ID holds the tile, the time and the
+NASA's Harmonized Landsat and Sentinel-2, from version 1.5, as a folder of its GeoTIFFs. Giving any one of them
+cuts the whole granule. The satellite is HLS, the sensor L30 or S30, and the ID holds the tile, the time and the
 version, as in T19LBJT144556v20. In S30, band 8A is *nir*. Fmask is the quality band, and the angles come
 from their four layers. L30's thermal bands are brightness temperatures in kelvin, which *bt* and *lst* do not use.
 
@@ -238,8 +244,8 @@ no scale or offset is taken as flags, unless it is a percentage.
 
 Reflectances take their sun and view from the product's layers of angles, if those
 were fetched, averaged over some 30 km. In a composite that is a mean of several
-passes, which single pixels can be far from. MCD43 is seen from above at local
-solar noon.
+passes, which single pixels can be far from. MCD43 gets a vertical view and the
+sun of local solar noon.
 
 Values outside a layer's valid range are fill. A scale above 1 on a reflectance,
 an index or an angle is a divisor, and is recorded as its reciprocal.

@@ -26,24 +26,27 @@ Those of *decitile-stacks*(7), and:
 
 *lambda* = *auto* | _NUMBER_
 	The weight of the second differences between steps; more is smoother. *auto* is 0.25 for dekads,
-	and as smooth in days for other steps. It keeps the trough between two crops. With *auto*, a pixel's
-	observations together weigh no more than one in five days would.
+	which keeps the trough between two crops. For other steps it is scaled to smooth over the same number of
+	days. With *auto*, observations that come more often than every five days share their weight, so that a
+	daily series is no rougher than a weekly one.
 
 *robust* = *auto* | *low* | *both* | *no*
-	Which outliers lose their weight. Cloud lowers an index of vegetation, so *auto* is *low*; for
+	Which outliers lose their weight: those below the curve, those on both sides, or none. Cloud lowers
+	an index of vegetation, so for that *auto* is *low*; for
 	reflectance, albedo and the water indices it is *both*.
 
 *gap* = _DAYS_
-	Between observations that are more than this apart, 75 by default, the steps are nodata, except
-	those within half a step of one.
+	Longer gaps than this are not filled; the default is 75. Steps in such a gap are nodata, unless they
+	lie within half a step of an observation.
 
 # METHOD
 
 This is Whittaker's smoother (Eilers, 2003). An observation is compared with the line between the two
-nearest steps, so it counts at its own time. A step of over 17 days is solved in parts.
+nearest steps, so it counts at its own time. A step of over 17 days is subdivided, so that the curve can
+bend within it.
 
 The robust fit is repeated three times with Tukey's biweight, which is zero at six mean residuals. Its
-curve stays within a tenth of the observations' range beyond them. Codes and azimuths
+curve may overshoot the lowest or highest observation by a tenth of their range at most. Codes and azimuths
 are not blended: a step takes those of the nearest observation.
 
 # ACCURACY

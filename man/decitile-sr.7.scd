@@ -78,8 +78,8 @@ transmittance B and the spherical albedo S:
 toa = A + B * sr / (1 - S * sr)
 ```
 
-The build solves the radiative transfer for a spectral table that serves every
-sensor: doubling and adding in 12 layers and 16 streams, with exact single
+When Decitile is built, it solves the radiative transfer into a spectral table that serves
+every sensor. The method is doubling and adding in 12 layers and 16 streams, with exact single
 scattering and a correction for the molecules' polarisation. The optical
 constants in *share/decitile/tables* are those of 6SV1.1, but 6S is not run. Each
 job adds the gases, every 2.5 nm, and weighs the spectrum by the band's
@@ -122,12 +122,12 @@ water vapour to 5 and ground to 3 km. Beyond those the error is unmeasured.
 :  0.002
 :  0.002
 
-Both were in view when the defaults for the aerosol were chosen.
+The defaults for the aerosol were tuned on both scenes, so these figures are a best case.
 
-Given the ground and air that RadCalNet measured at Baotou on one day, this atmosphere
-is brighter than RadCalNet's by 1.9% in blue and green, 1.5% in red and 2.8% in the
-near infrared. Nothing has been compared with a real Gaofen product, and the water
-vapour from *nir09* with nothing but this atmosphere itself.
+Given the ground and air that RadCalNet measured at Baotou on one day, this model's reflectance
+at the top of the atmosphere is above RadCalNet's by 1.9% in blue and green, 1.5% in red and
+2.8% in the near infrared. Nothing has been compared with a real Gaofen product. The water
+vapour from *nir09* has been checked only against this model's own simulations.
 
 # LIMITS
 

@@ -12,7 +12,7 @@ decitile-stac - cutting straight from the public catalogues
 
 *tilefind*(1) searches a STAC API and prints its items' addresses. *tilecut*(1) takes items as it takes packages, and
 fetches only the bands and the blocks that its cells need. A second run fetches no pixels. Give the region to both:
-the first chooses scenes, and the second their cells.
+*tilefind* uses it to choose scenes, and *tilecut* to choose cells.
 
 *No live service has been tried.* The tests serve real items and pages of these providers from loopback, with made-up pixels.
 
@@ -21,7 +21,7 @@ the first chooses scenes, and the second their cells.
 :[ *Needs*
 |  Earth Search
 :  https://earth-search.aws.element84.com/v1
-:  nothing; for Landsat, as USGS
+:  nothing; for Landsat, what USGS needs
 |  Planetary Computer
 :  https://planetarycomputer.microsoft.com/api/stac/v1
 :  nothing
@@ -39,7 +39,7 @@ the first chooses scenes, and the second their cells.
 
 *--collection* names the provider's collection. The filters that can be used are *--bbox*, *--region*, *--point*,
 *--cell*, *--level*, *--from*, *--to*, *--satellite*, *--sensor*, *--id*, *--max-cloud* and *--limit*. Each item is
-checked against them, since servers pass over what they do not understand. *--format stac* prints the items themselves,
+checked against them, since servers ignore filters that they do not understand. *--format stac* prints the items themselves,
 and *--count* their number.
 
 Nothing is printed until the last page has come. A search that breaks off is an error, never a short list.
@@ -56,9 +56,9 @@ DEMs, land cover, and other items of one raster
 	All the items of a collection and date are pieces of one scene, which has no seams and can grow over many runs. So one
 	pipe into *tilecut --id dem* gives the archive its terrain. Classes keep their names.
 
-The retrievals from level 1 rest on an overview of the whole scene, so for those items the whole of each band is fetched.
-Level 2 gets a coarse overview from its COGs, and none from JPEG 2000. Cut its quality band too: without that and without an
-overview, *cloud* refuses the scene.
+The bands of a level 1 item are fetched in full, whatever the region, because its cloud mask and aerosol need an overview of the whole
+scene. For level 2, only the region is fetched, plus a coarse overview if the assets are COGs; JPEG 2000 gives none. If you
+choose bands with *-b*, include the quality band: *cloud* refuses a scene that has neither it nor an overview.
 
 # FAILURES AND LIMITS
 
@@ -71,7 +71,7 @@ A document from the web may have 64 MiB, a file of items 256 MiB, and an asset 6
 
 # SAFETY
 
-An item is a stranger's text. It cannot name a local file, nor can its assets. Each credential goes only to its own host,
+Items are not trusted: neither they nor their assets can name a local file. Each credential goes only to its own host,
 also after a redirection. None reaches a message, a tile, the catalogue or a plug-in.
 
 *tilecut --allow-host* limits the hosts that are asked. *tileorder cut* takes the addresses of items only from the hosts in the
@@ -84,7 +84,7 @@ credentials in their environment.
 	As usual. GDAL reads the buckets, and knows AWS's files and roles too.
 
 *AWS_REQUEST_PAYER*
-	Set it to *requester* to pay for a bucket that asks for that. Otherwise nothing is paid for.
+	Set it to *requester* to agree to the charges of a requester-pays bucket. Without it, such a bucket is not read.
 
 *CDSE_ACCESS_KEY_ID*, *CDSE_SECRET_ACCESS_KEY*
 	The S3 keys of the Copernicus Data Space.

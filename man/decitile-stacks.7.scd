@@ -16,14 +16,17 @@ tilefind --from 2014 | tilerun ndvi -p from=composite -p composite.period=year
 A *stack* is all that the archive holds of one cell and period. *composite*, *smooth*,
 *phenology*, *anomaly*, *trend* and *change* work on stacks, and so can a plug-in.
 
-The tiles given choose the cells and periods. The members are then *all* the
-archive's scenes there, whether given or not. A late scene makes stale just the results that
-would take it in, and all that was made from those. One observation counts once, however many
-scenes hold it; see *OBSERVATIONS* in *tile*(5).
+Suppose that you give *composite* one tile from May 2020. It makes the composite of May 2020 in that
+cell from *all* the archive's scenes there, not only from the one that you gave. The tiles that you give
+only choose the cells and periods, and the scenes that are used are the stack's *members*.
+
+When another scene of that May is cut later, the composite becomes stale, and so does all that was made
+from it. Other months do not. One observation counts once, however many scenes hold it; see
+*OBSERVATIONS* in *tile*(5).
 
 Scenes that cannot give the input, such as a map of land cover, are left out with a warning;
-*LEFT_OUT* names them, and *INPUTS* lists what was used. Members that differ in quantity, such as
-NDVI from counts and from reflectance, or in storage, are refused.
+*LEFT_OUT* names them, and *INPUTS* lists what was used. It is an error if the members hold different quantities, such as
+NDVI from counts and NDVI from reflectance, or are stored differently.
 
 Files are named by the period's first day and its length, and *tilefind --from* and *--to* test that day:
 
@@ -36,14 +39,14 @@ MULTI_MULTI_20191001_P1Y_8_497_1173-phenology_start.tif
 
 *of* = _ALGORITHM_[*@*_VERSION_][*:*_LAYER_] | _BAND_
 	The input; *ndvi* by default. Its own parameters can be given too, as in *-p of=lai -p aod=0.2*.
-	An index is taken *from=adjusted*, so that sensors and view angles can be mixed. A role or a
-	band's name takes the cut tiles as they are.
+	An index such as NDVI is computed with *from=adjusted*, so that different sensors and view angles
+	agree. A role or a band's name, such as *red*, uses the cut tiles as they are.
 
 *period*
 	See *PERIODS*.
 
 *start* = _MM_*-*_DD_
-	The first day of the year; *01-01* by default. Stacks that this one needs get it too.
+	The first day of the year; *01-01* by default. If the input is itself a stack, it applies to that too.
 
 *mask* = *cloud* | *auto* | *none*
 	*cloud* leaves out cloud, shadow and saturated pixels, and a scene that lacks the bands for the
@@ -64,7 +67,7 @@ Dates are UTC.
 |  8d, 3m, month
 :  so many days or months. They start again each year, so its last may be shorter.
 |  year, 5y
-:  so many years, from one that their number divides
+:  so many years, starting with a year that is a multiple of that number: 5y gives 2015 to 2019
 |  2015/2024
 :  those years, both included, as one period
 |  2019-10-01/2020-06-30
@@ -77,24 +80,26 @@ seam at its ends.
 
 # SENSORS AND LEVELS
 
-A stack is made once, at the coarsest level among the tiles given. It takes in the scenes of up to
-three finer levels, so Landsat, Gaofen WFV and Sentinel-2 meet at level 8. For Sentinel-2's
-own pixels, give only those tiles, with *tilefind -l 7*. An order that follows a cut, by
-*--then*, sees one package at a time, and so makes its stacks at each package's level.
+If you give tiles of Landsat or Gaofen WFV (level 8) and of Sentinel-2 (level 7), you get one result at
+level 8, made from all of them. The rule is that a stack is made at the coarsest level among the tiles given,
+and includes the scenes of up to three finer levels. For a result in Sentinel-2's own pixels, give only
+its tiles, with *tilefind -l 7*. *tileorder cut --then* handles one package at a time, and so makes a stack at each
+package's level.
 
-Finer values are averaged by area, and are valid where half of that area is. Any cloud in a pixel
-counts, and classes come from the pixel's centre.
+Finer pixels are averaged by area. A coarse pixel is valid if half of its area is, and cloudy if any part of
+it is. Classes are taken from its centre.
 
 # STACKS AS INPUTS
 
-A stack's tiles are inputs like any others. Put its name before its parameters:
+The result of a stack can be the input of another algorithm. To set one of its parameters, put its name
+before the key:
 
 ```
 tilefind | tilerun calc -p expr='composite:nir - composite:red' -p composite.of=nbar
 tilefind | tilerun trend -p of=phenology:start -p phenology.threshold=0.5
 ```
 
-A member that is a period stands at that period's middle.
+In a series of composites, each counts as observed at the middle of its period.
 
 # SEE ALSO
 

@@ -20,8 +20,9 @@ Those of *decitile-stacks*(7), and:
 
 *season* = *auto* | *month* | *none*
 	*month* takes the mean of each month, and compares only like months, so
-	that a season is not taken for a trend. *none* compares all dates, up to 250. *auto* is
-	*month* for a pixel that has several months in some year, and some month in several years.
+	that a season is not taken for a trend. *none* compares all dates, up to 250. *auto* chooses
+	for each pixel. It is *month* if the pixel has values in several months of one year, and also in the same
+	month of several years. Otherwise, as for yearly composites, it is *none*.
 
 # OUTPUT
 
@@ -29,7 +30,7 @@ Those of *decitile-stacks*(7), and:
 	The median of the slopes between all pairs (Sen, 1968), in the input's units a year.
 
 *p*
-	The two-sided chance of such a trend where there is none, by the normal approximation, with the
+	The two-sided p-value of the Mann-Kendall test, by the normal approximation, with the
 	corrections for ties and continuity.
 
 # ACCURACY

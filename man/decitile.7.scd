@@ -18,10 +18,17 @@ tileorder wait --work "$id"
 # DESCRIPTION
 
 Decitile keeps imagery as tiles of 1000 x 1000 pixels on a decimal longitude and
-latitude grid. Each is a one-band GeoTIFF that describes itself, at a path that
-follows from its name. One folder holds a cell's whole time series.
+latitude grid. Each square of the grid is a *cell*, and each of the grid's
+pixel sizes is a *level*. A tile is one band of one scene in one cell: a GeoTIFF that
+carries its own calibration and origin. The folder of all tiles is the *archive*,
+and the database that indexes them is the *catalogue*.
 
-*Files are the truth.* The catalogue's index of them can be rebuilt, and
+An algorithm's results are tiles too, called *products*. Each algorithm and set of
+parameters has its own folder of them, a *collection*. A product is *stale* if its
+inputs or its algorithm have changed since it was made. One folder of a collection
+holds a cell's whole time series.
+
+*The files hold everything.* The index can be rebuilt from them, and
 *tilecut*, *tilerun*, *tilemosaic* and *tilesample* need no database.
 
 *Pipes carry paths*, absolute, one a line. A printed path is a whole file, safely
@@ -60,7 +67,7 @@ pipe.
 	Tell what a tile was made from, or what the archive holds, and what is stale.
 
 *tileremove*(1)
-	Free tiles, or withdraw a bad scene with all that was made from it.
+	Remove tiles, or withdraw a bad scene with all that was made from it.
 
 *tilegrid*(1)
 	Levels, cells and their bounds.
@@ -103,7 +110,7 @@ Each has a page such as *decitile-lai*(7), with its method, accuracy and limits.
 	Leaf area, cover, absorbed light, albedo and surface temperature.
 
 *composite*
-	A cloud-free value for each period. *decitile-stacks*(7) has what it shares with those below.
+	A cloud-free value for each period. For this and those below, *decitile-stacks*(7) explains periods.
 
 *smooth*, *phenology*
 	An even series without gaps; the start, peak and end of its seasons.
@@ -125,8 +132,8 @@ Points are _LON_,_LAT_. Dates are in UTC: YYYY, YYYY-MM, YYYY-MM-DD or YYYYMMDD,
 with both ends of a range included. *--region* takes any vector file that GDAL
 reads, in any CRS.
 
-The archive is *-a* _DIR_, else the one that the given tiles lie in, else
-*$TILE_ARCHIVE*, else *./archive*.
+The archive is the first of these: *-a* _DIR_, the one that the given tiles lie in,
+*$TILE_ARCHIVE*, and *./archive*.
 
 # ENVIRONMENT
 

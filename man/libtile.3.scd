@@ -22,8 +22,8 @@ in calls that take it as const.
 A call that can fail returns NULL or false, and puts one line in the *message* of
 its *TileError*. The *code* tells apart the failures that a program may want to
 act on: *TILE_ERROR_NOT_FOUND*, *\_DISK_FULL*, *\_NO_MEMORY*, *\_DAMAGED*,
-*\_USAGE* and *\_OUTDATED*. All others are *TILE_ERROR_OTHER*. Want of memory for
-pixels is such a failure; if even a few bytes cannot be had, the process aborts.
+*\_USAGE* and *\_OUTDATED*. All others are *TILE_ERROR_OTHER*. If there is no memory
+for pixels, the call fails in this way. If a small allocation fails, the process aborts.
 
 # JOBS
 
@@ -50,8 +50,8 @@ pixels is such a failure; if even a few bytes cannot be had, the process aborts.
 	to the manifest's margin. Each neighbour keeps its own calibration and angles.
 
 *tile_job_write*(_job_, _name_, _tile_, _error_)
-	Write an output with its provenance. *tilerun* then publishes the file as it
-	is, where it would have to decode and encode any other.
+	Write an output with its provenance. *tilerun* can publish such a file as it is, which
+	is faster: a file that was written in any other way has to be decoded and encoded again.
 
 *tile_job_member*
 	A stack's scenes, oldest first, by index from 0, and NULL past the last. Each
@@ -101,8 +101,8 @@ pixels is such a failure; if even a few bytes cannot be had, the process aborts.
 	*TILE_PRESUMED_CODES* or *TILE_AZIMUTH*. *tile_mean_azimuth* averages the last.
 
 *tile_difference*
-	What keeps the stored values of two tiles from making one band: the name of a
-	tag, or "encoding". NULL if nothing does.
+	Tells whether the stored values of two tiles can be mixed. It returns NULL if so, and
+	otherwise what differs: the name of a tag, or "encoding".
 
 *tile_has*
 	Whether the tile has what a measure needs. If not, all its values are NaN.
@@ -158,7 +158,7 @@ pixels is such a failure; if even a few bytes cannot be had, the process aborts.
 # SUPPORT
 
 *tile_fail*(_error_, _format_, ...), *tile_set_error*
-	Describe a failure of your own, as *printf*(3) would. The first is false.
+	Describe a failure of your own, as *printf*(3) would. *tile_fail* evaluates to false, so that you can return it.
 
 *tile_expression_parse*, *\_input*, *\_evaluate*, *\_gives_codes*, *\_free*
 	The expressions of *decitile-calc*(7), for a parameter of that type.

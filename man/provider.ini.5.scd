@@ -11,7 +11,7 @@ _PREFIX_/share/decitile/providers, which has five to learn from. Lists have spac
 
 # [storage NAME]
 
-For each key, a host gets the value of the first section that takes it in and has that key.
+Several sections may match one host. Each key is taken from the first of them that has it.
 
 *hosts*
 	The hosts that the section is about, such as *example.org*, *\*.example.org*, *localhost:8080* or *s3://bucket*.
@@ -44,7 +44,8 @@ For buckets:
 
 # [sentinel-2]
 
-The names under which items give what a SAFE's metadata would. Those of all files are tried.
+An item has no SAFE metadata, so these keys name the properties and assets that replace it. The names
+from all the provider files are tried.
 
 *product*, *datastrip*, *generated*
 	The properties that hold the product's name, the datastrip's, and the time of processing.

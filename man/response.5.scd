@@ -98,7 +98,7 @@ export TILE_SENSOR_PATH=~/sensors
 ```
 
 A product's *RESPONSE_FINGERPRINT* is a hash of the numbers that were used.
-Editing the file makes no product stale; remake them with *tilerun --force*.
+Editing the file makes the products that used it stale, and the next run remakes them.
 
 # THERMAL BANDS
 

@@ -86,9 +86,9 @@ _BAND_@_MILLISECONDS_ = _GAIN_ [_OFFSET_]
 
 A scene takes the gains of the UTC year in which it was acquired. If a band has
 none for that year it takes the nearest year's, the earlier of two that are
-equally near, and its tiles are marked provisional, with a warning. So are those of two
-years between which a gain jumps by over 35%, as GF-1B's do from 2019 to 2020, since
-nobody says on which day it changed.
+equally near, and its tiles are marked provisional, with a warning. If a gain
+jumps by over 35% from one year to the next, as GF-1B's do from 2019 to 2020, the tiles of both
+years are provisional too, since the day of the change is not published.
 
 Gains that come with a product, as Landsat's do, are never replaced.
 
@@ -120,7 +120,7 @@ commonly quoted, and have not been checked against a source.
 
 # EXAMPLE
 
-Add the gains of a year, here with made-up values, and mend the tiles that were
+Add the gains of a year, here with made-up values, and update the tiles that were
 cut without them:
 
 ```
@@ -139,7 +139,7 @@ tilefind --provisional | tilecut --recalibrate | tileindex
 
 Only the tiles' metadata changes. *tilerun*(1) then finds that products made from
 them are stale. Keep the variable set, in cron jobs too: a later *tilecut* of the
-same scene brings its tiles into line with the files that it then sees.
+same scene would otherwise put the installed gains back.
 
 # SEE ALSO
 

@@ -21,13 +21,13 @@ be moved, or mounted at another place on each node.
 
 *archive.ini* marks it, with its *format* (1) and a *uuid* that its catalogue
 must match. Tools that write lock bytes of this file, so they need write access
-to it and a file system with working locks. Locks end with their owner.
+to it and a file system with working locks. A lock is released when its process ends.
 
 Files are written under *.work/*, flushed to disk, and then renamed, so a final
 name never holds a partial file. The next tool to write removes what a killed
 one left there. *.cache/* remembers which packages are already cut, the results
 of scene stages, and which products are empty, fresh or stale; it can be deleted
-whenever no tool is running. All but the empty products is dropped after 30 days.
+whenever no tool is running. Its entries expire after 30 days, except those for empty products.
 
 Nodes may share an archive over a network file system that caches names, as NFS
 does. If its locks hold on one node only, a tool that finds another node at work
@@ -37,8 +37,8 @@ refuses to start.
 names of withdrawn scenes; see *tileremove*(1).
 
 *.origins/* remembers where each scene's package lay, as hashes in symbolic links.
-Without it, a package that is mended in place counts as another package, and needs
-*tilecut --force*.
+If it is lost, a package that was corrected at the same path is taken for a different
+package, and needs *tilecut --force*.
 
 # NAMES
 
@@ -48,8 +48,8 @@ band. The date is the UTC date of acquisition, or 00000000 if it is unknown.
 _LEVEL_\__ROW_\__COL_ is a cell of the grid; see *tilegrid*(1).
 
 _COLLECTION_ is *tiles* for cut scenes. For a product it is _NAME_-_VERSION_,
-with a hash of any parameters that are not the defaults, and _BAND_ is the
-algorithm's name, with \__LAYER_ added for each layer that has another name.
+with a hash of any parameters that are not the defaults. A product's _BAND_ is
+_ALGORITHM_\__LAYER_, as in *sr_red*, or just *ndvi* where the two names are the same.
 
 # TILES
 
@@ -84,8 +84,8 @@ The items below are GDAL metadata. One that is not known is absent.
 
 	Tools check the header, and each strip that they read. A tile that lacks these two
 	items is read whole and checked by *CHECKSUM*, and its calibration by its
-	fingerprint. Compressing a tile otherwise keeps all of them valid, but editing
-	it counts as damage.
+	fingerprint. Changing a tile's compression keeps all of these valid. Editing its pixels
+	or metadata counts as damage.
 
 *VALID_FRACTION*
 	The share of the pixels that are valid, from 0 to 1.
@@ -97,8 +97,8 @@ The items below are GDAL metadata. One that is not known is absent.
 	Such as 2020-05-23T05:03:08Z, or the date alone.
 
 *ACQUISITION*, *PROCESSING_TIME*
-	A text that all processings of one observation by one sensor share, and when
-	the provider made this one. See *OBSERVATIONS*.
+	*ACQUISITION* identifies the observation, and is the same in every reprocessing of
+	it. *PROCESSING_TIME* is when the provider made this one. See *OBSERVATIONS*.
 
 *CLOUD_PERCENT*
 	The provider's estimate for the whole scene.
@@ -113,8 +113,8 @@ The items below are GDAL metadata. One that is not known is absent.
 	What the physical values are: *counts*; *toa* or *sr*, reflectance at the
 	top of the atmosphere or at the surface; *bt* or *lst*, brightness or surface temperature; *azimuth*;
 	*values*, for anything else; or a product's own. *classes*, *flags*, *date* and
-	*count* (of observations) are codes, which no tool blends. Nor does any blend a
-	tile with a palette, or one that was cut with *mode*.
+	*count* (of observations) are codes, which no tool blends. Neither is a tile
+	blended that has a palette or was cut with *mode*.
 
 *UNITS*
 	Of the physical values.
@@ -165,8 +165,8 @@ The items below are GDAL metadata. One that is not known is absent.
 *PLACEMENT*
 	How the pixels were placed: *crs*, *coordinate axes*, *geolocation arrays*, *gcps*,
 	*rpc at height* _M_ *m*, or *rpc on dem* with the DEM's fingerprint and datum; or
-	*rpc on the archive's dem*, or *rpc at estimated height*. What it was registered or
-	matched to follows.
+	*rpc on the archive's dem*, or *rpc at estimated height*. If it was registered or
+	matched to another image, that is added.
 
 *PLACEMENT_DOUBT*
 	*height* or *registration*, if the tile is provisional for that.
@@ -188,9 +188,9 @@ The items below are GDAL metadata. One that is not known is absent.
 	In a map that came as many STAC items, a hash of those that this tile was made from.
 
 *SOURCE_FINGERPRINT*, *GEOMETRY_FINGERPRINT*, *PIXEL_FINGERPRINT*, *CALIBRATION_FINGERPRINT*
-	Hashes of the scene's identity; of its image's size, grid and RPC; of both with the
-	warp options; and of all that gives the values their meaning: scale, role,
-	calibration and angles.
+	Four hashes. The first covers the scene's identity, and the second its image's size,
+	grid and RPC. The third covers both of those and the options of the warp. The fourth
+	covers all that gives the values their meaning: scale, role, calibration and angles.
 	None depends on a path, a file's time, a host, packaging, compression or the
 	software's build.
 
@@ -211,11 +211,12 @@ The items below are GDAL metadata. One that is not known is absent.
 	The share of this tile that is cloud, from 0 to 1, where the product knows it.
 
 *AOD*, *WATER_VAPOUR*, *OZONE*, *ALTITUDE*
-	The air that the scene was corrected for, on the whole, in the units of *decitile-sr*(7).
+	The atmosphere that the scene was corrected for, as one value for the scene, in the units of *decitile-sr*(7).
 
 *AOD_SOURCE*, *WATER_VAPOUR_SOURCE*, *ALTITUDE_SOURCE*
-	*given*; or *retrieved*, *floor* or *fallback*, as in *decitile-aod*(7); *scene* or
-	*climate*; *dem* or *world*.
+	Where each came from. Any can be *given*. Otherwise the aerosol is *retrieved*, *floor* or
+	*fallback*, as in *decitile-aod*(7); the water vapour is from the *scene* or the *climate*;
+	and the altitude is from the *dem* or the *world* grid.
 
 *ADJUSTED*
 	Which steps of *decitile-nbar*(7) were taken, or *none*.
@@ -247,11 +248,11 @@ and 2, or where the rows, granules or cameras of one pass overlap. Stacks and
 *tilesample*(1) count it once.
 
 Scenes are one observation if they have the same *ACQUISITION*, or if one instrument
-of a satellite in low orbit took them within 30 minutes. Scenes with no time of day
-and no *ACQUISITION* are each their own.
+of a satellite in low orbit took them within 30 minutes. A scene with no time of day
+and no *ACQUISITION* is an observation by itself.
 
-Each pixel comes from the preferred scene that has it. That is the one of the higher
-level, then of the later processing, time and name.
+Each pixel comes from the preferred scene that has it. Level 2 is preferred to level 1. Among
+equals, the later processing wins, then the later time, and then the later name.
 
 # SCENE RECORDS
 

@@ -15,16 +15,16 @@ tilecatalog - look after the catalogue and its server
 
 # DESCRIPTION
 
-The catalogue is a PostgreSQL database with PostGIS. It is the one that *-c*
-names, else $TILE_CATALOG, else the archive's own. A catalogue belongs to one
-archive, by the UUID in its marker, and refuses any other. A tool that finds a
+The catalogue is a PostgreSQL database with PostGIS. The tools use the shared one
+that *-c* or $TILE_CATALOG names, or else the archive's own. A catalogue belongs to one
+archive, by the UUID in *archive.ini*, and refuses any other. A tool that finds a
 shared server in the middle of a restart waits up to a minute for it.
 
 A new catalogue first indexes the tiles that its archive holds. The first tool to open
-it does that, and others wait; if that tool is killed, the next starts again. A role
-that may not index is refused until then.
+it does that, and others wait; if that tool is killed, the next starts again. Until that is done, roles
+that cannot write to the index get an error.
 
-The archive's own needs no set-up. It is a private server in
+The archive's own catalogue needs no set-up. It is a private server in
 _ARCHIVE_/.catalog/, on a Unix socket that only its owner can reach. The first
 tool to need it creates and starts it, and it stops a minute after its last
 client. It needs PostgreSQL 14 or later and PostGIS to be installed. A process
@@ -54,8 +54,8 @@ user.
 	crash or a reboot, the next tool on this host starts it in the same way.
 
 	*--listen* also serves that address, such as 0.0.0.0:5433 or [::1]:5433, with a
-	password that *url* prints and that stays the same from start to start. A
-	server that is running otherwise is restarted. It offers TLS, with
+	password that *url* prints and that stays the same from start to start. If the
+	server is already running with other options, it is restarted. It offers TLS, with
 	data/server.crt and data/server.key, which it makes if there are none.
 
 	*--data* keeps the server in _DIR_ from now on, for an archive on network
@@ -89,7 +89,7 @@ user.
 	owner may read _FILE_.
 
 *restore* [_FILE_]
-	Replace them by a dump from _FILE_ or standard input, wholly or not at all. The
+	Replace the catalogue's contents with a dump from _FILE_ or standard input, wholly or not at all. The
 	dump may come from any version of PostgreSQL, and from this or an earlier version
 	of Decitile. One that is cut short or is another archive's is refused.
 
@@ -148,7 +148,7 @@ user.
 	read outside the inboxes. The default is yes. Say no only on kernels without
 	Landlock, and only if all who can write to an inbox are trusted.
 
-The others are described with what they steer:
+The other settings are described on these pages:
 
 [[ *tilework*(1)
 :[ *busy*, *batch*
@@ -172,7 +172,7 @@ everything. Others reach the archive's own server only if it listens.
 	Searches the index, and sees all orders, logs, nodes and settings.
 
 *submitter*
-	Also places orders, and steers its own. It can have workers run only their
+	Also places orders, and may pause, cancel, retry or change its own. It can have workers run only their
 	installed algorithms, on the archive's tiles, and cut only from the inboxes and *hosts*.
 
 *worker*

@@ -23,8 +23,9 @@ included. With none, or *-*, they are read from standard input, one a line.
 found; *decitile-rasters*(7) says how any other raster is read. It may also be a STAC item
 or a list of items, as a file or a web address; see *decitile-stac*(7).
 
-Values stay as in the source, in its data type. Calibration and angles are
-recorded in each tile, not applied; see *tile*(5).
+Values keep the source's units and data type. Calibration and angles are
+recorded in each tile, not applied; see *tile*(5). To get reflectance, run *toa* or
+*sr* with *tilerun*(1).
 
 # OPTIONS
 
@@ -46,11 +47,12 @@ recorded in each tile, not applied; see *tile*(5).
 	Only these bands, by name (*4*, *8A*, *B04*) or role (*nir*).
 
 *--bbox* _W_,_S_,_E_,_N_, *--region* _FILE_
-	Only the cells, whole, that the box or the vector file meets. _W_ above _E_
+	Only the cells that the box or the vector file meets. Each is cut whole. _W_ above _E_
 	crosses the antimeridian.
 
 *--settle* _SECONDS_
-	Pass over packages that changed more recently, as uploads do.
+	Skip packages that have changed in the last _SECONDS_, since they may still be
+	uploading.
 
 *--max-files* _N_
 	Refuse a scene that needs more than _N_ files. The default is 100000.
@@ -65,17 +67,18 @@ recorded in each tile, not applied; see *tile*(5).
 	Cut nothing, and print each package and raster that is found.
 
 *--confine* _DIR_
-	For packages from strangers, which can name any file in a VRT, a link or their
-	metadata. The kernel lets the process read only _DIR_, the archive's cut tiles
-	and installed software, and reach no network unless a _SCENE_ is an item. It may be repeated; a DEM or a
-	region must lie within it too. It needs Landlock, as in Linux 5.19 and later.
+	Use this for packages that you do not trust, since a package can name any file in a
+	VRT, a link or its metadata. The kernel then lets the process read only _DIR_, the
+	archive's cut tiles and installed software. It has no network unless a _SCENE_ is a
+	STAC item. A DEM or a region must lie in _DIR_ too; the option may be repeated. It
+	needs Landlock, as in Linux 5.19 and later.
 
 *--allow-host* _HOST_[,_HOST_]...
 	Fetch items and their assets from these hosts alone, such as *example.org*,
 	*\*.example.org*, *localhost:8080* or *s3://bucket*.
 
 *--force*
-	Make the tiles again by the present defaults, replacing any that exist. Unless
+	Cut the tiles again with this version's defaults, replacing any that exist. Unless
 	*--bbox* or *--region* is given, the scene's tiles in cells that it no longer covers
 	are removed.
 
@@ -102,7 +105,7 @@ recorded in each tile, not applied; see *tile*(5).
 	The ground's height above the ellipsoid; with *--dem*, only in its gaps.
 
 *--reference* _FILE_
-	An image of the same ground that lies right, to which each scene is registered. For
+	A correctly placed image of the same ground, to which each scene is aligned. For
 	scenes with an RPC the default is the archive's *reference*. See *REGISTRATION*.
 
 *--compress* *deflate*|*zstd*|*none*
@@ -115,8 +118,8 @@ recorded in each tile, not applied; see *tile*(5).
 ## Describing a plain raster
 
 A plain raster is named NA\_NA\_00000000\__ID_, where _ID_ is its file's stem and
-eight hex digits of its content's hash. One that holds a known sensor's bands can
-say so, and then serves every algorithm.
+eight hex digits of its content's hash. If it holds the bands of a known sensor,
+say so with these options. Every algorithm can then use it.
 
 *--satellite* _NAME_, *--sensor* _NAME_, *--id* _ID_
 	ASCII letters and digits. A known sensor brings its roles, default level and
@@ -137,7 +140,7 @@ say so, and then serves every algorithm.
 	In degrees. Azimuths run clockwise from north, from the ground towards the sun
 	or the satellite.
 
-## Mending gains
+## Updating gains
 
 *--recalibrate*
 	Gaofen's gains are published a year late, and until then tiles carry the
@@ -154,40 +157,42 @@ Classes, flags, dates and counts are never blended, whatever *-r* says: they tak
 *nearest*, or *mode* where other bands are averaged. Azimuths are blended the short
 way round.
 
-A pixel that is blended from a cloudy one is not clear. So a provider's quality band
-takes the *worst* code among all the source pixels that have weight in the scene's
-other bands, unless *-r* is *nearest* or *mode*. Likewise a pixel is saturated if one
-of its source pixels is.
+A tile pixel counts as cloudy if any source pixel that went into it was. That is, a
+provider's quality band takes the *worst* code among the source pixels that the
+scene's other bands blend, unless *-r* is *nearest* or *mode*. Likewise a pixel is
+saturated if one of its source pixels is.
 
 A tile pixel is valid when its nearest source pixel is. Nodata, NaN, infinities, and
-pixels hidden by a mask or an alpha band have no weight; as in GDAL, a float that is
-nodata but for its last digits is nodata. A result that lands on the
-nodata value moves to the nearest value that GDAL does not take for it.
+pixels hidden by a mask or an alpha band have no weight. As in GDAL, a float counts as nodata
+if it differs from the nodata value only in its last digits. If a valid result happens
+to equal nodata, it is changed to the nearest value that GDAL reads as valid.
 
 *bilinear* and *cubic* (Catmull-Rom; bilinear beside nodata) look at 2 x 2 and
 4 x 4 source pixels at every scale, as *gdalwarp -wo XSCALE=1 -wo YSCALE=1* does.
-*average* and *mode* weigh the source pixels in the box of the tile pixel's
-diagonal by their share of it; of equal modes, the first to get there wins.
+*average* and *mode* take the box in the source that the tile pixel's diagonal spans,
+and weigh each source pixel by its share of that box. In a tie, *mode* takes the value
+that reached that weight first.
 
 A pixel's value does not depend on which other tiles, bands or levels are cut.
 
 # PLACEMENT
 
-A raster is placed by its coordinate variables, else its CRS and geotransform, else
-its RPC, else its ground control points, else its geolocation arrays. Rasters with
+A raster is placed by the first of these that it has: coordinate variables, a CRS and
+geotransform, an RPC, ground control points, or geolocation arrays. Rasters with
 none of these, and those of other planets, are refused. Positions are interpolated on a mesh that is
 refined until its probes are within 0.0003 source pixel of the exact transform,
 or 0.002 on a DEM. Control points get GDAL's polynomial, with a warning if it
 misses one by more than a pixel.
 
-An RPC needs the ground's height, and *--dem* and *--height* matter to nothing
-else. Seen 10 degrees off nadir, each 100 m of error moves the image by 18 m. With
-neither option, the heights are those of the archive's DEM: the rasters that were cut with
-*--id dem*, in metres above the geoid.
+An image with an RPC, such as Gaofen's level 1, can be placed only if the ground's height
+is known. Seen 10 degrees off nadir, each 100 m of error moves the image by 18 m. Other
+images ignore *--dem* and *--height*. The heights come from the first of these:
 
-Where it has none, they are estimated from a world grid of 5 minutes of arc (NOAA's ETOPO5).
-Tiles that may then lie over a pixel off are marked provisional, with a warning. Once the
-archive has a DEM there, cutting the scene again replaces them.
+. *--dem* or *--height*.
+. The archive's DEM: the rasters that were cut with *--id dem*, in metres above the geoid.
+. A coarse world grid of 5 minutes of arc (NOAA's ETOPO5). Tiles that may then be over a
+  pixel off are marked provisional, with a warning. Once the archive has a DEM there,
+  cutting the scene again replaces them.
 
 An image may have both an RPC and a rough geotransform. Given *--dem* or *--height*,
 the RPC places it. If the RPC does not fit its pixels, the image is taken as
@@ -202,29 +207,29 @@ below -1000 m or above 9500 m count as voids.
 
 # REGISTRATION
 
-The reference may be of another date, sensor or pixel size, and in any CRS. Rasters that
-were cut with *--id reference* serve as one.
+With *--reference*, each scene is moved to line up with that image. The reference may be of
+another date, sensor or pixel size, and in any CRS. Rasters that were cut with *--id reference*
+serve as one. The scene may be up to 44 pixels off.
 
 Up to 576 windows of 32 pixels are matched by correlation, in the pair of bands that
-matches best. The scene may be up to 44 pixels off. A shift is fitted, robustly; an affine
-correction, and for an RPC a lens's distortion across the swath, are taken only if they
-predict other points better. The correction is part of the one resampling, and
-*REGISTRATION* in each tile records it.
+matches best. A shift is fitted to them, ignoring outliers. An affine correction, and for an
+RPC the lens's distortion across the swath, are added only if they better predict windows
+that were left out of the fit. The pixels are still resampled only once, and *REGISTRATION* in
+each tile records the correction.
 
-A match needs 12 points that agree. Otherwise a warning says why, and the scene is cut
-where it would have lain, but provisional. A later cut with a reference that matches
-replaces it.
+At least 12 windows must agree. Otherwise a warning says why, and the scene is cut without
+a correction and marked provisional. A later cut with a reference that matches replaces it.
 
 A PMS package's pan image is matched to its colour bands, with or without a reference.
 
-*make bench BENCHES=accuracy* measures these. Two real Sentinel-2 dates that lie 1.9 pixels
-apart end within 0.11 pixel. Real texture behind a WFV RPC with 3 pixels of bias, 2 of
-distortion and 30% cloud ends within 0.18, and its cut takes 1.1 times as long.
+Two real Sentinel-2 dates that lie 1.9 pixels apart end within 0.11 pixel of each other. A
+simulated WFV scene, made from a real image with 3 pixels of bias in its RPC, 2 of distortion
+and 30% cloud, ends within 0.18 pixel. *make bench BENCHES=accuracy* measures both.
 
 # RUNNING AGAIN
 
-A second run makes only what is missing, damaged in its header, or calibrated
-otherwise, and prints the same paths. After *kill -9* every file with a final name
+A second run prints the same paths. It makes only the tiles that are missing, have a
+damaged header, or have an outdated calibration. After *kill -9* every file with a final name
 is whole, and the next run clears the rest away. Two runs on one scene take turns.
 
 A package that is already cut is not read again while its files, and the DEM's, keep
@@ -232,19 +237,20 @@ their sizes and times. If they change, or the package turns up in another place,
 cut once more and compared with all that the archive holds of it:
 
 - If the pixels agree, nothing is written.
-- If the package has changed where it lies, as when an upload is completed or an RPC
+- If the package has changed at the same path, as when an upload is completed or an RPC
   corrected, the tiles that differ are replaced and printed. That includes bands, levels
-  and cells that are not asked for. Tiles in cells that the scene has left are removed,
-  with its products there, and *tilerun*(1) finds its other products stale.
-- Another package with other pixels for the same scene is an error that names the
-  difference, and nothing of that scene is written.
+  and cells that this run did not ask for. Tiles and products in cells that the scene no
+  longer covers are removed, and its other products become stale.
+- If a package at another path has different pixels for the same scene, that is an error.
+  The message names the difference, and nothing of that scene is written.
 
-Asking for another resampling, nodata value, height, DEM or reference is such an error too.
-But tiles follow a change in the archive's own *dem* or *reference*.
+It is also an error to cut a scene again with another resampling, nodata value, height, DEM
+or reference, unless you give *--force*. But if the archive's own *dem* or *reference* has
+changed, the next cut updates the tiles.
 
-When a new version changes a default, scenes that are already cut stay as they are, and
-further cells get the resampling of the others. Where the new version would read the
-package otherwise, the scene's tiles are only printed, with a warning the first time.
+Upgrading Decitile does not change scenes that are already cut. If you cut more cells of
+such a scene, they get the same resampling as its others. If the new version would read the
+package differently, *tilecut* only prints the existing tiles, and warns the first time.
 *--force* cuts such a scene anew.
 
 # LIMITS
@@ -260,8 +266,8 @@ INTERLEAVE=BAND* it first.
 # ENVIRONMENT
 
 *TILE_ARCHIVE*, *TILE_LEVEL*, *TILE_SENSOR_PATH*, *TILE_VECTOR*; see
-*decitile*(7). *tilework*(1) sets *TILE_ATTEMPT_FOLDER*, to have the files staged
-where it can fence them off.
+*decitile*(7). *tilework*(1) sets *TILE_ATTEMPT_FOLDER*, the folder in which files
+are written before they are published.
 
 # EXIT STATUS
 
@@ -277,7 +283,7 @@ tilecut --id dem srtm.vrt | tileindex
 tilecut downloads/ | tileindex
 ```
 
-Empty an inbox from cron, leaving uploads alone:
+Cut what has arrived in an inbox, from cron, skipping unfinished uploads:
 
 ```
 tilecut --settle 300 /data/inbox | tileindex
@@ -296,7 +302,7 @@ tilecut --satellite GF1 --sensor WFV1 --date 2014-03-29T03:20:00Z \\
 	--quantity sr --view 20,100 reflectance.tif
 ```
 
-Mend provisional gains:
+Update tiles that were cut with provisional gains:
 
 ```
 tilefind --provisional --all-processings | tilecut --recalibrate | tileindex

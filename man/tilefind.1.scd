@@ -23,25 +23,28 @@ status is 0.
 When a provider has processed one acquisition twice, only the newer is listed; see
 *OBSERVATIONS* in *tile*(5). *--id* and *--all-processings* list both.
 
-An older tile is left out only if the newer scene has a tile of the same collection,
-level, cell and band, and covers as much of that cell, to within 5% of its area. So
-the older stays where the newer was not cut, or has no such product yet. Level 2
-never hides level 1. Filters do not bring the older back: if the newer has too much
-cloud, neither is listed. Each site judges only among its own tiles.
+This is decided tile by tile. An older tile is hidden only if the newer scene has a tile of
+the same collection, level, cell and band, which covers as much of the cell, to within 5%
+of its area. So the older one is still listed where the newer was not cut, or has no such
+product yet. Level 2 never hides level 1, and one site's tiles never hide another's.
+
+Filters do not bring the older tile back: if the newer has too much cloud, neither is
+listed.
 
 ## Searches that cannot be answered
 
-In these cases it prints what it has found, and then fails:
+Where an empty or short list would mislead, *tilefind* prints what it has found and then
+fails. That happens in three cases:
 
-- A product, collection, parameter, band, satellite or sensor is unknown to the index,
-  the sensor files and the installed algorithms alike. With *--id*, any satellite and
-  sensor pass.
-- The search selects a product's tile that is in the archive but not in the index, as
-  those are that *tilerun*(1) makes on the way to another product. It looks in up to
-  500 cells of the place, and allows tools that are at work 15 seconds to index a tile.
+- A name is probably misspelt: no indexed tile, sensor file or installed algorithm has that
+  product, collection, parameter, band, satellite or sensor. With *--id*, the satellite and
+  sensor are not checked.
+- A matching product is in the archive but not in the index. For example, *tilerun lai* also
+  makes *sr*, but does not print it for *tileindex*. Run *tileindex* _ARCHIVE_ to add it.
+  This check covers up to 500 cells, and gives running tools 15 seconds to index their tiles.
 - The archive has cut tiles, and none is in the index.
 
-A search of other sites only warns of these, and only if it has found nothing.
+With *--federated* these are only warnings, and appear only if nothing was found.
 
 # OPTIONS
 
@@ -76,7 +79,7 @@ Give at most one of the first four.
 
 *--satellite* _S_, *--sensor* _S_, *--id* _ID_
 	Fields of the name, such as GF1, WFV3 and L1A0004819525. Each takes a list with
-	commas, and may be repeated. Signs are ignored, and so is letter case except
+	commas, and may be repeated. Punctuation is ignored, and so is letter case except
 	in IDs: gf-1 is GF1. The aliases in *sensor.ini*(5) work as for *tilecut*(1), so
 	Landsat8 and LC08 are L8.
 
@@ -90,8 +93,9 @@ Give at most one of the first four.
 ## Quality
 
 *--max-cloud* _PCT_
-	At most this much cloud: by the scene's *cloud* layer in that cell, if one is indexed,
-	or the tile's own *CLOUD_FRACTION*; else by the provider's figure for the whole scene. A tile whose cloud cover is unknown
+	At most this much cloud. The figure is that of the scene's *cloud* product in the same
+	cell, if it is indexed, or the tile's own *CLOUD_FRACTION*. With neither, it is the
+	provider's figure for the whole scene. A tile whose cloud cover is unknown
 	is left out, unless _PCT_ is 100.
 
 *--min-valid* _PCT_
@@ -105,9 +109,9 @@ Give at most one of the first four.
 *--stale*
 	Only products that *tilerun*(1) would remake with the algorithms and sensor files
 	of this host, as after new gains, a new revision or a late scene. With no product
-	or collection named, it looks in all of them. It plans a product's job, which
-	takes about a millisecond, and keeps the answer in the archive until the product, its
-	inputs or the algorithm change. It reads only headers, and so sees no damage in pixels.
+	or collection named, it looks in all of them. The first such search is slow, since it plans
+	each product's job. The answers are then cached in the archive until a product, its inputs
+	or its algorithm change. It reads only headers, and so does not notice damaged pixels.
 	A warning counts the tiles that cannot be remade here.
 
 ## Collection
@@ -118,8 +122,8 @@ Give at most one of the first four.
 	installed.
 
 *-p*, *--parameter* _KEY_=_VALUE_
-	What it made with these parameters, and the defaults for all others. As for
-	*tilerun*, a bare key may be a dependency's. Numbers compare as numbers. A
+	The product that was made with these parameters, and the defaults for all others. As
+	for *tilerun*, a key may belong to an algorithm that the product depends on. Numbers compare as numbers. A
 	single word may be in any letter case, and an exact match is preferred. Other
 	values compare letter for letter. A key that no tile of the product has is an
 	error.
@@ -199,7 +203,8 @@ archive's. A composite has its period as start and end, and an undated raster sp
 all time.
 
 An asset's key is its layer or role, so *red* is red for every sensor. A band with
-neither has its name, after its satellite and sensor if that is a number. The band's
+neither is keyed by its name. If that name is a number, the satellite and sensor are put
+before it. The band's
 own name is in *decitile:band*. Pixels are as stored: apply each asset's *scale* and
 *offset*, which odc-stac leaves to you. Cut tiles may hold counts, so to compare
 sensors list a product such as *toa*.

@@ -103,9 +103,9 @@ Longitudes may run from 0 to 360, or on past 180. An edge that spans more than
 270 degrees of longitude but less than 360, as from 179 to -179, is led across
 the antimeridian, with a warning.
 
-A region may have 20 million vertices. Its edges may cross 20 million rows of
-cells in all, counting each crossing twice for a polygon; an outline that is 5
-degrees tall and has no bays makes 200,000 at the finest level.
+A region may have 20 million vertices. Its edges may cross the boundaries between rows of
+cells 20 million times, where each crossing of a polygon counts twice. For scale, a convex
+outline that is 5 degrees tall counts 200,000 at the finest level.
 
 # EXIT STATUS
 

@@ -32,8 +32,8 @@ _ARCHIVE_ rebuilds the index. Names that start with a dot and other kinds of fil
 are passed over, and so is a .tif that is not named as a tile, with a warning.
 Links to folders below _DIR_ are not followed.
 
-It also drops the entries of what *tilecut*(1) and *tilerun*(1) have removed, such as a
-product that has become empty, even if its input is empty. Files that were deleted
+Each run, even one with no input, also drops the entries of tiles that *tilecut*(1) and
+*tilerun*(1) have removed, such as a product that has become empty. Files that were deleted
 by hand need *--prune*.
 
 The archive is *-a*, else the one that the first path lies in. One run serves one
@@ -63,7 +63,7 @@ is marked as an archive, unless *-a* or $TILE_ARCHIVE names another. Otherwise u
 	pixel, and the record of each tile's scene. With no operand it covers the whole archive; give *-* to read paths on
 	standard input.
 
-	Products that are not in the index get one warning in all, and status 0, since
+	Products that are not in the index earn a single warning, and the status stays 0, since
 	*tilerun*(1) does not print the intermediate ones that it makes.
 
 *--prune*
@@ -73,7 +73,7 @@ is marked as an archive, unless *-a* or $TILE_ARCHIVE names another. Otherwise u
 
 	It drops nothing if the loss looks like storage that is not mounted:
 
-	- the archive's marker is missing;
+	- *archive.ini* is missing;
 	- *tiles/* or *scenes/* is missing or empty;
 	- a product's folder is empty or a dead link (one that was deleted whole is
 	  pruned);

@@ -15,8 +15,8 @@ parameters, whether it is stale and why, and the tree of what it was made from. 
 _TILE_, paths come from standard input. This needs no catalogue.
 
 With no paths at all, it lists the collections in the index, with their first and last
-dates, files, size, and number of stale tiles. To ask about a search that may find
-nothing, give *-* for _TILE_.
+dates, files, size, and number of stale tiles. An empty pipe counts as no paths. So in a
+script, write *tilefind ... | tileinfo -*, which prints nothing if nothing was found.
 
 A product is stale if *tilerun*(1) would remake it; see *--stale* in *tilefind*(1).
 That is unknown where its algorithm is not installed, or its cut tiles are not in this
@@ -25,7 +25,7 @@ archive.
 In the tree, the layers of one job have their inputs listed once. An input may be:
 
 *expired*
-	a cut tile that *tileremove*(1) has freed;
+	a cut tile that *tileremove*(1) has removed;
 
 *not kept*
 	no longer in the archive, as after *tilerun --lean*;

@@ -43,7 +43,7 @@ a cloud-free picture, make a composite with *tilerun*(1) first.
 
 ## Bands
 
-Cut tiles with one role make one band, even if their sensors number it
+Cut tiles with the same role, such as red, make one band, even if their sensors number it
 differently, and bands keep the sensor's order. A product's layers are ordered by
 wavelength, or else by name with counts, dates and flags last.
 Each band is described by its role or its name.
@@ -145,8 +145,8 @@ Memory and open files do not grow with the area. While it works, *tilemosaic*
 keeps the pixels uncompressed in a hidden folder, *.partial-*_HASH_, beside the
 output. After *kill -9*, the next run with that output removes the folder.
 
-A GeoTIFF is refused if its bands together would have over 2 billion pixels and
-also over 100 times those of its tiles, before or after resampling. A quick-look
+A GeoTIFF that would be huge and nearly empty is refused: one whose bands together have over
+2 billion pixels, and over 100 times as many as its tiles, before or after resampling. A quick-look
 has at most 25 million pixels, and a mosaic at most 1024 bands. GDAL reads a VRT's
 64-bit integers through doubles, which round them beyond 2^53.
 

@@ -16,8 +16,8 @@ tilenode - list the cluster's nodes, and drain, test and readmit them
 
 A node is a name under which *tilework*(1) has run: its host's, or *--name*. The
 catalogue keeps its health and speeds from one worker to the next, and forgets a
-node that has had no worker for the setting *keep*, and at least a week, unless
-it is bad or drained.
+node once it has had no worker for *keep* seconds (30 days by default, and a week at least).
+A bad or drained node is never forgotten.
 
 *list*
 	A line for each node: its state, the jobs that it holds, its cores, load, free
@@ -50,10 +50,10 @@ Any reader may list and show. The other three are for the administrator.
 	Its workers take no more jobs: the node was drained, or they are leaving.
 
 *bad*
-	It gets no work until it passes a test job, or *alive*.
+	It gets no work until it passes a test job, or you run *tilenode alive*.
 
 *unreachable*
-	A worker has missed *missed* heartbeats in a row, which is one *lease*. Its
+	A worker has sent no heartbeat for one *lease*. Its
 	jobs have gone to others. The node is alive again as soon as a worker answers.
 
 *stopped*
@@ -65,19 +65,19 @@ A failed job counts as a node's error once it has succeeded on a node where it
 never failed. So a job that fails everywhere blames no node, and neither does any
 failure in a cluster of one. A node becomes bad when the errors fill
 *health_errors* of its last *health_results* results: by default, five of ten.
-Errors never make the last sound node bad.
+The last sound node is never marked bad for its errors.
 
 A test job takes one core for about a twentieth of a second. It computes an index
 whose result is known to the last bit, fills and checks 16 MB of memory, and
 writes 1 MB to the archive and reads it back. It fails if any of that is wrong,
-or if the CPU has less than *health_speed* of the node's own recorded speed for half a
-second. CPU time is what counts, so a busy node does not seem slow. A full disk
+or if for half a second the CPU runs at less than *health_speed* times the speed that was
+recorded for this node. CPU time is what counts, so a busy node does not seem slow. A full disk
 fails the test but does not make the node bad, since the disk may be everyone's.
 
 Every node is tested when it first joins, and then every *retest* seconds. For a
 bad node that wait doubles, up to sixteen times, each time that it fails the test
-or relapses. The speeds, which are 1 for the reference node, serve to predict run
-times.
+or relapses. The test also measures the node's speeds, relative to a fixed reference,
+and the scheduler uses them to predict run times.
 
 These are settings of *tilecatalog*(1):
 

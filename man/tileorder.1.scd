@@ -20,24 +20,26 @@ those for dependencies, scene stages and stacks, and *tilework*(1) runs them on 
 number of nodes. The files are those that *tilerun*(1) would make, and they are
 indexed as they appear.
 
-What is made and up to date gets no job. Nor does what an earlier order of yours is
-about to make: the new order waits for that one, and takes the jobs back if it fails
-or is cancelled. So the same line in cron makes only what is new or stale.
+You can place the same order again and again, as from cron: it makes only what is new or
+stale. If an earlier order of yours is about to make a product, the new order waits for it,
+and takes the job over if that order fails or is cancelled. orders.md in
+_PREFIX_/share/doc/decitile has the exact rule.
 
-All of an order's products are made by the code that it was placed with. A worker
-whose plug-in of that name and version has other files leaves the order alone, and
-*status* and *wait* say so if no other worker can take it. After an hour in which none
-could, its jobs fail. An order from SQL or with *--defer* takes the code of the worker
-that plans it. A later revision of a built-in algorithm may finish an order.
+If you edit a plug-in while its order is open, the order stops, and *status* and *wait* say
+why. Run *retry* to make the order anew with the edited code. The reason is that all products
+of an order must come from the same code, so a worker takes its jobs only if the plug-in has
+the same files as when the order was placed. If no worker has for an hour, the jobs fail. An
+order from SQL or with *--defer* uses the code of the worker that plans it. Built-in
+algorithms are less strict: after an upgrade, the new revision may finish the order.
 
 # COMMANDS
 
 *submit* _ALGORITHM_[@_VERSION_]
-	Place an order, and print its id. It keeps the version that is newest now. The
-	tiles are those that the filters select, or all if there are none; or those
-	given as operands, with *-* for standard input, which is not read otherwise.
-	Any one tile names its job. Tiles
-	that the algorithm has no use for are passed over; if that leaves none, the order fails.
+	Place an order, and print its id. With no _VERSION_, the one that is newest now is used
+	throughout. The order covers the tiles that the filters select, or all tiles if there is no
+	filter. You can instead give tiles as operands, or *-* to read them from standard input.
+	As for *tilerun*, one tile stands for its scene in its cell. Tiles that the algorithm has
+	no use for are passed over; if that leaves none, the order fails.
 
 *cut* _SCENE_...
 	Place an order to cut packages, or the packages in folders, one job each. They
@@ -50,14 +52,15 @@ that plans it. A later revision of a built-in algorithm may finish an order.
 	Print its state and its counts of jobs, why it waits if it does, and an
 	estimated finish once there is a worker and each algorithm has run before.
 
-	It also gives the 20 commonest kinds of warning, each with an example and its
-	number of jobs. A warning is a line with "warning:" in what *log* shows of a job
-	that is done. Those of one kind differ only in their subject and their numbers.
+	It also sums up the warnings of the jobs that are done: the lines with "warning:" in their
+	logs. Warnings that differ only in the scene, the cell or their numbers are grouped. The 20
+	largest groups are shown, each with an example and its number of jobs.
 
 *wait* _ID_
-	Wait until it ends. The status is 0 only if it is done. It rides out ten minutes
-	without the catalogue. It says why the order stands still: on a terminal or with
-	*--work* always, and otherwise only for a pause or for other code. At the end it
+	Wait until it ends. The status is 0 only if it is done. It keeps waiting if the
+	catalogue is away for up to ten minutes. On a terminal or with *--work*, it says why the order
+	is making no progress. In a script it says so only if the order is paused, or if no worker
+	has the order's code. At the end it
 	prints the jobs' warnings, grouped as in *status*.
 
 *results* _ID_
@@ -69,25 +72,26 @@ that plans it. A later revision of a built-in algorithm may finish an order.
 	Failed jobs come last. _JOB_ is any part of a job's _COLLECTION_/_NAME_.
 
 *pause* _ID_, *resume* _ID_
-	Start no more of its jobs, and go on again. Running jobs finish. A full disk
+	*pause* starts no more of its jobs, and lets running ones finish. *resume* goes on. A full disk
 	pauses an order too.
 
 *cancel* _ID_
 	End its jobs, running or not. What was made stays.
 
 *retry* _ID_
-	Queue its failed and cancelled jobs again. If this host has other code for its
-	algorithms, as after a plug-in was mended, the order turns to that code and makes
-	all its products anew. That also works on an order that is waiting.
+	Queue its failed and cancelled jobs again. If the algorithm on this host has changed, as
+	after you fixed a plug-in, the order switches to the new code and makes all its products anew.
+	This also works on an order that has not failed but is waiting.
 
 *change* _ID_ _OPTION_...
-	Set another service level for an order that has not ended. An empty value
+	Change the priority, deadline or other options under *Service level*, for an order that
+	has not ended. An empty value
 	restores the default.
 
 *list*
 	Print a line for each order, oldest first.
 
-Only an order's owner and the administrator may steer it.
+Only an order's owner and the administrator may pause, cancel, retry or change it.
 
 # OPTIONS
 
@@ -118,8 +122,8 @@ Only an order's owner and the administrator may steer it.
 
 *--federated*
 	For *submit*: select among the tiles of all reachable sites, and run each part
-	where the quotes say, usually where its data is; see *tilesite*(1). The results
-	come to this archive, and the order is followed and steered like any other. Tiles
+	at the site that would finish it first, usually the one that has its data; see *tilesite*(1). The results
+	come to this archive, and the order is followed and controlled like any other. Tiles
 	may be given as *tilefind --federated* prints them.
 
 	A site runs only what its setting *allow* lists. Otherwise the inputs are fetched,
@@ -167,7 +171,7 @@ Only an order's owner and the administrator may steer it.
 
 *--then* _ALGORITHM_
 	Also make this of each package, as soon as it is cut. *-p* and *--sweep* apply to it.
-	The order passes over packages that it has no use for, and fails if all are so.
+	Packages that the algorithm has no use for are only cut. If that is true of all, the order fails.
 
 *-l*, *-b*, *--bbox*, *--region*, *-r*, *--resampling*, *--dem*, *--dem-datum*, *--geoid*, *--height*, *--reference*, *--nodata*, *--compress*, *--settle*, *--max-files*, *--force*, *--satellite*, *--sensor*, *--date*, *--id*, *--band-names*, *--quantity*, *--sun*, *--view*
 	As for *tilecut*(1). A DEM, geoid or region must lie in an inbox too, with all the
@@ -228,8 +232,8 @@ an error.
 	what its jobs need.
 
 *ran*, *already_made*, *left_to_others*
-	Done jobs that had to run; and products that got no job, since they were made or
-	queued already.
+	The done jobs whose program had to run; the products that were up to date already; and
+	those that an earlier order had queued.
 
 *waiting*, *reason*
 	Why it is held up, and why it failed; else null.

@@ -2,7 +2,7 @@ tileremove(1)
 
 # NAME
 
-tileremove - free tiles, or withdraw a bad scene
+tileremove - remove tiles to free space, or withdraw a bad scene
 
 # SYNOPSIS
 
@@ -26,23 +26,26 @@ when it is asked for.
 
 ## Expiring cut tiles
 
-Only its package can bring a cut tile back, so removing one needs *--force*. Its
-header stays, in a file of a few kB. The scene is then still a member of its
-stacks, which take its products; so keep those that your stacks read. If one is
-missing, the stack fails. It is never made from fewer scenes.
+To save space, you can remove old scenes' cut tiles and keep their products. This is
+called expiring them. It needs *--force*, since only the package can bring them back.
 
-A product of expired tiles is no longer remade for new gains or a new revision.
-*tilecut*(1) on the package brings the tiles back, so move it out of the inbox.
+Each tile's header is kept, in a file of a few kB, so composites and series still count
+the scene as a member. They then need its products, such as its NDVI, so keep those. If
+one is missing, the stack fails rather than leave the scene out.
 
-Do not expire ancillary data that products have used: they are then stale.
+Products of expired tiles cannot be remade after new gains or a new revision. Running
+*tilecut*(1) on the package brings the tiles back. To prevent that, move the package out
+of the inbox.
+
+Do not expire ancillary data, such as the DEM: the products that used it become stale.
 
 ## Withdrawing a scene
 
 *--withdraw* removes each tile's whole scene, at all levels, and all that was made
 from it: its products, the stacks that held it, and whatever used it as ancillary
 data. The next run makes those stacks from the other scenes. *tilecut* passes the
-scene over, even with its *--force*, until it is readmitted. The archive remembers
-this, so it outlasts the catalogue.
+scene over, even with its *--force*, until it is readmitted. This is recorded
+in the archive, so it holds even if the catalogue is rebuilt.
 
 # OPTIONS
 
@@ -71,7 +74,7 @@ this, so it outlasts the catalogue.
 
 # EXIT STATUS
 
-0 if all went, 1 if some did not, and 2 for wrong usage.
+0 if all were removed, 1 if some were not, and 2 for wrong usage.
 
 # EXAMPLES
 

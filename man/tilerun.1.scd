@@ -14,8 +14,10 @@ tilerun - make an algorithm's products, and whatever they need
 
 # DESCRIPTION
 
-Any one tile names a *job*: its scene in its cell. The other bands are found by
-their address, and the products of other algorithms are made first, each once.
+Runs _ALGORITHM_ on the scene and cell of each _TILE_. One scene in one cell is a *job*,
+and any one of its tiles is enough to name it: given the red band, *ndvi* finds the near
+infrared in the archive. Products that the algorithm needs, such as the cloud mask, are
+made first, each once.
 With no _TILE_, or for *-*, paths are read from standard input, and work starts as
 they arrive. No catalogue is needed.
 
@@ -33,12 +35,12 @@ of files never count, and deleting an intermediate product makes nothing stale.
 Layers that a job no longer gives are removed, as is a product whose band has
 become empty.
 
-A product or a scene stage is checked in every byte when a run finds it, and
-remade if it is damaged.
+Each run verifies the checksums of the products and cached scene stages that it finds,
+and remakes those that are damaged.
 
 Scenes that the algorithm has no use for are passed over, with one warning for
 all of them. For *ndvi* those are a DEM, or any other scene that has no red or no near
-infrared. A pan band's level earns no warning. If nothing was of use, the run fails.
+infrared. Tiles at the pan band's level are skipped silently. If nothing was of use, the run fails.
 
 Products go to the collection _NAME_-_VERSION_, with a hash added if any parameter,
 a dependency's included, is not the default.
@@ -46,8 +48,8 @@ a dependency's included, is not the default.
 # OPTIONS
 
 *-p*, *--parameter* _KEY_=_VALUE_
-	Set a parameter. *sr.aod=0.2* sets a dependency's. A bare key is the
-	algorithm's own, or else that of the one dependency that has it.
+	Set a parameter. *sr.aod=0.2* sets the parameter *aod* of the dependency *sr*. Plain
+	*aod=0.2* does the same, if the algorithm has no *aod* itself and only one dependency does.
 
 *-a*, *--archive* _DIR_
 	Look for the jobs in this archive. The default is the one that each tile lies
@@ -59,7 +61,7 @@ a dependency's included, is not the default.
 
 *-n*, *--dry-run*
 	Make nothing. Print a line for each job that would run, dependencies first,
-	and for each that was asked for and is up to date. A product that would go gets
+	and for each that was asked for and is up to date. A product that would be removed gets
 	a line that starts with *remove*.
 
 ; not shell
@@ -148,7 +150,7 @@ From packages to leaf area index, keeping nothing in between:
 tilecut GF1_WFV*.tar.gz | tileindex --tee | tilerun --lean lai | tileindex
 ```
 
-What a known aerosol load would need remade:
+See what would have to be made for a known aerosol depth:
 
 ```
 tilefind --point 113.4,34.4 | tilerun -n ndvi -p from=sr -p aod=0.2

@@ -57,9 +57,10 @@ their algorithm; see *tileinfo*(1).
 	*area* also weighs it by its area on the ground, which matters over many degrees of latitude.
 
 *--wide*
-	Give one row for each place, with columns such as *2020-05-23_nir_mean*, or *2020-05-23_nir* for one
-	pixel. Where a date has several observations, the headings name the sensors or scenes too. With *--days*
-	they have no date, if each plot has only one.
+	Give one row for each place, with a column for each date, band and statistic, such as
+	*2020-05-23_nir_mean*, or *2020-05-23_nir* for a single pixel. If a date has several observations, the
+	headings name the sensors or scenes too. With *--days*, if each plot matches only one date, the headings
+	leave the date out.
 
 *--days* _N_
 	Keep only scenes acquired within _N_ days of each plot's or feature's date.
@@ -96,8 +97,8 @@ The output is UTF-8, with commas and decimal points. Text that a spreadsheet wou
 run as a formula gains a leading apostrophe.
 
 The place's own columns come first: *lon* and *lat*; or all those of the table; or
-*feature*, counted from 1, and the feature's attributes. If one of them has a name
-from the list below, that column of the list gains the prefix *tile\_*.
+*feature*, counted from 1, and the feature's attributes. If your table already has a
+column with one of the names below, ours gains a prefix, as in *tile_date*.
 
 *date*, *time*
 	Of the acquisition, in UTC.
@@ -117,17 +118,18 @@ from the list below, that column of the list gains the prefix *tile\_*.
 	or *std*. Azimuths have the circular ones.
 
 *median*, *p*_NN_
-	Percentiles, such as *p10*. With equal weights they are numpy's; of codes, the lower of two.
+	Percentiles, such as *p10*. With equal weights they are interpolated as in numpy. For codes, the lower of the two values is taken.
 
 *area*
-	That of the valid pixels, in square metres on the ellipsoid.
+	The area of the valid pixels, in square metres on the ellipsoid.
 
 *classes*
 	The share of each value among the valid pixels, in columns such as *class_3*, or *class_3 maize* if the
 	tiles name their classes. There may be 1024, all whole numbers.
 
 *count*, *pixels*
-	How many pixels were valid, with their shares if they are weighed, and how many the whole window or feature has.
+	*count* is the number of valid pixels; with *--weights*, a pixel that is partly covered counts as a fraction.
+	*pixels* is the number in the whole window or feature, valid or not.
 	*pixels* is empty for a feature that is millions of pixels tall.
 
 A plot or feature that matches nothing keeps one row, with these columns empty,

@@ -16,7 +16,7 @@ tilescale - start workers when there is work, and let them go when there is none
 on a machine that your own programs start and stop.
 
 It runs until it is stopped, and says on standard error what it does. With
-*--once* it looks once, for cron. All that it knows is in the catalogue, so it can
+*--once* it checks the queue once and ends, for cron. All that it knows is in the catalogue, so it can
 be ended at any moment: its pilots go on working, and the next run finds them. It
 touches no job, process or machine that this catalogue does not record as the
 pool's. A second copy for the same pool stands by until the first has ended, or
@@ -27,22 +27,25 @@ catalogue's address is never put in a command line or a job script. For pilots o
 other hosts the catalogue must be a shared one, or the archive's own after
 *tilecatalog start --listen*.
 
-Pilots never get the administrator's password. If *tilescale* holds that, it makes them
-a worker's role, named pilots\__HEX_, and keeps its password beside the default pilots'
-logs, in a file that only this user can read.
+Pilots never get the administrator's password. If *tilescale* runs as the administrator, it
+makes a worker's role for them, named pilots\__HEX_. That role's password is kept in
+_ARCHIVE_/.pilots, in a file that only this user can read.
 
 # GROWING
 
-Only jobs that a pilot could run count: not those of paused orders, nor of orders
-that ask for a tag that *--tags* lacks. Jobs that have no worker get a pilot at
-once. Otherwise a step is taken when one of the four triggers under SETTINGS
-fires, and at most once in *scale_cooldown*.
+If jobs are waiting and no worker can run them, a pilot is started at once. After that, the
+pool grows in steps. A step is taken when one of the four triggers under SETTINGS fires, and
+at most once in *scale_cooldown*.
 
-A step brings the cores up to the number that would end the predicted work within
-*scale_horizon*, at the speed of the pool's pilots, but not above the number of jobs.
-Pending pilots count, and so do other workers that can run all the waiting jobs. A
-kind of job that has never run is taken to last 10 seconds. While the wait stays
-above *scale_wait* and no pilot is pending, a step adds at least one.
+A step adds enough pilots to finish the waiting work within *scale_horizon*, but never more
+cores than there are jobs. For example, 480 jobs of 2 seconds need 16 cores to end within the
+default 60 seconds. The cores of pending pilots count towards that number, and so do those of
+other workers that can run all the waiting jobs. Run times are predicted for the speed of the
+pool's pilots, and a kind of job that has never run is taken to last 10 seconds. If the mean
+wait stays above *scale_wait* and no pilot is pending, a step adds at least one.
+
+Jobs that a pilot could not run are not counted: those of paused orders, and of orders that
+ask for a tag that *--tags* lacks.
 
 A pilot near its time limit takes no job that it cannot finish, and another is
 started for those jobs.
@@ -50,7 +53,7 @@ started for those jobs.
 # SHRINKING
 
 Cores that have been spare throughout *scale_idle* are given up, in whole pilots.
-Pending pilots go first, then those of *--start*, and then the rest in the order of
+Pending pilots go first, then machines that *--start* brought up, and then the rest in the order of
 *scale_shrink*. A dismissed pilot finishes the jobs that it has started. When no
 work is left at all, pending pilots are cancelled at once, and by default the pool
 is empty about a minute later at most.
@@ -74,11 +77,11 @@ Times are such as *90s*, *10m* or *2h*.
 	*--cores* as the host has CPUs for.
 
 *--once*
-	Look once, and end. Only failures are printed, unless standard error is a
+	Check the queue once, and end. Only failures are printed, unless standard error is a
 	terminal or *-v* is given.
 
 *--interval* _SECONDS_
-	Between looks; the default is 5. New work wakes an empty pool within a second.
+	How often to check the queue; the default is 5. New work wakes an empty pool within a second.
 
 *--pool* _NAME_
 	Tells apart several pools of one catalogue, such as one for each partition. The
@@ -86,17 +89,17 @@ Times are such as *90s*, *10m* or *2h*.
 
 *--list*
 	Show the pilots of every pool, or of *--pool*, with their Slurm job or process
-	and what the back end said at the last look. The state is *pending*,
+	and what the back end said at the last check. The state is *pending*,
 	*dismissed* (before it had a worker), *working*, *draining*, *unfit* (its node is
 	bad or drained), *lost* or *left*.
 
 *--cores* _N_
-	Of a pilot. The default for *slurm* is the CPUs of the partition's smallest node,
+	The cores of each pilot. The default for *slurm* is the CPUs of the partition's smallest node,
 	up to 8; for *local*, the host's CPUs divided by *--max*; for *command*, all that
 	the machine has.
 
 *--memory* _LIMIT_
-	Of a pilot, such as *16G*. The default is Slurm's, or that of *tilework*.
+	The memory of each pilot, such as *16G*. The default is Slurm's, or that of *tilework*.
 
 *--time* _LIMIT_
 	A pilot's time limit, with a unit or as _HOURS_:_MINUTES_:_SECONDS_. The default
@@ -145,7 +148,8 @@ Times are such as *90s*, *10m* or *2h*.
 	With *slurm*, at most _N_ of the pilots are such machines. The default is 8.
 
 *--cloud-after* _LIMIT_
-	With *slurm*, how long it may keep work waiting although it is not full. The
+	With *slurm*, how long a pilot may wait in Slurm's queue before *--start* is used
+	instead, even though Slurm has free cores. The
 	default is 60 seconds.
 
 # BACK ENDS
@@ -174,28 +178,33 @@ Times are such as *90s*, *10m* or *2h*.
 	The stop program gets the name. It is run when the worker has left, has been silent
 	for two leases, or is no longer expected, and also after a failed start. It is run
 	again until it ends with status 0 within two minutes, so it must succeed for a
-	machine that is not there. Machines are stopped only while *tilescale* looks: keep
+	machine that is not there. Only *tilescale* stops machines, so keep
 	it running, or in cron.
 
 # FAULTS
+
+*tilescale* handles these by itself. For what you may have to do, see Recovery in
+_PREFIX_/share/doc/decitile/operations.md.
 
 *Slurm or a start program refuses, or does not answer.*
 	This is reported once, and then every ten minutes. It is tried again after a
 	second, and then at longer intervals, up to a minute. Pilots that exist go on.
 
 *Pilots fail.*
-	That is: they end before they have done a job, leave waiting jobs untouched, come
-	to a bad node, or can never start, as with a time limit above the partition's. Each
-	is reported with the end of its log. Until a pilot has done a job, or has run for 30
-	seconds with one in hand or none waiting, they are started one at a time: after 5
-	seconds, and then twice as long each time, up to ten minutes. The first failure goes
-	to the *notify* command of *tilenode*(1), as the event *pilots* with the pool's name.
+	A pilot has failed if it ends before it has done a job, leaves waiting jobs untouched, lands
+	on a bad node, or can never start, as with a time limit above the partition's. Each is
+	reported with the end of its log. The first failure also goes to the *notify* command of
+	*tilenode*(1), as the event *pilots* with the pool's name.
+
+	Pilots are then started one at a time: after 5 seconds, and then twice as long each time, up
+	to ten minutes. Normal growth resumes once a pilot has done a job, or has run for 30 seconds
+	while it held a job or none was waiting.
 
 *Pilots cannot run an order's jobs.*
 	They lack its algorithm, or the memory or the time for a job. A warning names the
 	order and the cause. It then gets only one pilot every ten minutes.
 
-The last two are forgotten when the service is restarted, and when the options that
+After those two faults, the delays are reset if you restart *tilescale*, or if the options that
 describe a pilot, the job script, the start program or this host's plug-ins change.
 
 *A pilot is cancelled, or its node is lost.*
@@ -205,13 +214,13 @@ describe a pilot, the job script, the start program or this host's plug-ins chan
 	silent for two leases is ended.
 
 *The catalogue is out of reach.*
-	Nothing is started or stopped until it is back. At its start, *tilescale* fails
-	instead.
+	Nothing is started or stopped until it is back. If it is out of reach when *tilescale*
+	starts, *tilescale* fails.
 
 # SETTINGS
 
 These are set with *tilecatalog set*, hold for all pools, and take effect at the next
-look. The first four are the triggers; each can be *off*.
+check. The first four are the triggers; each can be *off*.
 
 [[ *key*
 :[ *default*
@@ -221,22 +230,22 @@ look. The first four are the triggers; each can be *off*.
 :  More jobs than this are waiting.
 |  scale_queue_growth
 :  10
-:  The queue grows by more jobs a minute.
+:  The queue grows by more than this many jobs a minute.
 |  scale_wait
 :  60
-:  The waiting jobs' mean wait is more seconds.
+:  The waiting jobs' mean wait is over this many seconds.
 |  scale_wait_growth
 :  30
-:  That wait grows by more seconds a minute.
+:  That wait grows by more than this many seconds a minute.
 |  scale_horizon
 :  60
-:  Seconds in which a step is sized to end the work.
+:  A step adds enough cores to end the work in this many seconds.
 |  scale_step
 :  16
 :  The most pilots that one step starts.
 |  scale_cooldown
 :  10
-:  Seconds between steps. Growth is measured over as long.
+:  Seconds between steps. Growth is measured over the same time.
 |  scale_idle
 :  30
 :  Seconds for which cores are spare before they go.

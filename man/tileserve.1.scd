@@ -17,8 +17,9 @@ nothing in the archive, and a role that may only read is enough. The default hos
 # OPTIONS
 
 *--public*
-	On loopback, let the machine's other users in too. *Who can see it* in
-	*tilestat*(1) holds here as well: there is no password and no TLS.
+	On 127.0.0.1, the server answers only the user who started it. This option lets the
+	machine's other users in too. On any other address it answers anyone, with no password
+	and no TLS; see *Who can see it* in *tilestat*(1).
 
 *-a*, *--archive* _DIR_
 	The archive. The default is $TILE_ARCHIVE, else ./archive.
@@ -39,7 +40,7 @@ to it for other colours, or change its *bands*.
 
 The page loads nothing from elsewhere. It needs Leaflet, which is Debian's libjs-leaflet, or
 a copy in _PREFIX_/share/javascript/leaflet. The coasts are Natural Earth's. They are a few
-kilometres off, and so are drawn over the imagery only from afar.
+kilometres off, and so are drawn over the imagery only when the map is zoomed out.
 
 # OTHER PROGRAMS
 
@@ -62,8 +63,8 @@ error, and is never drawn as a gap.
 
 */tiles/*_COLLECTION_*/*_Z_*/*_X_*/*_Y_*.png*
 	A web tile of 256 pixels in Web Mercator, transparent where there is no data. The newest scene
-	lies on top, of whatever level. A cell shows its newest 48 scenes at most, and fewer in a web tile of over
-	160 cells. It takes these parameters:
+	lies on top, whatever its level. At most the newest 48 scenes of each cell are drawn, and fewer if the web tile
+	covers over 160 cells. It takes these parameters:
 
 	*bands*: one band, role or layer, or three for red, green and blue. The default is true colour, or else
 	the first layer.++
@@ -93,17 +94,17 @@ error, and is never drawn as a gap.
 # OVERVIEWS
 
 Wide views are drawn from copies of each tile that are 5 and 25 times coarser. Measurements are averaged,
-and classes are not. An overview belongs to one state of its file, so a tile that is replaced shows at once.
-The lists of collections and bands, and a collection's extent, follow after a second, or a minute in a very
+and classes are not. When a tile is replaced, the map shows the new one at once.
+The lists of collections and bands, and a collection's extent, are updated after a second, or a minute in a very
 large archive.
 
-In idle time the server makes the coarser overviews of each collection's default layer, for its 4,000 newest scenes in
-cells. Others are made when they are first seen. They are kept in $XDG_CACHE_HOME/decitile, else in ~/.cache/decitile, in
+While it is idle, the server makes the coarser overviews of the newest 4,000 tiles of each collection's default
+layer. Others are made when they are first viewed. They are kept in $XDG_CACHE_HOME/decitile, else in ~/.cache/decitile, in
 two sparse files of 2.5 GB at most together. Those may be deleted at any time.
 
 # LIMITS
 
-The server holds 400 connections, and works on two more requests at once than there are CPUs, up to 12. A request may
+The server holds 400 connections, and works on as many requests at once as there are CPUs plus two, up to 12. A request may
 have 32 kB, and a search's body 128 kB. One that has waited 30 seconds, or has been worked on for 10, gets the status 503.
 Decoded pixels take 140 MB of memory at most.
 

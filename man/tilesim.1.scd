@@ -24,8 +24,8 @@ _share/decitile/scenarios_ to be copied:
 *unreliable-grid*
 	A month on 10,000 nodes, of which 312 keep failing. The cases *light* and
 	*heavy* run by default; *busy* fills 70% of the grid, and *saturated* offers
-	it 120%. Each has a twin, such as *busy-blind*, that ignores reliability, as
-	*fifo*, *task* and *round-robin* always do in placing jobs.
+	it 120%. Each has a twin, such as *busy-blind*, that places jobs without regard to
+	the nodes' reliability. The policies *fifo*, *task* and *round-robin* always do so.
 
 *bursty-day*
 	A day of satellite passes, on pilots and on fixed pools.
@@ -42,7 +42,7 @@ faults. One seed can mislead, since one very long job may set an order's end; us
 *--policy* _POLICY_,...
 	Any of *combined* (the default), *task*, *node*, *fifo* and *round-robin*, or
 	*all*. *round-robin* deals jobs to the nodes in turn as they arrive, and exists
-	only here. _docs/scheduling.md_ explains the others.
+	only here. scheduling.md in _PREFIX_/share/doc/decitile explains the others.
 
 *--case* _NAME_,...
 	Run these cases of the scenario, or *all*. The default is those that are not
@@ -91,7 +91,7 @@ the units *s*, *min*, *h* and *d*. Defaults are in brackets below.
 	How long a broken node keeps its jobs. [60]
 
 *losses*
-	A job fails when it has been lost with more nodes than this. [10, as in the
+	A job fails once it has been lost to node faults more often than this. [10, as in the
 	catalogue]
 
 Any setting of the scheduler or of *tilescale*(1) may stand here too, under the
@@ -267,7 +267,7 @@ Compare the policies:
 tilesim mixed-cluster --policy all --seeds 200 --against fifo
 ```
 
-See what minding reliability saves on a busy grid:
+See what avoiding unreliable nodes saves on a busy grid:
 
 ; not run: takes a quarter of a minute
 ```

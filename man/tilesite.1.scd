@@ -63,12 +63,13 @@ owner; see *tilecatalog*(1).
 	*links* has the agents carry the files, which needs no server and is slower.
 	*none* withdraws the address.
 
-	With no address, *fetch* refuses that site, and federated orders use the links.
-	With one, their results come from there too, so it must serve new collections.
+	If a site has no accepted address, *fetch* refuses it, and the results of federated orders
+	come over the links. If it has one, those results come from that address too, so the address
+	must also serve collections that are made later.
 
 *alive* _SITE_
-	Readmit a site that is *bad*. That withdraws this site's complaint everywhere,
-	and overrules another site's here only.
+	Readmit a site that is *bad*. If this site had marked it bad, the mark is lifted for all
+	sites. If another had, it is lifted for this site only.
 
 *list* [*--format* *text*|*json*]
 	Print the known sites, nearest first. *json* is one object a line, with *name*,
@@ -77,7 +78,7 @@ owner; see *tilecatalog*(1).
 	*reason*. It warns if *share* names a collection that does not exist.
 
 *run*
-	Be the site's agent until stopped. It pings the neighbours, forwards their
+	Run the site's agent, until it is stopped. It pings the neighbours, forwards their
 	messages, answers under the settings, and sees this site's federated orders
 	through. It needs the archive, and the algorithms that it allows. It follows
 	changes of links and settings at once, outlasts a restart of the catalogue, and
@@ -90,8 +91,8 @@ owner; see *tilecatalog*(1).
 
 	Each file must have the SHA-256 that its site gives over the links, and a tile
 	its own checksum too. A transfer that breaks off is resumed by the next. Cut tiles
-	bring their scene's record and overviews. A different tile at the same address is
-	an error, and is never replaced.
+	bring their scene's record and overviews. If the archive already has a different tile of the same
+	name, that is an error, and the tile is kept.
 
 # OPTIONS
 
@@ -118,10 +119,10 @@ Change them with *tilecatalog set*.
 	forwards other sites' messages either way. Going back to *no* recalls no copies.
 
 *allow* _ALGORITHM_,...
-	What other sites may run here, on the cut tiles, if *share* has those. The default
-	is nothing. An algorithm brings those that it needs by default; one that a
-	parameter draws in must be listed too. A site may fetch what its own order made,
-	shared or not.
+	The algorithms that other sites may run here. They run on the cut tiles, so *share* must
+	include *tiles*. The default is nothing. Allowing an algorithm also allows those that it needs
+	by default, so *lai* covers *sr*. One that only a parameter brings in, as *of=lai* does, must be
+	listed too. A site may fetch what its own order made, shared or not.
 
 *guest_cores* _PERCENT_
 	The share of the cores that all other sites' jobs may use together. The default

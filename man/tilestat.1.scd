@@ -18,8 +18,8 @@ ended, the tree of sites, and a tree of the nodes and their jobs. *--serve* show
 the same in a browser, with each node's history. *tileserve*(1) shows the archive.
 
 A role that may only read is enough; see *grant* in *tilecatalog*(1). With a role
-that may submit or work, *tilestat* first frees the jobs of silent workers, as any
-worker would. With *--serve* it changes nothing, whatever the role, and counts such
+that may submit or work, *tilestat* first puts the jobs of dead workers back in the queue,
+as any worker would. With *--serve* it changes nothing, whatever the role, and shows such
 jobs as ready. After *tilecatalog stop*, *--serve* and *--watch* wait until something
 else starts the catalogue.
 
@@ -103,7 +103,7 @@ no password, and has no TLS. On loopback it answers only the user who started it
 unless *--public* is given; */metrics* is open to all. On any other address, anyone
 who can connect sees it.
 
-From another machine, use *ssh -L 8080:localhost:8080*, or a proxy that asks for a
+From another machine, use *ssh -L 8081:localhost:8081*, or a proxy that asks for a
 password. A proxy that runs as another user needs *--public*. It may serve the page
 under any path that ends in a slash.
 
@@ -231,11 +231,11 @@ Write the metrics for node_exporter's textfile collector, from cron:
 tilestat --format prometheus >decitile.tmp && mv decitile.tmp decitile.prom
 ```
 
-Serve the page at http://127.0.0.1:8080/, and the metrics at /metrics:
+Serve the page at http://127.0.0.1:8081/, and the metrics at /metrics:
 
 ; runs until stopped
 ```
-tilestat --serve 8080
+tilestat --serve 8081
 ```
 
 # SEE ALSO

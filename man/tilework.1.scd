@@ -82,7 +82,7 @@ job's program printed go into its log, which *tileorder log* shows.
 	Drain: hand back the jobs that have not started, let the others finish, and
 	leave.
 
-*SIGINT*, or *SIGTERM* or *SIGUSR1* after one of those
+*SIGINT*, or a *SIGTERM* or *SIGUSR1* while it drains
 	End the running jobs too, hand them back, and leave.
 
 A job that is handed back uses no retry. Nor does one that fails after SIGTERM,
@@ -100,16 +100,16 @@ For each job the worker sets aside the *memory* of its manifest, or the most tha
 such a job has been seen to use if that is more. It starts no job that would
 bring the sum above *--memory*, or above what other programs have left free.
 
-Until one has run, a job with no *memory* counts as 64 MB and a cut as 512 MB.
-So the worker also measures its jobs five times a second. If they have outgrown
+If the manifest gives no *memory* and no such job has run yet, it assumes 64 MB, or 512 MB
+for a cut. Since that may be too little, the worker also measures its jobs five times a second. If they have outgrown
 *--memory* together, it hands back the youngest.
 
-A job fails when it passes its manifest's *time* or *memory* (see
-*algorithm.ini*(5)), or by itself the worker's *--memory*. A cut has six hours.
+A job fails if it exceeds its manifest's *time* or *memory* (see *algorithm.ini*(5)), or if
+it alone needs more than the worker's *--memory*. A cut may take six hours.
 
 The worker takes no new jobs while other users' load is above the setting *busy*.
 That load is the number of their threads that run or wait to run on the worker's
-CPUs, for each such CPU. Processes of the worker's own user, other workers with
+CPUs, divided by the number of those CPUs. Processes of the worker's own user, other workers with
 their jobs, and PostgreSQL do not count. Nor do processes that /proc hides.
 *tileorder wait --work* never backs off.
 
@@ -118,10 +118,13 @@ it out with *-j* and *--memory*.
 
 # FAULTS
 
+The worker handles these by itself. For what you may have to do, see Recovery in
+_PREFIX_/share/doc/decitile/operations.md.
+
 *The catalogue is out of reach.*
 	Running jobs go on, and are reported when it is back. The worker says so once,
-	and then every ten minutes, and tries again at least every five seconds. At its
-	start, it fails instead. It gives up a connection after eight seconds of lost
+	and then every ten minutes, and tries again at least every five seconds. If the
+	catalogue is out of reach when the worker starts, the worker fails. It gives up a connection after eight seconds of lost
 	packets, or after two minutes or a lease, whichever is longer, with no answer.
 
 *The worker was frozen or cut off for longer than the lease.*
@@ -133,6 +136,9 @@ it out with *-j* and *--memory*.
 	of files counts as a full disk.
 
 # FENCING
+
+Fencing keeps a worker that was given up for dead, and then wakes, from overwriting the
+results of the worker that replaced it.
 
 Each attempt at a job stages its files in _ARCHIVE_/.work/_WORKER_/_ATTEMPT_/,
 and changes the archive only by renaming files out of that folder or into it.
@@ -148,8 +154,8 @@ their lease are removed by the others.
 # SECURITY
 
 An order names an algorithm and its parameters. The worker checks these again,
-and runs only programs that its own manifests name. It refuses a parameter of
-free text that would choose the program itself. Any other text reaches the
+and runs only programs that its own manifests name. It refuses a manifest's command
+in which a free-text parameter would choose the program. Any other text reaches the
 plug-in as the submitter typed it, so a plug-in that opens a path from a
 parameter should list the allowed ones as that parameter's type.
 
