@@ -119,7 +119,7 @@ and underscores.
 
 [[ *Written*
 :[ *Name*
-:[ *Meaning*
+:< *Meaning*
 |  red
 :  red
 :  the scene's band with this role or name
@@ -192,7 +192,7 @@ known, and *HAS_RESPONSE* is *yes* if the sensor has a *response*(5).
 
 Each is a layer's name. *red?* is made only if the job has an input named *red*.
 *\** is one layer for each input that a *\** gave. A layer's file is named
-_ALGORITHM_\__LAYER_, or _ALGORITHM_ if the two are the same. A layer with no
+_ALGORITHM_LAYER_, or _ALGORITHM_ if the two are the same. A layer with no
 valid pixel is not published.
 
 The output's type, nodata, scale, offset and palette are kept, and so is the
@@ -323,7 +323,7 @@ The command is split into words at spaces; quotes, single or double, keep a word
 together. The words are then filled in, once. No shell sees them.
 
 [[ *Written*
-:[ *Becomes*
+:< *Becomes*
 |  {red}
 :  the path of that input or output, or that parameter's value
 |  {in:red} {out:red} {param:red}

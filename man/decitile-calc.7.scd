@@ -18,7 +18,7 @@ tilerun calc -p expr='ndwi > 0 && !bit(cloud, 0)' -p type=uint8
 A name is an input as in *algorithm.ini*(5), which *tilerun* makes if need be:
 
 [[ red
-:[ a band, by role
+:< a band, by role
 |  b4, b8A
 :  a band, by the provider's number
 |  lai, sr:red, sr@1:red

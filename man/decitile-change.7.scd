@@ -33,9 +33,11 @@ Those of *decitile-stacks*(7), and:
 
 # METHOD
 
-It follows Zhu and Woodcock (2014). A trend and up to three harmonics are fitted to the history, and again
-as that grows. A break is a run of at least six observations, over at least 73 days, that all lie on the same
-side of the model, by more than 2.6 times its RMS error and more than *least*. It is dated back to where the values first stood out. A new model then begins.
+It follows Zhu and Woodcock (2014). A trend and up to three harmonics are fitted to the
+history, and again as that grows. A break is a run of at least six observations, over at
+least 73 days, that all lie on the same side of the model, by more than 2.6 times its
+RMS error and more than *least*. It is dated back to where the values first stood out. A
+new model then begins.
 
 # ACCURACY
 

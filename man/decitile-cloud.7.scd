@@ -14,7 +14,7 @@ One layer, *cloud*: bytes, with nodata 255. Clear land is 0; otherwise the value
 is a sum of these bits.
 
 [[ *Bit*
-:[ *Meaning*
+:< *Meaning*
 |  1
 :  cloud
 |  2
@@ -43,7 +43,7 @@ has no blue band, so it needs its quality band, or *mask=none*.
 ## From the provider
 
 [[ *Band*
-:[ *Counts as cloud*
+:< *Counts as cloud*
 |  Landsat collection 1
 :  cloud; cirrus of high confidence
 |  Landsat collection 2
@@ -63,9 +63,10 @@ saturation, which level 2 reflectance does not show.
 
 ## From the spectrum
 
-B, G, R, N and S are the blue, green, red, near infrared and swir1 reflectances at the top of
-the atmosphere. If the scene holds surface reflectance, that of clear air is added first. _Haze_ is B - R/2. The tests are adapted from Li et al.
-(2017) and Zhu and Woodcock (2012).
+B, G, R, N and S are the blue, green, red, near infrared and swir1 reflectances at the
+top of the atmosphere. If the scene holds surface reflectance, that of clear air is
+added first. _Haze_ is B - R/2. The tests are adapted from Li et al. (2017) and Zhu and
+Woodcock (2012).
 
 Water
 	NDVI < 0.1 and N < 0.05; or NDVI < 0.01 and N < 0.11; or NDVI < -0.05 and

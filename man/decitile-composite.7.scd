@@ -52,7 +52,7 @@ Those of *decitile-stacks*(7), with a *period* of a month by default, and *metho
 	their mean direction. The layer *date* follows the first of the layers that have the most
 	observations: it is the date of that layer's middle, or lower middle, value.
 
-*mean*, *min*, *max*, *p*_NN_
+*mean*, *min*, *max*, *pNN*
 	Each layer's own mean, least, greatest, or percentile such as *p90*, which is interpolated as numpy
 	does.
 

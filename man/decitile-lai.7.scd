@@ -66,7 +66,7 @@ angles, with PROSPECT-D (Feret et al. 2017) and 4SAIL (Verhoef et al. 2007) in
 direct sunlight. They spread evenly over these independent priors:
 
 [[ *Quantity*
-:[ *Prior*
+:< *Prior*
 |  LAI
 :  7 u^2, with u from 0 to 1
 |  mean leaf angle
@@ -111,7 +111,7 @@ shows a seam.
 The table gives the RMSE on field plots, beside that of ESA SNAP's networks. In each pair, the
 first figure is from all bands, and the second from four, as Gaofen has: blue, green, red and nir.
 
-_Ours_ is in-sample, since the weights were fitted to these plots. For _Other sites_, each plot is
+"Eff." is effective. _Ours_ is in-sample, since the weights were fitted to these plots. For _Other sites_, each plot is
 scored with weights that were fitted without its site. GROUNDED EO names no sites, so there the
 plots of one image count as a site. *make bench BENCHES=accuracy* measures _Ours_, and the fitting
 script prints _Other sites_.
@@ -137,7 +137,7 @@ script prints _Other sites_.
 :  1.54, 1.60
 :  1.98, 1.86
 |  The same
-:  effective LAI
+:  eff. LAI
 :  0.95, 0.97
 :  0.98, 1.00
 :  1.01, 1.00
@@ -147,7 +147,7 @@ script prints _Other sites_.
 :  0.209, 0.212
 :  0.239, 0.253
 |  SENSAGRI crops, 222
-:  effective LAI
+:  eff. LAI
 :  1.25, 1.20
 :  1.41, 1.27
 :  1.26, 1.38

@@ -15,9 +15,8 @@ mndwi - modified normalised difference water index
 (green - swir1) / (green + swir1)
 ```
 
-The index of Xu (2006).
-Open water is positive, and so is snow. The four-band Gaofen cameras have no
-shortwave infrared, and cannot give it.
+The index of Xu (2006). Open water is positive, and so is snow. The four-band Gaofen
+cameras have no shortwave infrared, and cannot give it.
 
 *decitile-indices*(7) gives the parameters, units, range and accuracy.
 

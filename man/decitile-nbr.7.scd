@@ -15,9 +15,8 @@ nbr - normalised burn ratio
 (nir - swir2) / (nir + swir2)
 ```
 
-The index of Key and Benson (2006).
-Burnt ground is low. The four-band Gaofen cameras have no shortwave infrared, and
-cannot give it.
+The index of Key and Benson (2006). Burnt ground is low. The four-band Gaofen cameras
+have no shortwave infrared, and cannot give it.
 
 *decitile-indices*(7) gives the parameters, units, range and accuracy.
 

@@ -15,9 +15,8 @@ ndvi - normalised difference vegetation index
 (nir - red) / (nir + red)
 ```
 
-The index of Rouse and others (1974).
-It saturates over dense canopies, and haze lowers it unless it is taken from
-surface reflectance.
+The index of Rouse and others (1974). It saturates over dense canopies, and haze lowers
+it unless it is taken from surface reflectance.
 
 *decitile-indices*(7) gives the parameters, units, range and accuracy.
 

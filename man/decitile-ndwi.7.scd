@@ -15,9 +15,8 @@ ndwi - normalised difference water index
 (green - nir) / (green + nir)
 ```
 
-The index of McFeeters (1996).
-Open water is positive, but so are some built-up surfaces. This is not the index
-of leaf water that has the same name.
+The index of McFeeters (1996). Open water is positive, but so are some built-up
+surfaces. This is not the index of leaf water that has the same name.
 
 *decitile-indices*(7) gives the parameters, units, range and accuracy.
 

@@ -26,9 +26,10 @@ calibration keep their own units and type.
 The colour bands must be cut at a level 2 to 10 times as coarse as the pan band's, as
 they are by default for Gaofen's PMS and for Landsat.
 
-The pan band is blurred to look like the colour bands. The detail is the difference between
-the sharp and the blurred pan band. It is added to each colour band, multiplied by that band's
-regression slope on the blurred pan band over the 7 x 7 colour pixels around. So a band gets only the detail that it shares with the pan band.
+The pan band is blurred to look like the colour bands. The detail is the difference
+between the sharp and the blurred pan band. It is added to each colour band, multiplied
+by that band's regression slope on the blurred pan band over the 7 x 7 colour pixels
+around. So a band gets only the detail that it shares with the pan band.
 
 # ACCURACY
 

@@ -11,7 +11,7 @@ and that is no product of *decitile-scenes*(7). So is a single band's file of a 
 Sentinel-2 or MODIS product, if you give only that file. Your options override what the
 file declares. Only where neither says anything does *tilecut* judge from the pixels.
 
-A plain raster has no satellite, sensor or date, so its scene is named NA\_NA\_00000000\__ID_.
+A plain raster has no satellite, sensor or date, so its scene is named NA_NA_00000000_ID.
 The ID is the ASCII letters and digits of the file's stem, and eight hex digits of a hash of
 its content. So a file that changes becomes a new scene, unless you fix the ID with *--id*.
 

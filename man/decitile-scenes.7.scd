@@ -146,7 +146,7 @@ Landsat 1 to 9, from before the collections and of Collections 1 and 2, at level
 2012 are refused. The default level is 8, and 7 for the pan band.
 
 [[ *Satellite, sensor*
-:[ *Bands and roles*
+:< *Bands and roles*
 |  L8, L9 OLI
 :  1 coastal, 2 blue, 3 green, 4 red, 5 nir, 6 swir1, 7 swir2, 8 pan, 9 cirrus,
    10 thermal, 11 thermal2

@@ -22,7 +22,7 @@ as level 2 products, pass through with only the range and the mask applied.
 
 [[ *Key*
 :[ *Default*
-:[ *Values*
+:< *Values*
 |  aod
 :  auto
 :  optical depth at 550 nm, 0 to 2; *auto* is *decitile-aod*(7)

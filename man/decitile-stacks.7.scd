@@ -61,7 +61,7 @@ MULTI_MULTI_20191001_P1Y_8_497_1173-phenology_start.tif
 Dates are UTC.
 
 [[ *Written*
-:[ *Means*
+:< *Means*
 |  dekad
 :  from the 1st, 11th or 21st of a month
 |  8d, 3m, month

@@ -14,7 +14,7 @@ The calibration is that recorded in the tiles; see *tile*(5). The sun's zenith
 angle _z_ is interpolated for each pixel.
 
 [[ *Tiles with*
-:[ *Reflectance*
+:< *Reflectance*
 |  radiance gains (Gaofen)
 :  pi (gain DN + offset) d^2 / (ESUN cos _z_)
 |  reflectance gains (Landsat)

@@ -113,7 +113,7 @@ for pixels, the call fails in this way. If a small allocation fails, the process
 	below.
 
 [[ *Measure*
-:[ *Gives*
+:< *Gives*
 |  TILE_PHYSICAL
 :  scale x stored + offset
 |  TILE_REFLECTANCE

@@ -32,7 +32,7 @@ The models of atmosphere and canopy are spectral. This file tells them what a
 sensor's bands see, so a new sensor needs no table and no rebuild. A band's
 value is the mean of the spectrum, weighted by its response and by sunlight.
 
-The file is named _SATELLITE_\__SENSOR_*.response*, with the fields of the tiles'
+The file is named _SATELLITE_SENSOR_*.response*, with the fields of the tiles'
 names. It is looked for in each folder of *TILE_SENSOR_PATH*, which colons
 separate, and then in the installed *share/decitile/sensors*.
 
@@ -102,7 +102,7 @@ Editing the file makes the products that used it stale, and the next run remakes
 
 # THERMAL BANDS
 
-_SATELLITE_\__SENSOR_*.thermal*, found and written in the same way, serves
+_SATELLITE_SENSOR_*.thermal*, found and written in the same way, serves
 *decitile-lst*(7). Its three rows are the atmospheric functions, as quadratics
 in the water vapour in g/cm2:
 

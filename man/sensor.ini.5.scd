@@ -95,7 +95,7 @@ Gains that come with a product, as Landsat's do, are never replaced.
 # THE INSTALLED GAINS
 
 [[ *Camera*
-:[ *Years*
+:< *Years*
 |  GF1 WFV1 to WFV4
 :  2013 to 2022
 |  GF1 PMS1, PMS2

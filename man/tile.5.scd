@@ -42,14 +42,14 @@ package, and needs *tilecut --force*.
 
 # NAMES
 
-_SCENE_ is _SATELLITE_\__SENSOR_\__YYYYMMDD_\__ID_. Fields hold ASCII letters and
-digits: at most 24 for the satellite and the sensor, and 80 for the ID and the
-band. The date is the UTC date of acquisition, or 00000000 if it is unknown.
-_LEVEL_\__ROW_\__COL_ is a cell of the grid; see *tilegrid*(1).
+_SCENE_ is _SATELLITE_SENSOR_YYYYMMDD_ID_, such as GF1_WFV3_20200523_L1A0004819525.
+Fields hold ASCII letters and digits: at most 24 for the satellite and the sensor, and
+80 for the ID and the band. The date is the UTC date of acquisition, or 00000000 if it
+is unknown. _LEVEL_ROW_COL_ is a cell of the grid; see *tilegrid*(1).
 
 _COLLECTION_ is *tiles* for cut scenes. For a product it is _NAME_-_VERSION_,
 with a hash of any parameters that are not the defaults. A product's _BAND_ is
-_ALGORITHM_\__LAYER_, as in *sr_red*, or just *ndvi* where the two names are the same.
+_ALGORITHM_LAYER_, as in *sr_red*, or just *ndvi* where the two names are the same.
 
 # TILES
 

@@ -151,7 +151,7 @@ user.
 The other settings are described on these pages:
 
 [[ *tilework*(1)
-:[ *busy*, *batch*
+:< *busy*, *batch*
 |  *tilenode*(1)
 :  *notify*, *missed*, *retest*, *health\_*...
 |  *tilescale*(1)

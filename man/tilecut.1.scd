@@ -117,7 +117,7 @@ recorded in each tile, not applied; see *tile*(5). To get reflectance, run *toa*
 
 ## Describing a plain raster
 
-A plain raster is named NA\_NA\_00000000\__ID_, where _ID_ is its file's stem and
+A plain raster is named NA_NA_00000000_ID, where _ID_ is its file's stem and
 eight hex digits of its content's hash. If it holds the bands of a known sensor,
 say so with these options. Every algorithm can then use it.
 

@@ -204,10 +204,9 @@ all time.
 
 An asset's key is its layer or role, so *red* is red for every sensor. A band with
 neither is keyed by its name. If that name is a number, the satellite and sensor are put
-before it. The band's
-own name is in *decitile:band*. Pixels are as stored: apply each asset's *scale* and
-*offset*, which odc-stac leaves to you. Cut tiles may hold counts, so to compare
-sensors list a product such as *toa*.
+before it. The band's own name is in *decitile:band*. Pixels are as stored: apply each
+asset's *scale* and *offset*, which odc-stac leaves to you. Cut tiles may hold counts,
+so to compare sensors list a product such as *toa*.
 
 GDAL's STACIT driver opens the file as a mosaic, with a subdataset for each band
 if there are several. It reads 1000 Items unless given *-oo MAX_ITEMS=*_N_.

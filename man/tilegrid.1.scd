@@ -64,7 +64,7 @@ row = floor((lat + 90) / Z)        col = floor((lon + 180) / Z)
 A cell holds its south and west edges. Latitude 90 is in the top row, and
 longitude 180 in column 0. Edges are exact: 110.2 is an edge of level 7, although
 this formula misses it in floating point. A cell is written
-_LEVEL_\__ROW_\__COL_; 8_497_1173 spans 113.25 to 113.5 E and 34.25 to 34.5 N.
+_LEVEL_ROW_COL_; 8_497_1173 spans 113.25 to 113.5 E and 34.25 to 34.5 N.
 
 ; not shell
 ```

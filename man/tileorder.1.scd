@@ -58,10 +58,10 @@ algorithms are less strict: after an upgrade, the new revision may finish the or
 
 *wait* _ID_
 	Wait until it ends. The status is 0 only if it is done. It keeps waiting if the
-	catalogue is away for up to ten minutes. On a terminal or with *--work*, it says why the order
-	is making no progress. In a script it says so only if the order is paused, or if no worker
-	has the order's code. At the end it
-	prints the jobs' warnings, grouped as in *status*.
+	catalogue is away for up to ten minutes. On a terminal or with *--work*, it says why
+	the order is making no progress. In a script it says so only if the order is paused, or
+	if no worker has the order's code. At the end it prints the jobs' warnings, grouped as
+	in *status*.
 
 *results* _ID_
 	Print the paths of the tiles that it asked for and that exist so far, those that
@@ -85,8 +85,7 @@ algorithms are less strict: after an upgrade, the new revision may finish the or
 
 *change* _ID_ _OPTION_...
 	Change the priority, deadline or other options under *Service level*, for an order that
-	has not ended. An empty value
-	restores the default.
+	has not ended. An empty value restores the default.
 
 *list*
 	Print a line for each order, oldest first.

@@ -17,9 +17,8 @@ tilerun - make an algorithm's products, and whatever they need
 Runs _ALGORITHM_ on the scene and cell of each _TILE_. One scene in one cell is a *job*,
 and any one of its tiles is enough to name it: given the red band, *ndvi* finds the near
 infrared in the archive. Products that the algorithm needs, such as the cloud mask, are
-made first, each once.
-With no _TILE_, or for *-*, paths are read from standard input, and work starts as
-they arrive. No catalogue is needed.
+made first, each once. With no _TILE_, or for *-*, paths are read from standard input,
+and work starts as they arrive. No catalogue is needed.
 
 The absolute path of each output is printed once it is whole and on disk, whether
 it was made now or before. Paths come in the order asked for, unless a job would

@@ -117,8 +117,9 @@ column with one of the names below, ours gains a prefix, as in *tile_date*.
 	pixels' whole weight. Codes, such as classes and flags, have no *mean*
 	or *std*. Azimuths have the circular ones.
 
-*median*, *p*_NN_
-	Percentiles, such as *p10*. With equal weights they are interpolated as in numpy. For codes, the lower of the two values is taken.
+*median*, *pNN*
+	Percentiles, such as *p10*. With equal weights they are interpolated as in numpy. For
+	codes, the lower of the two values is taken.
 
 *area*
 	The area of the valid pixels, in square metres on the ellipsoid.

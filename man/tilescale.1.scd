@@ -28,7 +28,7 @@ other hosts the catalogue must be a shared one, or the archive's own after
 *tilecatalog start --listen*.
 
 Pilots never get the administrator's password. If *tilescale* runs as the administrator, it
-makes a worker's role for them, named pilots\__HEX_. That role's password is kept in
+makes a worker's role for them, named pilots_HEX. That role's password is kept in
 _ARCHIVE_/.pilots, in a file that only this user can read.
 
 # GROWING

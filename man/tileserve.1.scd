@@ -79,9 +79,10 @@ error, and is never drawn as a gap.
 	dots between the bands. *from*, *to*, *satellite* and *range* in this address hold for all its tiles.
 
 */sample?collection=*_C_*&point=*_LON_,_LAT_
-	The physical *values* at a point, oldest first, each with its *date*, *scene*, *band* and *value*. Counts also have *toa*, their
-	reflectance at the top of the atmosphere, which the map shows. It takes *bands*,
-	*from*, *to*, *id* and *satellite*, and reads up to 10,000 tiles.
+	The physical *values* at a point, oldest first, each with its *date*, *scene*, *band*
+	and *value*. Counts also have *toa*, their reflectance at the top of the atmosphere,
+	which the map shows. It takes *bands*, *from*, *to*, *id* and *satellite*, and reads up
+	to 10,000 tiles.
 
 */stac*
 	A STAC API 1.0, with */stac/collections*, their */items*, and */stac/search* by GET or POST. A search takes
@@ -98,15 +99,17 @@ and classes are not. When a tile is replaced, the map shows the new one at once.
 The lists of collections and bands, and a collection's extent, are updated after a second, or a minute in a very
 large archive.
 
-While it is idle, the server makes the coarser overviews of the newest 4,000 tiles of each collection's default
-layer. Others are made when they are first viewed. They are kept in $XDG_CACHE_HOME/decitile, else in ~/.cache/decitile, in
-two sparse files of 2.5 GB at most together. Those may be deleted at any time.
+While it is idle, the server makes the coarser overviews of the newest 4,000 tiles of
+each collection's default layer. Others are made when they are first viewed. They are
+kept in $XDG_CACHE_HOME/decitile, else in ~/.cache/decitile, in two sparse files of 2.5
+GB at most together. Those may be deleted at any time.
 
 # LIMITS
 
-The server holds 400 connections, and works on as many requests at once as there are CPUs plus two, up to 12. A request may
-have 32 kB, and a search's body 128 kB. One that has waited 30 seconds, or has been worked on for 10, gets the status 503.
-Decoded pixels take 140 MB of memory at most.
+The server holds 400 connections, and works on as many requests at once as there are
+CPUs plus two, up to 12. A request may have 32 kB, and a search's body 128 kB. One that
+has waited 30 seconds, or has been worked on for 10, gets the status 503. Decoded pixels
+take 140 MB of memory at most.
 
 # EXIT STATUS
 

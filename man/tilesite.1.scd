@@ -141,7 +141,7 @@ Change them with *tilecatalog set*.
 	How many links a message may cross. The default is 32.
 
 *site_errors* _N_
-	A site is *bad* once it has failed _N_ of its last 2_N_ jobs for this one,
+	A site is *bad* once it has failed _N_ of its last 2 x _N_ jobs for this one,
 	counting only failures that then succeeded elsewhere. The default is 5. It gets
 	no more parts, and still answers searches. Its other neighbours are told. Every
 	*retest* seconds it gets one of those jobs again, and is readmitted if its tiles

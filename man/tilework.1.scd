@@ -122,10 +122,11 @@ The worker handles these by itself. For what you may have to do, see Recovery in
 _PREFIX_/share/doc/decitile/operations.md.
 
 *The catalogue is out of reach.*
-	Running jobs go on, and are reported when it is back. The worker says so once,
-	and then every ten minutes, and tries again at least every five seconds. If the
-	catalogue is out of reach when the worker starts, the worker fails. It gives up a connection after eight seconds of lost
-	packets, or after two minutes or a lease, whichever is longer, with no answer.
+	Running jobs go on, and are reported when it is back. The worker says so once, and then
+	every ten minutes, and tries again at least every five seconds. If the catalogue is out
+	of reach when the worker starts, the worker fails. It gives up a connection after eight
+	seconds of lost packets, or after two minutes or a lease, whichever is longer, with no
+	answer.
 
 *The worker was frozen or cut off for longer than the lease.*
 	Its jobs have moved on. It ends their programs, and registers anew.
