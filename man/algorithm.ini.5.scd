@@ -85,7 +85,7 @@ and underscores.
 	See *STACKS*.
 
 *no_use* = _MESSAGE_ *if* _CONDITION_
-	Scenes for which the condition holds are passed over, as are those that lack a
+	Scenes for which the condition holds are skipped, as are those that lack a
 	band. The message says why.
 
 *refuse* = _MESSAGE_ *if* _CONDITION_
@@ -155,7 +155,7 @@ Without *@*_VERSION_ the newest is used. A bare word such as *ndvi* is an
 algorithm if there is one of that name and it is no role of *tile*(5).
 
 _NAME_*=* before an input renames it: *surface=sr@1:red*. *?* after it makes it
-optional: *qa?*. A scene that lacks any other band or layer is passed over. A job
+optional: *qa?*. A scene that lacks any other band or layer is skipped. A job
 fails if it lacks ancillary data, or if a band is damaged or has vanished.
 
 Ancillary data is a raster that was cut into the archive with that *--id*, at

@@ -27,7 +27,7 @@ Those of *decitile-stacks*(7), and:
 # OUTPUT
 
 *anomaly*
-	The period's mean less that of the baseline, in the input's units. It needs one other year.
+	The period's mean minus that of the baseline, in the input's units. It needs one other year.
 
 *z*
 	The anomaly divided by the standard deviation of the baseline's years. It needs three of those.

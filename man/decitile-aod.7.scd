@@ -36,20 +36,20 @@ scene, here and in the products made from it.
 
 # METHOD
 
-The retrieval runs once for the scene, on its overview, in cells of about 5 km.
+The retrieval runs once for the scene, on its overview, in blocks of about 5 km.
 It needs blue, red and nir at the top of the atmosphere. Landsat's MSS has no blue
 band, and always gets the fallback.
 
 . Molecules and gases are corrected for. Pixels with NDVI above 0.45 and nir
   above 0.15 are vegetation, unless swir2 is above 0.15 too.
-. A cell counts only if a tenth of it is vegetation, since a few green pixels in a
+. A block counts only if a tenth of it is vegetation, since a few green pixels in a
   desert are mixed with soil. Of its vegetation, those between the 20th and 50th
   percentiles of red are averaged. Darker ones may be shadow, and brighter ones soil
   or cloud.
 . The depth is the one at which their corrected blue and red obey the relation
-  above. A cell that is still too blue at 1.5 gives no value.
-. The cells are smoothed by a Gaussian with a deviation of two cells. Far from
-  any value, the field tends to the scene's median. If under a tenth of the cells count,
+  above. A block that is still too blue at 1.5 gives no value.
+. The blocks are smoothed by a Gaussian with a deviation of two blocks. Far from
+  any value, the field tends to the scene's median. If under a tenth of the blocks count,
   it tends more and more to the fallback instead.
 
 Tiles interpolate that one field, so they show no seam.

@@ -28,7 +28,7 @@ Those of *decitile-stacks*(7), and:
 	The number of breaks.
 
 *date*, *magnitude*
-	Of the largest break: the decimal year of its first observation, and the median difference from the
+	These describe the largest break: the decimal year of its first observation, and the median difference from the
 	model, which is negative for a loss. They are nodata where there is none.
 
 # METHOD

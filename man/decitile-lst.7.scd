@@ -60,7 +60,7 @@ scenes; *make bench BENCHES=accuracy* measures it. That product is no ground tru
 
 [[ *Path and row*
 :[ *Air*
-:] *Ours less theirs*
+:] *Ours minus theirs*
 |  098, 084
 :  temperate
 :  -3.5 K

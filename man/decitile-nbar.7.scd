@@ -62,7 +62,7 @@ Each figure is an unwanted effect, before and after the adjustment, so nearer ze
 |  The same, swir1
 :  0.76
 :  0.06
-|  The Negev: NDVI of Sentinel-2 less that of Landsat 8
+|  The Negev: NDVI of Sentinel-2 minus that of Landsat 8
 :  -0.027
 :  -0.007
 |  Simulated canopies: range of mean NDVI over four views, across the track

@@ -38,7 +38,7 @@ Those of *decitile-stacks*(7); *lambda*, *robust* and *gap* as for *smooth* by d
 	A start or end that falls in a long gap is nodata, and so is one whose rise or fall runs past the data.
 
 *maximum*, *amplitude*, *integral*
-	The value at the peak; that less the mean of the two troughs; and the area under the curve from start
+	The value at the peak; that value minus the mean of the two troughs; and the area under the curve from start
 	to end.
 
 *start2* to *integral2*

@@ -35,7 +35,7 @@ conventions, in whatever order its dimensions are stored.
 - Degrees east and north with no CRS are WGS 84. Other axes need a *grid_mapping*.
 - A swath has a longitude and a latitude for each pixel. Positions between pixels are
   interpolated bilinearly. A pixel with no position is ignored.
-- A variable that is no map, such as a zonal mean, is passed over, or refused if it
+- A variable that is no map, such as a zonal mean, is skipped, or refused if it
   is named.
 
 A grid of any format that goes round the world is resampled across its edge.

@@ -19,7 +19,7 @@ gives the same tiles.
 A folder
 	Searched, with its subfolders, for products, packages and rasters, in the order
 	of their names. Hidden files, archives of tiles, and files that belong to a
-	product but are not its bands are passed over. Rasters are known by their
+	product but are not its bands are skipped. Rasters are known by their
 	endings: .tif, .tiff, .jp2, .vrt, .img, .nc, .nc4, .hdf, .h4, .h5, .he5, .hdf5,
 	.hgt, .bil, .bsq, .bip, .asc, .grb, .grib, .grb2, .grib2, .ntf, .pix, .rst, .dt0
 	to .dt2 and .zarr; and .png, .jpg, .dat and .raw if a world file or a .hdr lies

@@ -117,7 +117,7 @@ The items below are GDAL metadata. One that is not known is absent.
 	blended that has a palette or was cut with *mode*.
 
 *UNITS*
-	Of the physical values.
+	The units of the physical values.
 
 *CLASSES*
 	The names of a map's classes, as a JSON object whose keys are the codes.

@@ -29,7 +29,7 @@ and when it ends.
 
 A _DIR_ stands for every tile and scene record below it, so *tileindex*
 _ARCHIVE_ rebuilds the index. Names that start with a dot and other kinds of file
-are passed over, and so is a .tif that is not named as a tile, with a warning.
+are skipped, and so is a .tif that is not named as a tile, with a warning.
 Links to folders below _DIR_ are not followed.
 
 Each run, even one with no input, also drops the entries of tiles that *tilecut*(1) and

@@ -65,7 +65,7 @@ A failed job counts as a node's error once it has succeeded on a node where it
 never failed. So a job that fails everywhere blames no node, and neither does any
 failure in a cluster of one. A node becomes bad when the errors fill
 *health_errors* of its last *health_results* results: by default, five of ten.
-The last sound node is never marked bad for its errors.
+The last healthy node is never marked bad for its errors.
 
 A test job takes one core for about a twentieth of a second. It computes an index
 whose result is known to the last bit, fills and checks 16 MB of memory, and

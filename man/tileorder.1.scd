@@ -39,7 +39,7 @@ algorithms are less strict: after an upgrade, the new revision may finish the or
 	throughout. The order covers the tiles that the filters select, or all tiles if there is no
 	filter. You can instead give tiles as operands, or *-* to read them from standard input.
 	As for *tilerun*, one tile stands for its scene in its cell. Tiles that the algorithm has
-	no use for are passed over; if that leaves none, the order fails.
+	no use for are skipped; if that leaves none, the order fails.
 
 *cut* _SCENE_...
 	Place an order to cut packages, or the packages in folders, one job each. They

@@ -43,8 +43,8 @@ Do not expire ancillary data, such as the DEM: the products that used it become 
 
 *--withdraw* removes each tile's whole scene, at all levels, and all that was made
 from it: its products, the stacks that held it, and whatever used it as ancillary
-data. The next run makes those stacks from the other scenes. *tilecut* passes the
-scene over, even with its *--force*, until it is readmitted. This is recorded
+data. The next run makes those stacks from the other scenes. *tilecut* skips the
+scene, even with its *--force*, until it is readmitted. This is recorded
 in the archive, so it holds even if the catalogue is rebuilt.
 
 # OPTIONS

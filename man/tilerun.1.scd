@@ -37,7 +37,7 @@ become empty.
 Each run verifies the checksums of the products and cached scene stages that it finds,
 and remakes those that are damaged.
 
-Scenes that the algorithm has no use for are passed over, with one warning for
+Scenes that the algorithm has no use for are skipped, with one warning for
 all of them. For *ndvi* those are a DEM, or any other scene that has no red or no near
 infrared. Tiles at the pan band's level are skipped silently. If nothing was of use, the run fails.
 

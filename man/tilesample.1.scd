@@ -75,7 +75,7 @@ their algorithm; see *tileinfo*(1).
 	(for a thermal band, brightness temperature). Other tiles are unchanged.
 
 *--encoding* _NAME_
-	Of a table or vector file, such as *GBK* or *UTF-16*. The default is what a vector
+	The encoding of a table or vector file, such as *GBK* or *UTF-16*. The default is what a vector
 	file states, else UTF-8. Text that is not in that encoding is an error.
 
 *--lon-column*, *--lat-column*, *--date-column* _NAME_
@@ -101,13 +101,13 @@ The place's own columns come first: *lon* and *lat*; or all those of the table; 
 column with one of the names below, ours gains a prefix, as in *tile_date*.
 
 *date*, *time*
-	Of the acquisition, in UTC.
+	When the scene was acquired, in UTC.
 
 *scene*, *collection*, *level*, *band*, *role*, *quantity*, *units*, *provisional*
 	What was read; see *tile*(5).
 
 *days*
-	With *--days*: the scene's date less the plot's.
+	With *--days*: the scene's date minus the plot's.
 
 *value*
 	For one pixel. It is empty if the pixel is nodata, as under a masked cloud.
@@ -141,7 +141,7 @@ and a warning says how many did so.
 A file of *--points* is a table if its name ends in *.csv*, *.tsv*, *.tab* or
 *.txt*, has no ending, or is *-* for standard input. It may have 32 MB and 16,384
 columns. Fields are separated by commas, semicolons or tabs. Title rows above the headings and empty
-rows are passed over. With semicolons, decimal commas become points.
+rows are skipped. With semicolons, decimal commas become points.
 
 Headings are recognised in any letter case, with or without a unit in brackets:
 

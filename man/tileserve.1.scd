@@ -87,7 +87,7 @@ error, and is never drawn as a gap.
 */stac*
 	A STAC API 1.0, with */stac/collections*, their */items*, and */stac/search* by GET or POST. A search takes
 	*collections*, *ids*, *bbox*, *intersects*, *datetime*, *limit* (100 by default, 500 at most), and *query*
-	with *eq*, *neq*, *lt*, *lte*, *gt* and *gte*. It passes over *fields*, and refuses CQL and sorting.
+	with *eq*, *neq*, *lt*, *lte*, *gt* and *gte*. It ignores *fields*, and refuses CQL and sorting.
 
 */files/*_COLLECTION_*/*_NAME_
 	A tile as it is stored, whole or one range of bytes.

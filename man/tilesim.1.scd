@@ -114,7 +114,7 @@ settings that start with *health\_* have no effect.
 	What the scheduler believes at first. [*speed*]
 
 *cost*
-	Of a core-hour. [0]
+	The cost of a core-hour. [0]
 
 *fault_KIND* = _BETWEEN_ / _REPAIR_
 	The mean times between faults of one kind and to repair one, such as
@@ -129,7 +129,7 @@ settings that start with *health\_* have no effect.
 	As for *tilescale*(1). [0, 0]
 
 *boot*
-	From asking for a pilot until it takes jobs. It is not paid for. [0]
+	The time from asking for a pilot until it takes jobs. It is not counted as cost. [0]
 
 *time_limit*
 	A pilot's life. [none]
@@ -145,7 +145,7 @@ Each such section is one order.
 	*per_day*. With a rate and no count, they keep coming for the *duration*.
 
 *median*, *sigma*
-	Of the jobs' log-normal lengths, at speed 1. [none, 0]
+	The median and sigma of the jobs' log-normal lengths, at speed 1. [none, 0]
 
 *load*
 	In place of *median*: make the jobs so long that, at their rate, they fill this
@@ -166,7 +166,7 @@ Each such section is one order.
 
 A variant, which gets a column of its own. Its lines are changes, as for *--set*.
 With *optional = yes*, it runs only when *--case* asks for it. A section with no
-lines is passed over, so give a case that changes nothing *optional = no*.
+lines is skipped, so give a case that changes nothing *optional = no*.
 
 ## [sites]
 
@@ -197,7 +197,7 @@ jobs. Requests start at random sites and times within the *duration*.
 	is announced only to a central catalogue. [100, 0, 0]
 
 *hop_time*, *message_time*
-	To cross a link, and for a site to handle a message. [0.02, 0.001]
+	The time to cross a link, and for a site to handle a message. [0.02, 0.001]
 
 # OUTPUT
 
@@ -228,7 +228,8 @@ figures. With several runs, *runs* lists them all. With several seeds, a run's
 	Cores held, busy or not; and how busy they were within the *duration*.
 
 *cost*, *pilots*, *late_orders*
-	Of the time that cores ran jobs; pilots started; deadlines missed.
+	The cost of the time that cores ran jobs; the pilots that were started; and the
+	orders that missed their deadlines.
 
 *order_seconds*, *order_wait_seconds*
 	For each of several orders: from its start to its end, and its jobs' mean wait.
@@ -241,13 +242,13 @@ when the last request began. *restarts* is 0, as nothing is asked twice.
 	covers.
 
 *search_seconds*, *request_seconds*
-	Until a search's last answer, and an order's.
+	The time until the last answer to a search, and until the answer to an order.
 
 *mean_hops*, *most_hops*, *most_links*
-	Between any two connected sites; and of any site.
+	The hops between any two connected sites; and the most links that a site has.
 
 *mean_messages*, *median_messages*, *most_messages*
-	Handled by a site.
+	The messages that a site handled.
 
 # LIMITS
 

@@ -160,7 +160,7 @@ in which a free-text parameter would choose the program. Any other text reaches 
 plug-in as the submitter typed it, so a plug-in that opens a path from a
 parameter should list the allowed ones as that parameter's type.
 
-Jobs run as the worker's user and with its environment, less the catalogue's
+Jobs run as the worker's user and with its environment, without the catalogue's
 address and password. The password is also masked in their logs. They can still read
 that user's files, such as ~/.pgpass, so install only plug-ins that you would trust
 with the archive and with the worker's password.
