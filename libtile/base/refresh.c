@@ -46,20 +46,34 @@ static bool look_up_anew(const char *path)
 }
 
 // A name that is cached as absent is dropped only for its folder's sake: by NFS when the folder is
-// opened, and by FUSE clients while it is being read.
-static void look_in_folder(const char *folder, const char *path)
+// opened, and by FUSE clients while it is being read. Returns false if the folder lists nothing, as
+// one that has been removed does.
+static bool look_in_folder(const char *folder, const char *path, bool was_cached)
 {
     DIR *listing = opendir(folder);
     if (!listing)
-        return;
-    const struct dirent *entry = readdir(listing);
-    while (entry && strcmp(entry->d_name, path_base(path)) != 0)
-        entry = readdir(listing);
-    if (entry)
+        return false;
+    bool has_names = false;
+    bool is_listed = false;
+    for (const struct dirent *entry; !is_listed && (entry = readdir(listing));) {
+        has_names |= strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+        is_listed = strcmp(entry->d_name, path_base(path)) == 0;
+    }
+    if (is_listed || was_cached)
         look_up_anew(path);
     closedir(listing);
+    return has_names;
 }
 
+static bool is_cached_as_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+// A FUSE client may still hold a name as absent after the kernel has learnt better. Looking it up
+// anew then hides it from every process of the node until its folder is read. So a folder, through
+// which other jobs reach their files, is looked up only while its parent is being read.
 // NOLINTNEXTLINE(misc-no-recursion): each call is for a shorter path
 static void refresh(const char *path)
 {
@@ -69,14 +83,18 @@ static void refresh(const char *path)
     bool has_folder = path_up(folder);
     if (!has_folder)
         snprintf(folder, sizeof folder, ".");
-    bool is_there = stat(folder, &status) == 0;
-    if (is_there && (!is_shared(folder, status.st_dev) || look_up_anew(path)))
-        return;
+    if (stat(folder, &status) == 0) {
+        if (!is_shared(folder, status.st_dev))
+            return;
+        bool is_folder = is_cached_as_folder(path);
+        if ((!is_folder && look_up_anew(path)) || look_in_folder(folder, path, is_folder))
+            return;
+    }
     // The folder itself may be new, or may have been removed and made again.
     if (has_folder)
         refresh(folder);
     if (stat(folder, &status) == 0 && is_shared(folder, status.st_dev))
-        look_in_folder(folder, path);
+        look_in_folder(folder, path, false);
 }
 
 void path_refresh(const char *path)
