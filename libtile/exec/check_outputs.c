@@ -4,39 +4,66 @@
 #include <unistd.h>
 
 #include "api/job_file.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "plan/band_file.h"
 #include "plan/product_store.h"
 #include "plan/provenance.h"
 #include "raster/copy.h"
 #include "raster/product.h"
 
-// GDAL's CreateCopy brings along all of an input's metadata, which its checksum gives away.
-static void drop_tags_copied_from(const Tags *paths, Tags *tags)
+// A scene stage's files are not tiles, and a program may move the copies that are in its folder.
+static bool should_be_readable(const char *input, const char *folder)
+{
+    return text_ends_with_any_case(input, ".tif") &&
+           (!text_starts_with(input, folder) || file_exists(input));
+}
+
+static void drop_shared_tags(Tags *input, Tags *tags)
+{
+    const char *tag = NULL;
+    const json_t *copied = NULL;
+    json_object_foreach (input, tag, copied)
+        if (json_equal(json_object_get(tags, tag), copied))
+            json_object_del(tags, tag);
+}
+
+// GDAL's CreateCopy brings along all of an input's metadata, which its checksum gives away. An
+// input that cannot be read fails the job, since the product would otherwise keep that input's
+// tags.
+static bool drop_tags_copied_from(const Tags *paths, const char *folder, Tags *tags,
+                                  TileError *error)
 {
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach ((json_t *)paths, name, value) {
-        TileError ignored;
-        Tags *input = tags_get(tags, TAG_CHECKSUM)
-                          ? raster_read_tags(json_string_value(value), NULL, &ignored)
-                          : NULL;
-        if (tags_equal(input, TAG_CHECKSUM, tags_get(tags, TAG_CHECKSUM))) {
-            const char *tag = NULL;
-            const json_t *copied = NULL;
-            json_object_foreach (input, tag, copied)
-                if (json_equal(json_object_get(tags, tag), copied))
-                    json_object_del(tags, tag);
-        }
+        const char *path = json_string_value(value);
+        if (!tags_get(tags, TAG_CHECKSUM))
+            return true;
+        TileError cause;
+        Tags *input = raster_read_tags(path, NULL, &cause);
+        if (!input && should_be_readable(path, folder))
+            return fail(error, "cannot be compared with its input: %s", cause.message);
+        if (tags_equal(input, TAG_CHECKSUM, tags_get(tags, TAG_CHECKSUM)))
+            drop_shared_tags(input, tags);
         json_decref(input);
     }
+    return true;
 }
 
-static void drop_copied_tags(const json_t *description, Tags *tags)
+static bool drop_copied_tags(const json_t *description, const char *output, Tags *tags,
+                             TileError *error)
 {
+    char folder[PATH_MAX];
+    text_format(folder, sizeof folder, "%s", output);
+    path_up(folder);
     const json_t *members = json_object_get(description, JOB_KEY_MEMBERS);
-    drop_tags_copied_from(json_object_get(description, JOB_KEY_INPUTS), tags);
-    for (size_t i = 0; i < json_array_size(members); i++)
-        drop_tags_copied_from(json_object_get(json_array_get(members, i), JOB_KEY_INPUTS), tags);
+    bool ok =
+        drop_tags_copied_from(json_object_get(description, JOB_KEY_INPUTS), folder, tags, error);
+    for (size_t i = 0; ok && i < json_array_size(members); i++)
+        ok = drop_tags_copied_from(json_object_get(json_array_get(members, i), JOB_KEY_INPUTS),
+                                   folder, tags, error);
+    return ok;
 }
 
 // The margin that the raster has around the job's cell, or -1 if it is on another grid.
@@ -92,9 +119,9 @@ static bool rewrite(const Job *job, JobOutput *output, const char *path, int mar
     bool ok = raster_read_unchecked(path, true, &written, error) &&
               (find_margin(job, &written) == margin || refuse_grid(job, &written, error)) &&
               cut_to_cell(job, &written, (size_t)margin, &product, error) &&
-              (unlink(path) == 0 || fail_errno(error, "%s", path));
+              (unlink(path) == 0 || fail_errno(error, "%s", path)) &&
+              drop_copied_tags(description, path, product.tags, error);
     if (ok) {
-        drop_copied_tags(description, product.tags);
         Tags *provenance = json_copy(job->provenance);
         json_object_update_new(provenance,
                                provenance_of_step(job, (size_t)(output - job->outputs)));

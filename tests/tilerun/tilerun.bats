@@ -204,6 +204,13 @@ a b
     tilerun calc -p expr=copy "$TILE"
 }
 
+@test "a product does not keep the tags of an input that could not be read again" {
+    plug_in copy 'cp -p "$1" "$2" && printf XX | dd of="$1" conv=notrunc && touch -r "$2" "$1"'
+    run -1 tilerun copy "$TILE"
+    assert_output --partial "cannot be compared with its input"
+    assert [ ! -e archive/copy-1 ]
+}
+
 @test "an output that is a link to an input leaves the input whole" {
     cksum archive/tiles/8/*/*/* >before
     plug_in soft 'ln -s "$1" "$2"'
