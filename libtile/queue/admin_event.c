@@ -52,7 +52,7 @@ static bool deliver(const PGresult *rows, int row, TileError *error)
     return ok;
 }
 
-bool admin_events_deliver(Database *database, TileError *error)
+static bool deliver_all(Database *database, TileError *error)
 {
     PGresult *rows = sql_query(database, "SELECT * FROM take_notices()", NO_VALUES, error);
     if (!rows)
@@ -64,4 +64,13 @@ bool admin_events_deliver(Database *database, TileError *error)
     }
     PQclear(rows);
     return true;
+}
+
+// A notice counts as taken only once its command has started. So if this process dies, freezes or
+// loses its connection before that, another one delivers it.
+bool admin_events_deliver(Database *database, TileError *error)
+{
+    static const char BEGIN[] = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'";
+    bool ok = sql_run(database, BEGIN, NO_VALUES, error) && deliver_all(database, error);
+    return sql_end_transaction(database, ok, error);
 }
