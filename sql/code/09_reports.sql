@@ -75,8 +75,12 @@ BEGIN
 END
 $$;
 
+-- For a lease after a crash of the server, the workers that have yet to come back count too.
 CREATE OR REPLACE FUNCTION others_can_run(of_lane bigint, nodes integer[]) RETURNS boolean LANGUAGE sql STABLE
-RETURN EXISTS (SELECT FROM able_worker WHERE lane = of_lane AND node <> ALL (nodes));
+RETURN EXISTS (SELECT FROM able_worker WHERE lane = of_lane AND node <> ALL (nodes))
+    OR (NOT EXISTS (SELECT FROM recovery WHERE noticed < now() - setting_interval('lease'))
+        AND EXISTS (SELECT FROM worker WHERE state = 'live' AND node <> ALL (nodes)
+                                         AND heartbeat < now() - setting_interval('lease')));
 
 CREATE OR REPLACE FUNCTION with_member(nodes integer[], node integer) RETURNS integer[] LANGUAGE sql IMMUTABLE
 RETURN array_remove(nodes, node) || node;

@@ -141,6 +141,18 @@ fall_silent() {
     assert_equal "$(progress)" "done: 0 queued, 0 running, 1 done, 0 failed"
 }
 
+@test "the first worker to return after a crash does not pause the order with its own full disk" {
+    order a
+    join one two
+    claim one
+    eventually prints t q "SELECT now() > pg_postmaster_start_time() + interval '1 second'"
+    q "UPDATE setting SET value = '1' WHERE key = 'lease'; DELETE FROM recovery;
+       UPDATE worker SET heartbeat = now() - interval '1 h'"
+    report one full
+    prints active q "SELECT state FROM orders"
+    q "INSERT INTO recovery VALUES ('-infinity')"
+}
+
 @test "shortening the lease costs no worker its jobs" {
     join one
     eventually prints t q "SELECT now() > pg_postmaster_start_time() + interval '1 second'"
