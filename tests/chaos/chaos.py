@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import time
+import traceback
 from pathlib import Path
 
 import numpy as np
@@ -100,6 +101,21 @@ def move_archive_to_moosefs():
     run("cp", "-r", "local/.", "archive")
 
 
+def check_folders_stay_in_sight(host):
+    """The host has cached a folder as absent, and another node then makes it. One job's search for
+    a file in that folder must not hide the folder from a second job."""
+    refresh = os.environ["BUILD"] + "/tests/chaos/refresh_path"
+    host.run("test", "!", "-e", "archive/.late")
+    os.makedirs("archive/.late/cell")
+    host.run(refresh, 1, "archive/.late/cell")
+    with subprocess.Popen([*host.enter, refresh, "200", "archive/.late/absent/file"]) as searcher:
+        misses = 0
+        while searcher.poll() is None:
+            misses += not os.path.exists(f"/proc/{host.holder.pid}/root{os.getcwd()}/archive/.late/cell")
+    check("times that a folder was hidden", misses, 0)
+    os.removedirs("archive/.late/cell")
+
+
 def start_catalog():
     run("tilecatalog", "start", "--data", os.path.abspath("database"), "--listen", f"{HUB}:5433")
     run("tileindex", "archive")
@@ -138,10 +154,24 @@ def is_over():
     return holds("state <> 'active' FROM orders")
 
 
+def have_joined(hosts, since="-infinity"):
+    """A killed worker's row may still be live while its successor starts, so the process counts.
+    Until it has joined, a worker takes an outage for a mistake, and SIGTERM just kills it."""
+    for host in hosts:
+        assert host.worker.poll() is None, f"{host.name} ended with status {host.worker.returncode}"
+    pids = ", ".join(str(host.worker.pid) for host in hosts)
+    return holds(f"count(*) = {len(hosts)} FROM live_worker WHERE pid IN ({pids}) AND heartbeat > '{since}'")
+
+
+def wait_for_heartbeats(hosts):
+    since = sql("SELECT now()")
+    wait_until("all are back", lambda: have_joined(hosts, since))
+
+
 def strike(victims, faults, is_past_lease, chance):
     names = ", ".join(f"'{host.name}'" for host in victims)
     live = f"FROM worker WHERE state = 'live' AND host IN ({names})"
-    wait_until("the hosts are back", lambda: holds(f"count(DISTINCT host) = {len(victims)} {live}"))
+    wait_until("the hosts are back", lambda: have_joined(victims))
     time.sleep(chance.uniform(0.2, 1))
     with contextlib.ExitStack() as stack:
         for host, fault in zip(victims, faults):
@@ -172,7 +202,7 @@ def wake_jobs_too_late(host):
     keeps them from publishing."""
     wait_until("it is frozen in a job", lambda: freeze_in_a_job(host))
     jobs = family(host.worker.pid)[1:]
-    held = sql(f"SELECT array_agg(job) FROM attempt JOIN worker AS w ON w.id = worker WHERE host = '{host.name}'")
+    held = sql(f"SELECT ARRAY(SELECT job FROM attempt JOIN worker AS w ON w.id = worker WHERE host = '{host.name}')")
     wait_until("others did its jobs", lambda: holds(f"count(*) = 0 FROM job WHERE id = ANY ('{held}')"))
     # MooseFS keeps times in whole seconds, and the checks must see that this came later.
     time.sleep(1.5)
@@ -183,8 +213,9 @@ def wake_jobs_too_late(host):
     host.worker.send_signal(signal.SIGCONT)
 
 
-def make_trouble(victims, chance):
+def make_trouble(hosts, chance):
     """The first round has every fault, each past the lease. Later ones are by chance."""
+    victims = hosts[3:]
     counts = collections.Counter()
     wake_jobs_too_late(victims[0])
     while not counts or not is_over():
@@ -196,10 +227,7 @@ def make_trouble(victims, chance):
             strike(chance.sample(victims, len(some)), some, is_first or chance.random() < 0.7, chance)
             counts.update(some)
             if is_first or chance.random() < 0.3:
-                # A killed worker's row may still be live, while its successor is only starting.
-                since = sql("SELECT now()")
-                back = f"count(DISTINCT host) = 6 FROM live_worker WHERE heartbeat > '{since}'"
-                wait_until("all are back", lambda: holds(back))
+                wait_for_heartbeats(hosts)
                 crash_database(is_whole)
                 counts["database crash"] += 1
         Path("slow").unlink(missing_ok=True)
@@ -225,11 +253,17 @@ def check_catalog(jobs):
     run("tileindex", "--check")
 
 
+def difference(file):
+    """Its name, and the tags that only it or tilerun's has."""
+    ours, theirs = (set(re.findall(rb"<Item.*", (root / file).read_bytes())) for root in ("archive", "reference"))
+    return str(file), ours - theirs, theirs - ours
+
+
 def check_files(jobs):
     files = product_files("archive")
     check("files", files, product_files("reference"))
     check("number of files", len(files), jobs)
-    check("differing", [f for f in files if not filecmp.cmp("archive" / f, "reference" / f, False)], [])
+    check("differing", [difference(f) for f in files if not filecmp.cmp("archive" / f, "reference" / f, False)], [])
     rows = sql("SELECT collection || '/' || subject, date_part('epoch', ended) FROM ended_job"
                " JOIN lane ON lane.id = lane")  # fmt: skip
     ended = dict(row.split("|") for row in rows.splitlines())
@@ -246,6 +280,8 @@ def check_nodes(hosts):
     check("bad nodes", sql("SELECT name FROM node WHERE is_bad ORDER BY 1").split(), ["broken", "full"])
     told = {"bad broken", "bad full"} | {f"unreachable {host.name}" for host in hosts[3:]}
     wait_until("the notices", lambda: told <= set(Path("notices").read_text().splitlines()))
+    # One that is still cut off by the last fault would rightly say that it could not leave in time.
+    wait_for_heartbeats(hosts)
     for host in hosts:
         host.worker.terminate()
     for host in hosts:
@@ -267,16 +303,18 @@ def main(jobs, seed, is_on_moosefs):
     for host in hosts if is_on_moosefs else []:
         host.run("umount", "archive")
         moosefs.mount("archive", host.enter)
+    if is_on_moosefs:
+        check_folders_stay_in_sight(hosts[0])
     break_programs(hosts[1])
     fill_disk(hosts[2])
     Path("slow").touch()
     for host in hosts:
         host.start_worker()
-    wait_until("all have joined", lambda: holds("count(*) = 6 FROM live_worker"))
+    wait_until("all have joined", lambda: have_joined(hosts))
 
     start = time.monotonic()
     run("tileorder", "submit", "echo", "--satellite", "GF1")
-    faults = make_trouble(hosts[3:], random.Random(seed))
+    faults = make_trouble(hosts, random.Random(seed))
     seconds = time.monotonic() - start
 
     if is_on_moosefs:
@@ -296,6 +334,9 @@ def main(jobs, seed, is_on_moosefs):
 if __name__ == "__main__":
     try:
         main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:] == ["moosefs"])
-    except BaseException:
-        subprocess.run("tail -n 12 *.log archive/.catalog/log; tileorder status 1; tilenode list", shell=True)
-        raise
+    except BaseException as error:
+        # A report that is cut short keeps its first lines, so the cause goes before the logs.
+        print(f"{type(error).__name__}: {error}")
+        traceback.print_exc()
+        subprocess.run("tileorder status 1; tilenode list; tail -n 12 *.log database/log", shell=True)
+        sys.exit(1)
