@@ -5,18 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/pages.h"
+#include "raster/huffman.h"
 #include "raster/strip.h"
 
 enum { MAX_STRIPS = RASTER_MAX_SIDE / STRIP_ROWS + 1 };
-
-// One strip's zlib stream, and the place for its content.
-typedef struct {
-    const uint8_t *bytes;
-    size_t size;
-    uint8_t *content;
-    size_t content_size;
-} Stream;
 
 static bool has_our_layout(TIFF *tiff, const Raster *raster)
 {
@@ -32,7 +24,7 @@ static bool has_our_layout(TIFF *tiff, const Raster *raster)
 
 // Returns the size of them all, or 0 unless they follow each other in the file.
 static size_t list_strips(TIFF *tiff, const Raster *raster, uint32_t first, size_t count,
-                          Stream *streams)
+                          StripStream *streams)
 {
     size_t row_bytes = (size_t)raster->width * SAMPLE_TRAITS[raster->type].size;
     size_t total = 0;
@@ -40,8 +32,8 @@ static size_t list_strips(TIFF *tiff, const Raster *raster, uint32_t first, size
         size_t top = (size_t)(first + i) * STRIP_ROWS;
         size_t rows =
             (size_t)raster->height - top < STRIP_ROWS ? (size_t)raster->height - top : STRIP_ROWS;
-        streams[i] = (Stream){NULL, TIFFGetStrileByteCount(tiff, first + i),
-                              (uint8_t *)raster->pixels + top * row_bytes, rows * row_bytes};
+        streams[i] = (StripStream){NULL, TIFFGetStrileByteCount(tiff, first + i),
+                                   (uint8_t *)raster->pixels + top * row_bytes, rows * row_bytes};
         if (TIFFGetStrileOffset(tiff, first + i) != TIFFGetStrileOffset(tiff, first) + total ||
             streams[i].size > 4 * STRIP_ROWS * row_bytes)
             return 0;
@@ -50,7 +42,7 @@ static size_t list_strips(TIFF *tiff, const Raster *raster, uint32_t first, size
     return total;
 }
 
-static bool inflate_each(const Stream *streams, size_t count)
+static bool inflate_each(const StripStream *streams, size_t count)
 {
     struct inflate_state *state = malloc(sizeof *state);
     bool ok = state != NULL;
@@ -90,7 +82,7 @@ TILE_VECTOR_CLONES static void add_left_words(uint16_t *words, size_t count)
         words[i] = sum += words[i];
 }
 
-static void add_left(const Stream *stream, const Raster *raster)
+static void add_left(const StripStream *stream, const Raster *raster)
 {
     size_t width = (size_t)raster->width;
     size_t size = SAMPLE_TRAITS[raster->type].size;
@@ -111,19 +103,19 @@ bool inflate_strips(TIFF *tiff, uint32_t first_row, uint32_t end_row, Raster *ra
 {
     if (first_row >= end_row || !has_our_layout(tiff, raster))
         return false;
-    Stream streams[MAX_STRIPS];
+    StripStream streams[MAX_STRIPS];
     uint32_t first = first_row / STRIP_ROWS;
     size_t count = (end_row - 1) / STRIP_ROWS + 1 - first;
     size_t total = list_strips(tiff, raster, first, count, streams);
-    uint8_t *bytes = total ? pages_allocate(total) : NULL;
+    uint8_t *bytes = total ? malloc(total + HUFFMAN_INPUT_SLACK) : NULL;
     if (!bytes)
         return false;
-
+    memset(bytes + total, 0, HUFFMAN_INPUT_SLACK);
     for (size_t i = 0, at = 0; i < count; at += streams[i++].size)
         streams[i].bytes = bytes + at;
     bool ok = pread(TIFFFileno(tiff), bytes, total, (off_t)TIFFGetStrileOffset(tiff, first)) ==
                   (ssize_t)total &&
-              inflate_each(streams, count);
+              (huffman_decode(streams, count) || inflate_each(streams, count));
     free(bytes);
     for (size_t i = 0; ok && i < count; i++)
         add_left(&streams[i], raster);

@@ -28,7 +28,7 @@ static void start_codec(StripEncoder *encoder)
         encoder->zstd = memory_check(ZSTD_createCCtx());
     if (raster->compression != COMPRESS_DEFLATE)
         return;
-    if (strip_predictor(raster) == PREDICTOR_HORIZONTAL && SAMPLE_TRAITS[raster->type].size == 2)
+    if (strip_predictor(raster) == PREDICTOR_HORIZONTAL && SAMPLE_TRAITS[raster->type].size <= 2)
         encoder->huffman = huffman_for(raster);
     if (!encoder->huffman)
         encoder->deflate = memory_check(libdeflate_alloc_compressor(FASTEST_LEVEL));
@@ -137,8 +137,8 @@ const void *strip_encode(StripEncoder *encoder, int first_row, size_t *size)
     if (raster->compression == COMPRESS_NONE)
         return input;
     if (encoder->huffman)
-        *size =
-            huffman_encode(encoder->huffman, (const uint16_t *)input, *size / 2, encoder->output);
+        *size = huffman_encode(encoder->huffman, input, (size_t)rows * (size_t)raster->width,
+                               encoder->output);
     else if (raster->compression == COMPRESS_ZSTD)
         *size = compress_with_zstd(encoder, input, *size);
     else
