@@ -10,9 +10,9 @@
 #include "raster/copy.h"
 #include "raster/kind.h"
 
-// The part of one piece that a row or column of a block shows.
+// The part of one tile that a row or column of a block shows. A neighbour is cropped to it.
 typedef struct {
-    int first, count; // in the piece
+    int first, count; // in the tile
     int at;           // in the block
 } RowPart;
 
@@ -41,10 +41,11 @@ static bool read_neighbour(Tile *tile, int place, const char *path, TileError *e
     RowPart rows = part_in_third(place / BLOCK_SIDE, centre->height, tile->margin);
     if (!raster_read_rows(path, rows.first, rows.count, &calibrated->raster, error))
         return false;
+    if (calibrated->raster.width != centre->width || calibrated->raster.height != centre->height)
+        return fail(error, "%s: differs in size from its neighbour; make it again", path);
     calibrated_read_tags(calibrated);
-    return (calibrated->raster.width == centre->width &&
-            calibrated->raster.height == centre->height) ||
-           fail(error, "%s: differs in size from its neighbour; make it again", path);
+    RowPart columns = part_in_third(place % BLOCK_SIDE, centre->width, tile->margin);
+    return calibrated_crop(calibrated, columns.first, rows.first, columns.count, rows.count, error);
 }
 
 Tile *tile_read_rows(const char *path, int first_row, int row_count, TileError *error)
@@ -163,9 +164,8 @@ static void get_row(const Tile *tile, TileMeasure measure, int row, float *value
     for (int across = 0; across < BLOCK_SIDE; across++) {
         RowPart columns = part_in_third(across, centre->width, tile->margin);
         if (columns.count > 0)
-            calibrated_measure(&tile->pieces[down * BLOCK_SIDE + across], measure,
-                               rows.first + row - rows.at, columns.first, columns.count,
-                               values + columns.at);
+            calibrated_measure(&tile->pieces[down * BLOCK_SIDE + across], measure, row - rows.at, 0,
+                               columns.count, values + columns.at);
     }
 }
 
@@ -192,9 +192,8 @@ void tile_get_stored(const Tile *tile, int first_row, int row_count, double *val
             RowPart columns = part_in_third(across, centre->width, tile->margin);
             const Raster *piece = &tile->pieces[down * BLOCK_SIDE + across].raster;
             if (piece->pixels && has_row(tile, row))
-                raster_stored(piece,
-                              (size_t)(rows.first + row - rows.at) * piece->width + columns.first,
-                              (size_t)columns.count, values + columns.at);
+                raster_stored(piece, (size_t)(row - rows.at) * piece->width, (size_t)columns.count,
+                              values + columns.at);
             else
                 sample_fill(SAMPLE_FLOAT64, values + columns.at, (size_t)columns.count, NAN);
         }
@@ -232,8 +231,7 @@ bool block_join(const Tile *tile, Raster *joined, TileError *error)
         RowPart rows = part_in_third(place / BLOCK_SIDE, centre->height, tile->margin);
         RowPart columns = part_in_third(place % BLOCK_SIDE, centre->width, tile->margin);
         for (int row = 0; row < rows.count; row++)
-            raster_copy_pixels(piece, (size_t)(rows.first + row) * piece->width + columns.first,
-                               (size_t)columns.count, joined,
+            raster_copy_pixels(piece, (size_t)row * piece->width, (size_t)columns.count, joined,
                                (size_t)(rows.at + row) * joined->width + columns.at);
     }
     return true;

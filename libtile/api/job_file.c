@@ -6,6 +6,7 @@
 
 #include "api/input.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "base/utc.h"
 #include "raster/product.h"
 
@@ -70,6 +71,7 @@ static bool load(TileJob *job, TileError *error)
 
 TileJob *tile_job_open(TileError *error)
 {
+    pages_prepare_heap();
     TileJob *job = NEW(TileJob);
     if (load(job, error))
         return job;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "raster/copy.h"
+
 // Interpolated directions along part of a row. They are not of unit length.
 typedef struct {
     float east[RASTER_MAX_SIDE], north[RASTER_MAX_SIDE], up[RASTER_MAX_SIDE];
@@ -52,6 +54,9 @@ bool tags_give_temperature(const Tags *tags)
 void calibrated_read_tags(CalibratedRaster *calibrated)
 {
     const Tags *tags = calibrated->raster.tags;
+    calibrated->whole_width = calibrated->raster.width;
+    calibrated->whole_height = calibrated->raster.height;
+    calibrated->left = calibrated->top = 0;
     calibrated->has_sun = angle_grid_read(tags, TAG_SUN, &calibrated->sun);
     calibrated->has_view = angle_grid_read(tags, TAG_VIEW, &calibrated->view);
     calibrated->radiance = radiance_of(tags);
@@ -60,6 +65,16 @@ void calibrated_read_tags(CalibratedRaster *calibrated)
     calibrated->k1 = tags_get_number(tags, TAG_K1);
     calibrated->k2 = tags_get_number(tags, TAG_K2);
     calibrated->saturation = tags_get_number(tags, TAG_SATURATION);
+}
+
+bool calibrated_crop(CalibratedRaster *calibrated, int left, int top, int width, int height,
+                     TileError *error)
+{
+    if (!raster_crop(&calibrated->raster, left, top, width, height, error))
+        return false;
+    calibrated->left += left;
+    calibrated->top += top;
+    return true;
 }
 
 bool calibrated_has(const CalibratedRaster *calibrated, TileMeasure measure)
@@ -124,20 +139,26 @@ static Direction between_rows(const AngleGrid *grid, int node, double down)
 }
 
 // Works as angle_grid_at does, one straight stretch between nodes at a time.
-TILE_VECTOR_CLONES static void directions_along(const AngleGrid *grid, const Raster *raster,
-                                                Span span, DirectionRow *out)
+TILE_VECTOR_CLONES static void directions_along(const AngleGrid *grid,
+                                                const CalibratedRaster *calibrated, Span span,
+                                                DirectionRow *out)
 {
+    span.row += calibrated->top;
+    span.column += calibrated->left;
+    int width = calibrated->whole_width;
     int stretches = grid->side > 1 ? grid->side - 1 : 1;
-    double down = (span.row + 0.5) / raster->height * (grid->side - 1);
-    float nodes_per_pixel = (float)stretches / (float)raster->width;
+    double down = (span.row + 0.5) / calibrated->whole_height * (grid->side - 1);
+    float nodes_per_pixel = (float)stretches / (float)width;
     int at = 0;
     for (int node = 0; at < span.count; node++) {
+        int end = ((node + 1) * width + stretches / 2) / stretches - span.column;
+        if (end <= at)
+            continue;
         Direction left = between_rows(grid, node, down);
         Direction right = between_rows(grid, node + 1, down);
         float east = (float)left.east, east_step = (float)(right.east - left.east);
         float north = (float)left.north, north_step = (float)(right.north - left.north);
         float up = (float)left.up, up_step = (float)(right.up - left.up);
-        int end = ((node + 1) * raster->width + stretches / 2) / stretches - span.column;
         for (end = end < span.count ? end : span.count; at < end; at++) {
             float share = ((float)(at + span.column) + 0.5f) * nodes_per_pixel - (float)node;
             out->east[at] = east + east_step * share;
@@ -156,7 +177,7 @@ TILE_VECTOR_CLONES static void zenith_cosines(const CalibratedRaster *calibrated
                                               const AngleGrid *grid, Span span, float *values)
 {
     DirectionRow row;
-    directions_along(grid, &calibrated->raster, span, &row);
+    directions_along(grid, calibrated, span, &row);
     for (int i = 0; i < span.count; i++)
         values[i] = row.up[i] / sqrtf(dot(&row, &row, i));
 }
@@ -166,8 +187,8 @@ TILE_VECTOR_CLONES static void scattering_cosines(const CalibratedRaster *calibr
 {
     DirectionRow sun;
     DirectionRow view;
-    directions_along(&calibrated->sun, &calibrated->raster, span, &sun);
-    directions_along(&calibrated->view, &calibrated->raster, span, &view);
+    directions_along(&calibrated->sun, calibrated, span, &sun);
+    directions_along(&calibrated->view, calibrated, span, &view);
     for (int i = 0; i < span.count; i++)
         values[i] = -dot(&sun, &view, i) / sqrtf(dot(&sun, &sun, i) * dot(&view, &view, i));
 }
@@ -177,7 +198,7 @@ TILE_VECTOR_CLONES static void calibrated_reflectances(const CalibratedRaster *c
 {
     DirectionRow sun;
     apply_linear(calibrated, calibrated->reflectance, span, values);
-    directions_along(&calibrated->sun, &calibrated->raster, span, &sun);
+    directions_along(&calibrated->sun, calibrated, span, &sun);
     for (int i = 0; i < span.count; i++) {
         float reflectance = values[i] * sqrtf(dot(&sun, &sun, i)) / sun.up[i];
         values[i] = sun.up[i] > 0 ? reflectance : NAN;

@@ -7,6 +7,8 @@
 
 typedef struct {
     Raster raster; // has no tags if it is absent
+    // The angles cover the whole tile, in which a cropped raster starts at `left` and `top`.
+    int whole_width, whole_height, left, top;
     bool has_sun, has_view;
     AngleGrid sun, view;
     TileScaling radiance;    // a gain is NaN if the raster has no such calibration
@@ -17,6 +19,10 @@ typedef struct {
 
 // Fills in all but the raster from the raster's tags.
 void calibrated_read_tags(CalibratedRaster *calibrated);
+
+// Works as raster_crop does. The pixels that are kept give the same measures as before.
+MUST_CHECK bool calibrated_crop(CalibratedRaster *calibrated, int left, int top, int width,
+                                int height, TileError *error);
 
 bool calibrated_has(const CalibratedRaster *calibrated, TileMeasure measure);
 

@@ -50,6 +50,28 @@ bool raster_start_like(const Raster *model, TileGrid grid, Raster *raster, TileE
     return raster->mask || fail_memory(error);
 }
 
+bool raster_crop(Raster *raster, int left, int top, int width, int height, TileError *error)
+{
+    Raster part = *raster;
+    part.width = width;
+    part.height = height;
+    part.west += left * raster->pixel_width;
+    part.north -= top * raster->pixel_height;
+    if (!raster_allocate(&part, error))
+        return false;
+    part.mask = raster->mask ? malloc(raster_pixel_count(&part)) : NULL;
+    if (raster->mask && !part.mask) {
+        free(part.pixels);
+        return fail_memory(error);
+    }
+    for (size_t row = 0; row < (size_t)height; row++)
+        raster_copy_pixels(raster, (top + row) * raster->width + left, width, &part, row * width);
+    free(raster->pixels);
+    free(raster->mask);
+    *raster = part;
+    return true;
+}
+
 bool raster_is_alike(const Raster *a, const Raster *b)
 {
     return a->type == b->type && a->scale == b->scale && a->offset == b->offset &&

@@ -13,6 +13,10 @@ TileGrid grid_with_margin(TileGrid grid, int margin);
 MUST_CHECK bool raster_start_like(const Raster *model, TileGrid grid, Raster *raster,
                                   TileError *error);
 
+// Keeps only the pixels of a window, and frees the rest.
+MUST_CHECK bool raster_crop(Raster *raster, int left, int top, int width, int height,
+                            TileError *error);
+
 // Tells whether their stored values mean the same.
 bool raster_is_alike(const Raster *a, const Raster *b);
 
