@@ -15,6 +15,8 @@ static const double LOWEST_KM = 0.4, HIGHEST_KM = 2.5;
 // here.
 enum { OVERVIEW_CLOUD = MARK_LISTED, OVERVIEW_SHADOW = MARK_SHADOW };
 
+// Functions take it by value: through a pointer, any byte that they store might change it, and
+// their loops could not become vector code.
 typedef struct {
     Canvas canvas;
     int count;
@@ -40,7 +42,7 @@ TILE_VECTOR_CLONES static void keep_row(const SpectrumRow *restrict pixels, floa
     }
 }
 
-static bool mark_pixels(Frame *frame, const Spectrum *spectrum, const Detection *work)
+static bool mark_pixels(Frame *frame, const Spectrum *spectrum, Detection work)
 {
     static const char *const NEAR_NAMES[] = {"near_cloud", "near_shadow"};
     FieldReader *fields = frame_memory(frame, BACKGROUNDS + COUNT_OF(NEAR_NAMES), sizeof *fields);
@@ -48,57 +50,57 @@ static bool mark_pixels(Frame *frame, const Spectrum *spectrum, const Detection 
         if (!open_field(frame, i < BACKGROUNDS ? BACKGROUND_NAMES[i] : NEAR_NAMES[i - BACKGROUNDS],
                         tile_grid(spectrum->bands[NIR]), &fields[i]))
             return false;
-    int side = work->canvas.side;
+    int side = work.canvas.side;
     for (int row = 0; row < side; row++) {
         SpectrumRow pixels;
         float near[COUNT_OF(NEAR_NAMES)][MAX_ROW];
         spectrum_row(spectrum, row, &pixels);
-        marks_of_row(&pixels, fields, row, work->marks + row * side);
+        marks_of_row(&pixels, fields, row, work.marks + row * side);
         for (size_t i = 0; i < COUNT_OF(NEAR_NAMES); i++)
             field_reader_row(&fields[BACKGROUNDS + i], row, near[i]);
-        keep_row(&pixels, near, side, work->flags + row * side, work->marks + row * side);
+        keep_row(&pixels, near, side, work.flags + row * side, work.marks + row * side);
     }
     return true;
 }
 
 // Sets `near` to 1 within `outer` of the pixels that have only such bits within `inner` of them.
 // Invalid pixels count as having them.
-static void open_patches(const Detection *work, const uint8_t *plane, int bits, Reach inner,
-                         Reach outer)
+TILE_VECTOR_CLONES static void open_patches(Detection work, const uint8_t *plane, uint8_t bits,
+                                            Reach inner, Reach outer)
 {
-    for (int i = 0; i < work->count; i++)
-        work->near[i] = !(plane[i] & bits) & !(work->flags[i] & FLAGS_UNKNOWN);
-    canvas_spread(work->canvas, work->near, 1, inner, work->spare);
-    for (int i = 0; i < work->count; i++)
-        work->spare[i] = work->spare[i] ? 0 : plane[i] & bits;
-    canvas_spread(work->canvas, work->spare, bits, outer, work->near);
+    for (int i = 0; i < work.count; i++)
+        work.near[i] = !(plane[i] & bits) & !(work.flags[i] & FLAGS_UNKNOWN);
+    canvas_spread(work.canvas, work.near, 1, inner, work.spare);
+    for (int i = 0; i < work.count; i++)
+        work.spare[i] = plane[i] & (work.spare[i] ? 0 : bits);
+    canvas_spread(work.canvas, work.spare, bits, outer, work.near);
 }
 
-static void close_gaps(const Detection *work, Reach gap)
+TILE_VECTOR_CLONES static void close_gaps(Detection work, Reach gap)
 {
-    canvas_spread(work->canvas, work->flags, FLAG_CLOUD, gap, work->near);
-    for (int i = 0; i < work->count; i++)
-        work->near[i] = !work->near[i];
-    canvas_spread(work->canvas, work->near, 1, gap, work->spare);
-    for (int i = 0; i < work->count; i++)
-        work->flags[i] |= work->spare[i] | (work->flags[i] & FLAGS_UNKNOWN) ? 0 : FLAG_CLOUD;
+    canvas_spread(work.canvas, work.flags, FLAG_CLOUD, gap, work.near);
+    for (int i = 0; i < work.count; i++)
+        work.near[i] = !work.near[i];
+    canvas_spread(work.canvas, work.near, 1, gap, work.spare);
+    for (int i = 0; i < work.count; i++)
+        work.flags[i] |= work.spare[i] | (work.flags[i] & FLAGS_UNKNOWN) ? 0 : FLAG_CLOUD;
 }
 
 // Returns how far a pixel's flag now depends on others.
-static int find_clouds(TileGrid grid, const Detection *work)
+TILE_VECTOR_CLONES static int find_clouds(TileGrid grid, Detection work)
 {
     Reach core = reach_of(grid, CORE_KM, MAX_CORE_PIXELS);
     Reach patch = reach_of(grid, PATCH_KM, MAX_PATCH_PIXELS);
     Reach fringe = reach_of(grid, FRINGE_KM, MAX_FRINGE_PIXELS);
     Reach gap = reach_of(grid, GAP_KM, MAX_GAP_PIXELS);
-    open_patches(work, work->marks, MARK_CORE, core, core);
-    for (int i = 0; i < work->count; i++)
-        work->flags[i] |= work->near[i] & work->marks[i] & MARK_CORE ? FLAG_CLOUD : 0;
-    open_patches(work, work->marks, MARK_CORE | MARK_THIN, patch, fringe);
-    for (int i = 0; i < work->count; i++) {
-        bool is_near = work->near[i] | (work->marks[i] & OVERVIEW_CLOUD);
-        work->flags[i] |=
-            (is_near & ((work->marks[i] & (MARK_CORE | MARK_FRINGE)) != 0)) ? FLAG_CLOUD : 0;
+    open_patches(work, work.marks, MARK_CORE, core, core);
+    for (int i = 0; i < work.count; i++)
+        work.flags[i] |= work.near[i] & work.marks[i] & MARK_CORE ? FLAG_CLOUD : 0;
+    open_patches(work, work.marks, MARK_CORE | MARK_THIN, patch, fringe);
+    for (int i = 0; i < work.count; i++) {
+        bool is_near = work.near[i] | (work.marks[i] & OVERVIEW_CLOUD);
+        work.flags[i] |=
+            (is_near & ((work.marks[i] & (MARK_CORE | MARK_FRINGE)) != 0)) ? FLAG_CLOUD : 0;
     }
     close_gaps(work, gap);
     // A pixel is never wider than it is high, so the reach across is the longer.
@@ -106,24 +108,23 @@ static int find_clouds(TileGrid grid, const Detection *work)
 }
 
 // Dark land is shadow where the overview has one, or where a low cloud nearby could cast one.
-static void find_shadows(const Tile *source, int farthest, const Detection *work)
+TILE_VECTOR_CLONES static void find_shadows(const Tile *source, int farthest, Detection work)
 {
-    Offset per_km = shadow_per_km(source, work->canvas.side / 2.0, work->canvas.side / 2.0);
+    Offset per_km = shadow_per_km(source, work.canvas.side / 2.0, work.canvas.side / 2.0);
     double pixels_per_km = fmax(fabs(per_km.across), fabs(per_km.down));
-    for (int i = 0; i < work->count; i++) {
-        work->near[i] = (work->marks[i] & OVERVIEW_SHADOW) != 0;
-        work->spare[i] = work->marks[i] & (MARK_CORE | MARK_THIN) ? work->flags[i] & FLAG_CLOUD : 0;
+    for (int i = 0; i < work.count; i++) {
+        work.near[i] = (work.marks[i] & OVERVIEW_SHADOW) != 0;
+        work.spare[i] = work.flags[i] & (work.marks[i] & (MARK_CORE | MARK_THIN) ? FLAG_CLOUD : 0);
     }
     int last = pixels_per_km > 0 ? (int)fmin(HIGHEST_KM * pixels_per_km, farthest) : 0;
     for (int step = last; step > 0 && step >= LOWEST_KM * pixels_per_km; step -= 2)
-        canvas_add_moved(work->canvas, work->spare, 1,
+        canvas_add_moved(work.canvas, work.spare, 1,
                          (int)lround(per_km.across * step / pixels_per_km),
-                         (int)lround(per_km.down * step / pixels_per_km), work->near);
-    for (int i = 0; i < work->count; i++) {
-        bool is_dark = (work->marks[i] & MARK_DARK) |
-                       ((work->flags[i] & FLAG_WATER) && (work->marks[i] & OVERVIEW_SHADOW));
-        work->flags[i] |=
-            (work->near[i] & is_dark & !(work->flags[i] & FLAG_CLOUD)) ? FLAG_SHADOW : 0;
+                         (int)lround(per_km.down * step / pixels_per_km), work.near);
+    for (int i = 0; i < work.count; i++) {
+        bool is_dark = (work.marks[i] & MARK_DARK) | (((work.flags[i] & FLAG_WATER) != 0) &
+                                                      ((work.marks[i] & OVERVIEW_SHADOW) != 0));
+        work.flags[i] |= (work.near[i] & is_dark & !(work.flags[i] & FLAG_CLOUD)) ? FLAG_SHADOW : 0;
     }
 }
 
@@ -137,9 +138,9 @@ bool detect_clouds(Frame *frame, const Spectrum *spectrum, int exact, uint8_t *f
                       canvas_plane(frame, canvas),
                       canvas_plane(frame, canvas),
                       canvas_plane(frame, canvas)};
-    if (!mark_pixels(frame, spectrum, &work))
+    if (!mark_pixels(frame, spectrum, work))
         return false;
-    int used = find_clouds(frame->grid, &work);
-    find_shadows(spectrum->bands[NIR], MAX_MARGIN - exact - used, &work);
+    int used = find_clouds(frame->grid, work);
+    find_shadows(spectrum->bands[NIR], MAX_MARGIN - exact - used, work);
     return true;
 }

@@ -14,30 +14,33 @@ static const float SHADED_NIR_SHARE = 0.65F;
 // Bright ground shows a little in the cirrus band.
 static const float CIRRUS_PER_NIR = 0.03F;
 
+// Conditions are whole numbers here, since the compiler makes no vector code of a mix with bool.
 TILE_VECTOR_CLONES static void mark(const SpectrumRow *restrict pixels,
                                     float around[BACKGROUNDS][MAX_ROW], int width,
                                     uint8_t *restrict marks)
 {
+    int wide_marks[MAX_ROW];
     for (int i = 0; i < width; i++) {
         float haze = pixels->haze[i];
         float nir = pixels->nir[i];
+        float clear_haze = around[CLEAR_HAZE][i];
+        float clear_nir = around[CLEAR_NIR][i];
+        float clear_kelvin = around[CLEAR_KELVIN][i];
         int flags = pixels->flags[i];
-        bool is_land = ((flags & (FLAG_WATER | FLAG_SNOW)) == 0) & !isnan(haze);
-        bool is_warm = (pixels->kelvin[i] > around[CLEAR_KELVIN][i] + WARMER_KELVIN) &
-                       (around[CLEAR_KELVIN][i] > 0);
-        bool is_fringe =
-            haze > clampf(around[CLEAR_HAZE][i] + FRINGE_ABOVE_CLEAR, MIN_FRINGE_HAZE, CORE_HAZE);
-        bool is_thin = (haze > around[CLEAR_HAZE][i] + THIN_ABOVE_CLEAR) & (haze > MIN_THIN_HAZE) &
-                       (nir > THIN_NIR_SHARE * around[CLEAR_NIR][i]) & !is_warm &
-                       (around[CLEAR_NIR][i] > 0);
-        int own = (is_fringe & !is_warm) ? MARK_FRINGE : MARK_LIT;
-        own = nir < SHADED_NIR_SHARE * around[CLEAR_NIR][i] ? MARK_DARK : own;
-        own = is_thin ? MARK_FRINGE | MARK_THIN : own;
-        own = is_land ? own : 0;
-        bool is_cirrus = pixels->cirrus[i] > around[CIRRUS_LIMIT][i] + CIRRUS_PER_NIR * nir;
-        marks[i] =
-            (uint8_t)(((((flags & FLAG_CLOUD) != 0) | is_cirrus) & !isnan(haze)) ? MARK_CORE : own);
+        int is_warm = (pixels->kelvin[i] > clear_kelvin + WARMER_KELVIN) & (clear_kelvin > 0);
+        float fringe_haze = clampf(clear_haze + FRINGE_ABOVE_CLEAR, MIN_FRINGE_HAZE, CORE_HAZE);
+        int is_thin = (haze > clear_haze + THIN_ABOVE_CLEAR) & (haze > MIN_THIN_HAZE) &
+                      (nir > THIN_NIR_SHARE * clear_nir) & (clear_nir > 0);
+        int own = ((haze > fringe_haze) & ~is_warm) ? MARK_FRINGE : MARK_LIT;
+        own = nir < SHADED_NIR_SHARE * clear_nir ? MARK_DARK : own;
+        own = (is_thin & ~is_warm) ? MARK_FRINGE | MARK_THIN : own;
+        own = flags & (FLAG_WATER | FLAG_SNOW) ? 0 : own;
+        own = flags & FLAG_CLOUD ? MARK_CORE : own;
+        own = pixels->cirrus[i] > around[CIRRUS_LIMIT][i] + CIRRUS_PER_NIR * nir ? MARK_CORE : own;
+        wide_marks[i] = isnan(haze) ? 0 : own;
     }
+    for (int i = 0; i < width; i++)
+        marks[i] = (uint8_t)wide_marks[i];
 }
 
 void marks_of_row(const SpectrumRow *pixels, FieldReader backgrounds[BACKGROUNDS], int row,

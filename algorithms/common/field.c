@@ -1,5 +1,7 @@
 #include "common/field.h"
 
+#include <string.h>
+
 #include "common/interpolate.h"
 #include "common/select.h"
 
@@ -126,7 +128,7 @@ bool field_reader_open(FieldReader *reader, Frame *frame, const char *name)
 }
 
 // One of the field's rows, at the grid's columns. Between two of its own it is a straight ramp.
-static void load_row(const FieldReader *reader, int row, float *values)
+TILE_VECTOR_CLONES static void load_row(const FieldReader *reader, int row, float *values)
 {
     float nodes[MAX_ROW];
     tile_get_rows(reader->field, TILE_PHYSICAL, row, 1, nodes);
@@ -147,6 +149,13 @@ static void load_row(const FieldReader *reader, int row, float *values)
     }
 }
 
+TILE_VECTOR_CLONES static void blend_rows(const FieldReader *reader, float down,
+                                          float *restrict values)
+{
+    for (int i = 0; i < reader->width; i++)
+        values[i] = reader->upper[i] + (reader->lower[i] - reader->upper[i]) * down;
+}
+
 void field_reader_row(FieldReader *reader, int row, float *restrict values)
 {
     int last = tile_grid(reader->field).height - 1;
@@ -154,11 +163,12 @@ void field_reader_row(FieldReader *reader, int row, float *restrict values)
         clamp(reader->placement.first_row + row * reader->placement.row_step - 0.5, 0, last);
     int upper = (int)place;
     if (upper != reader->loaded_row) {
-        load_row(reader, upper, reader->upper);
+        if (reader->loaded_row >= 0 && upper == reader->loaded_row + 1)
+            memcpy(reader->upper, reader->lower, reader->width * sizeof(float));
+        else
+            load_row(reader, upper, reader->upper);
         load_row(reader, upper + (upper < last), reader->lower);
         reader->loaded_row = upper;
     }
-    float down = (float)(place - upper);
-    for (int i = 0; i < reader->width; i++)
-        values[i] = reader->upper[i] + (reader->lower[i] - reader->upper[i]) * down;
+    blend_rows(reader, (float)(place - upper), values);
 }

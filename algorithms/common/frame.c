@@ -137,6 +137,12 @@ void frame_row(const Frame *frame, const Tile *tile, TileMeasure measure, int ro
         values[i] = NAN;
 }
 
+TILE_VECTOR_CLONES static void blank_where(const float *marks, int count, float *restrict values)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = marks[i] > 0 ? NAN : values[i];
+}
+
 void frame_unsaturated_row(const Frame *frame, const Tile *tile, TileMeasure measure, int row,
                            float *values)
 {
@@ -145,8 +151,7 @@ void frame_unsaturated_row(const Frame *frame, const Tile *tile, TileMeasure mea
         return;
     float saturated[MAX_ROW];
     tile_get_rows(tile, TILE_SATURATED, row, 1, saturated);
-    for (int i = 0; i < frame->grid.width; i++)
-        values[i] = saturated[i] > 0 ? NAN : values[i];
+    blank_where(saturated, frame->grid.width, values);
 }
 
 static bool write_outputs(const Frame *frame)

@@ -24,10 +24,12 @@ extern "C" {
 
 // This goes before a static function whose plain loops gain from wider vectors. The loader picks
 // the copy. Sanitized code gains nothing from it, and would take minutes to compile.
-#if defined __x86_64__ && !defined __SANITIZE_ADDRESS__
-#define TILE_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
-#else
+#if !defined __x86_64__ || defined __SANITIZE_ADDRESS__
 #define TILE_VECTOR_CLONES
+#elif __GNUC__ >= 12
+#define TILE_VECTOR_CLONES __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#else
+#define TILE_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
 #endif
 
 // The kinds of failure that a program may want to tell apart. Later releases may add more.

@@ -83,6 +83,11 @@ bool raster_is_on_cell(const Raster *raster, Cell cell)
         const Sample nodata = has_nodata ? (Sample)raster->nodata : 0;                             \
         const double scale = raster->scale;                                                        \
         const double offset = raster->offset;                                                      \
+        if (sizeof(Sample) <= 2 && scale == 1 && offset == 0) {                                    \
+            for (size_t i = 0; i < count; i++)                                                     \
+                values[i] = IS_VALUE(pixels[i]) ? (float)pixels[i] : NAN;                          \
+            return;                                                                                \
+        }                                                                                          \
         for (size_t i = 0; i < count; i++) {                                                       \
             float value = (float)((double)pixels[i] * scale + offset);                             \
             values[i] = IS_VALUE(pixels[i]) ? value : NAN;                                         \
