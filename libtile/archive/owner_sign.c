@@ -16,6 +16,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process_id.h"
+#include "base/semaphore.h"
 #include "base/text.h"
 #include "base/text_buffer.h"
 #include "base/thread.h"
@@ -27,21 +28,17 @@ enum { TOUCH_SECONDS = 4, SILENCE_SECONDS = 15, STOPPED_SECONDS = 40, WATCH_MICR
 struct OwnerSign {
     char path[PATH_MAX];
     pthread_t thread;
-    sem_t started, dropped;
+    sem_t started;
+    Semaphore dropped;
 };
 
 static void *keep_touching(void *context)
 {
     OwnerSign *sign = context;
     sem_post(&sign->started);
-    for (;;) {
-        struct timespec next;
-        clock_gettime(CLOCK_MONOTONIC, &next);
-        next.tv_sec += TOUCH_SECONDS;
-        if (sem_clockwait(&sign->dropped, CLOCK_MONOTONIC, &next) == 0)
-            return NULL;
+    while (!semaphore_take_within(&sign->dropped, TOUCH_SECONDS))
         utimensat(AT_FDCWD, sign->path, NULL, 0);
-    }
+    return NULL;
 }
 
 // A process id means something only in its own namespace, so the text starts with that.
@@ -65,7 +62,7 @@ OwnerSign *owner_sign_put(const char *area, TileError *error)
     free(text);
     if (ok) {
         sem_init(&sign->started, 0, 0);
-        sem_init(&sign->dropped, 0, 0);
+        semaphore_init(&sign->dropped, 0);
         errno = thread_start(&sign->thread, keep_touching, sign);
         ok = errno == 0 || fail_errno(error, "cannot start a thread");
     }
@@ -83,7 +80,7 @@ void owner_sign_drop(OwnerSign *sign)
 {
     if (!sign)
         return;
-    sem_post(&sign->dropped);
+    semaphore_post(&sign->dropped);
     pthread_join(sign->thread, NULL);
     free(sign);
 }

@@ -1,9 +1,9 @@
 #include "base/backoff.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/random.h"
 
 enum { JITTER_STEPS = 1000, REMINDER_SECONDS = 600 };
 
@@ -14,7 +14,7 @@ bool backoff_fail(Backoff *backoff, double first_seconds, double max_seconds)
         backoff->began_at = now;
     // The wait is chosen at random in its upper half, so that a cluster does not return all at
     // once.
-    double share = (1 + (double)arc4random_uniform(JITTER_STEPS) / JITTER_STEPS) / 2;
+    double share = (1 + (double)(random_uint32() % JITTER_STEPS) / JITTER_STEPS) / 2;
     backoff->retry_at = now + share * fmin(ldexp(first_seconds, backoff->failures++), max_seconds);
     if (now < backoff->remind_at)
         return false;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
-#include <linux/landlock.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -11,15 +10,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/landlock.h"
+
 enum {
-    TO_READ = LANDLOCK_ACCESS_FS_READ_FILE,
-    TO_WRITE = TO_READ | LANDLOCK_ACCESS_FS_WRITE_FILE,
-    TO_ARRANGE = LANDLOCK_ACCESS_FS_REFER | LANDLOCK_ACCESS_FS_REMOVE_DIR |
-                 LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_MAKE_DIR |
-                 LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SYM,
-    NEVER_ALLOWED = LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK |
-                    LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_SOCK,
-    TO_TRUNCATE = 1 << 14, // LANDLOCK_ACCESS_FS_TRUNCATE, which Debian 12's headers lack
+    TO_READ = LANDLOCK_READ_FILE,
+    TO_WRITE = TO_READ | LANDLOCK_WRITE_FILE,
+    TO_ARRANGE = LANDLOCK_REFER | LANDLOCK_REMOVE_DIR | LANDLOCK_REMOVE_FILE | LANDLOCK_MAKE_DIR |
+                 LANDLOCK_MAKE_REG | LANDLOCK_MAKE_SYM,
+    NEVER_ALLOWED =
+        LANDLOCK_MAKE_CHAR | LANDLOCK_MAKE_BLOCK | LANDLOCK_MAKE_FIFO | LANDLOCK_MAKE_SOCK,
     TRUNCATE_VERSION = 3,
 };
 
@@ -27,30 +26,30 @@ enum {
 // forbidden.
 static uint64_t right_to_truncate(void)
 {
-    long version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
-    return version >= TRUNCATE_VERSION ? TO_TRUNCATE : 0;
+    long version = syscall(LANDLOCK_CREATE_RULESET, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    return version >= TRUNCATE_VERSION ? LANDLOCK_TRUNCATE : 0;
 }
 
 bool confine_begin(Confinement *confinement, TileError *error)
 {
-    const struct landlock_ruleset_attr governed = {
-        .handled_access_fs = TO_WRITE | TO_ARRANGE | NEVER_ALLOWED | right_to_truncate()};
+    const LandlockRuleset governed = {.handled_access_fs = TO_WRITE | TO_ARRANGE | NEVER_ALLOWED |
+                                                           right_to_truncate()};
     confinement->has_network = false;
-    confinement->rules = (int)syscall(SYS_landlock_create_ruleset, &governed, sizeof governed, 0);
+    confinement->rules = (int)syscall(LANDLOCK_CREATE_RULESET, &governed, sizeof governed, 0);
     return confinement->rules >= 0 ||
            fail_errno(error, "cannot be confined without Landlock, as in Linux 5.19 and later");
 }
 
 void confine_allow(const Confinement *confinement, const char *path, ConfineAccess access)
 {
-    struct landlock_path_beneath_attr rule = {TO_READ, open(path, O_PATH | O_CLOEXEC)};
+    LandlockPathRule rule = {TO_READ, open(path, O_PATH | O_CLOEXEC)};
     struct stat status;
     if (rule.parent_fd < 0)
         return;
     if (access == CONFINE_WRITE && fstat(rule.parent_fd, &status) == 0)
         rule.allowed_access =
             TO_WRITE | right_to_truncate() | (S_ISDIR(status.st_mode) ? TO_ARRANGE : 0);
-    syscall(SYS_landlock_add_rule, confinement->rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+    syscall(LANDLOCK_ADD_RULE, confinement->rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
     close(rule.parent_fd);
 }
 
@@ -77,7 +76,7 @@ bool confine_enforce(Confinement *confinement, TileError *error)
 {
     bool ok =
         (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && forbid_calls(confinement->has_network) &&
-         syscall(SYS_landlock_restrict_self, confinement->rules, 0) == 0) ||
+         syscall(LANDLOCK_RESTRICT_SELF, confinement->rules, 0) == 0) ||
         fail_errno(error, "cannot be confined");
     close(confinement->rules);
     return ok;

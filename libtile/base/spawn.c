@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -35,7 +36,7 @@ static bool arrange_descriptors(const Program *program, int *failure)
         if (dup3(copies[i], i, i > STDERR_FILENO && !program->descriptors[i] ? O_CLOEXEC : 0) < 0)
             return false;
     *failure = dup3(*failure, FAILURE_DESCRIPTOR, O_CLOEXEC);
-    closefrom(FIRST_SPARE_DESCRIPTOR);
+    descriptors_close_from(FIRST_SPARE_DESCRIPTOR);
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/memory.h"
 #include "exec/attempt.h"
 
@@ -58,7 +59,7 @@ bool task_is_test(const Task *task)
 static void keep_only(int *channel)
 {
     *channel = dup2(*channel, STDERR_FILENO + 1);
-    closefrom(STDERR_FILENO + 2);
+    descriptors_close_from(STDERR_FILENO + 2);
     fcntl(*channel, F_SETFD, FD_CLOEXEC);
 }
 

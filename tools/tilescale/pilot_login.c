@@ -8,6 +8,7 @@
 
 #include "archive/path.h"
 #include "base/file.h"
+#include "base/random.h"
 #include "base/text_buffer.h"
 #include "db/access.h"
 #include "db/url.h"
@@ -45,7 +46,7 @@ static PilotLogin read_login(const char *path)
 
 static bool make_login(Database *database, const char *path, PilotLogin *login, TileError *error)
 {
-    text_format(login->role, sizeof login->role, "pilots_%08x", arc4random());
+    text_format(login->role, sizeof login->role, "pilots_%08x", random_uint32());
     if (!access_grant(database, "worker", login->role, false, login->password, error))
         return fail_with_more(error, "; or run tilescale itself with a worker's role");
     unlink(path);

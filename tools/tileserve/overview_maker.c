@@ -1,13 +1,12 @@
 #include "tileserve/overview_maker.h"
 
 #include <pthread.h>
-#include <semaphore.h>
 #include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/json_support.h"
+#include "base/semaphore.h"
 #include "base/thread.h"
 #include "tileserve/planes.h"
 #include "tileserve/summary.h"
@@ -17,7 +16,7 @@ enum { MAX_SCENES = 4000, PAUSE_SECONDS = 60, PARTING_SECONDS = 5, NICEST = 19 }
 static struct {
     pthread_t thread;
     bool is_running;
-    sem_t stop;
+    Semaphore stop;
     DbReader db_reader;
     Archive archive;
 } maker;
@@ -25,11 +24,10 @@ static struct {
 // The word to stop stays for the next to ask.
 static bool is_stopped_within(int seconds)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += seconds;
-    return sem_clockwait(&maker.stop, CLOCK_MONOTONIC, &deadline) == 0 &&
-           sem_post(&maker.stop) == 0;
+    if (!semaphore_take_within(&maker.stop, seconds))
+        return false;
+    semaphore_post(&maker.stop);
+    return true;
 }
 
 // A tile that fails here is reported when it is to be drawn.
@@ -71,7 +69,8 @@ static void prepare_changed(json_t *seen)
 
 static void *keep_preparing(void *unused)
 {
-    (void)setpriority(PRIO_PROCESS, (id_t)gettid(), NICEST);
+    // On Linux this applies to the calling thread alone.
+    (void)setpriority(PRIO_PROCESS, 0, NICEST);
     json_t *seen = json_object();
     do
         prepare_changed(seen);
@@ -84,13 +83,15 @@ void overview_maker_start(const DbReader *model)
 {
     maker.archive = model->catalog.archive;
     db_reader_init_like(&maker.db_reader, model);
-    sem_init(&maker.stop, 0, 0);
+    semaphore_init(&maker.stop, 0);
     maker.is_running = thread_start(&maker.thread, keep_preparing, NULL) == 0;
 }
 
 void overview_maker_stop(void)
 {
     struct timespec deadline = {.tv_sec = time(NULL) + PARTING_SECONDS};
-    if (maker.is_running && sem_post(&maker.stop) == 0)
-        pthread_timedjoin_np(maker.thread, NULL, &deadline);
+    if (!maker.is_running)
+        return;
+    semaphore_post(&maker.stop);
+    pthread_timedjoin_np(maker.thread, NULL, &deadline);
 }

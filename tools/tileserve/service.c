@@ -1,10 +1,8 @@
 #include "tileserve/service.h"
 
-#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "base/cpu.h"
@@ -13,6 +11,7 @@
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/report.h"
+#include "base/semaphore.h"
 #include "http/assets.h"
 #include "tileserve/files.h"
 #include "tileserve/overview_maker.h"
@@ -42,24 +41,16 @@ static const struct {
 typedef struct {
     Assets assets;
     Archive archive;
-    sem_t free_slots;
+    Semaphore free_slots;
     int slot_count;
     DbReader db_readers[MAX_SLOTS];
     atomic_flag is_taken[MAX_SLOTS];
 } TileService;
 
-static bool wait_for_slot(TileService *service, int seconds)
-{
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += seconds;
-    return sem_clockwait(&service->free_slots, CLOCK_MONOTONIC, &deadline) == 0;
-}
-
 static HttpResponse *work_on(TileService *service, ServeHandler *handler, const HttpCall *http,
                              const char *rest)
 {
-    if (!wait_for_slot(service, WAIT_SECONDS))
+    if (!semaphore_take_within(&service->free_slots, WAIT_SECONDS))
         return response_of_error(RESPONSE_UNAVAILABLE, "the server is busy; try again later");
     int slot = 0;
     while (atomic_flag_test_and_set(&service->is_taken[slot]))
@@ -67,7 +58,7 @@ static HttpResponse *work_on(TileService *service, ServeHandler *handler, const 
     HttpResponse *response = handler(&(ServeCall){
         http, rest, &service->db_readers[slot], &service->archive, clock_seconds() + WORK_SECONDS});
     atomic_flag_clear(&service->is_taken[slot]);
-    sem_post(&service->free_slots);
+    semaphore_post(&service->free_slots);
     return response;
 }
 
@@ -92,7 +83,7 @@ static bool quieten(void *context)
     TileService *service = context;
     overview_maker_stop();
     for (int i = 0; i < service->slot_count; i++)
-        if (!wait_for_slot(service, PARTING_SECONDS))
+        if (!semaphore_take_within(&service->free_slots, PARTING_SECONDS))
             break;
     return false;
 }
@@ -143,7 +134,7 @@ bool service_open(const DbReader *model, HttpService *opened, TileError *error)
     TileService *service = NEW(TileService);
     service->archive = model->catalog.archive;
     service->slot_count = MIN(cpu_count() + SPARE_SLOTS, MAX_SLOTS);
-    sem_init(&service->free_slots, 0, (unsigned)service->slot_count);
+    semaphore_init(&service->free_slots, service->slot_count);
     for (int i = 0; i < service->slot_count; i++)
         db_reader_init_like(&service->db_readers[i], model);
     *opened = (HttpService){answer,
