@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-#define TILE_VERSION "0.1.0"
+#define TILE_VERSION "0.2.0"
 
 // Pixels along each side of a tile.
 #define TILE_SIZE 1000
