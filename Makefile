@@ -2,7 +2,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
-PACKAGES := cairo expat gdal inih jansson libarchive libcrypto libcurl libdeflate libisal libmicrohttpd \
+PACKAGES := cairo expat gdal jansson libarchive libcrypto libcurl libdeflate libisal libmicrohttpd \
 	libpq libtiff-4 libxxhash libzstd uuid
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
@@ -22,7 +22,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden $(
 LINK = $(CC) -fopenmp $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 # Conda keeps GNU libiconv beside GDAL, and its header hides the C library's.
 ICONV := $(if $(wildcard $(shell pkg-config --silence-errors --variable=libdir gdal)/libiconv.so),-liconv)
-LIBRARIES := $(shell pkg-config --silence-errors --libs $(PACKAGES)) $(ICONV) -lcsv -lm $(LDLIBS)
+LIBRARIES := $(shell pkg-config --silence-errors --libs $(PACKAGES)) $(ICONV) -ldl -lm $(LDLIBS)
 
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBTILE := $(BUILD)/obj/libtile-internal.a
@@ -31,7 +31,8 @@ TOOLS := $(TOOL_NAMES:%=$(BUILD)/bin/%)
 # What the commands have beside their main functions. The unit tests link it too.
 TOOL_PARTS := $(BUILD)/obj/libtool-parts.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
-MANUAL := $(patsubst man/%.scd,%,$(wildcard man/*.scd))
+# conda-forge has no scdoc, so the man pages are optional.
+MANUAL := $(if $(shell command -v scdoc),$(patsubst man/%.scd,%,$(wildcard man/*.scd)))
 MANUAL_PAGES := $(foreach page,$(MANUAL),$(BUILD)/share/man/man$(subst .,,$(suffix $(page)))/$(page))
 SHARED_DATA := $(patsubst share/%,$(BUILD)/share/decitile/%,$(wildcard share/*))
 PYTHON_PACKAGE := $(BUILD)/share/decitile/python/decitile

@@ -1,7 +1,5 @@
 #include "base/ini_file.h"
 
-#include <ini.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,54 +7,60 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { MAX_BYTES = 1 << 20, MAX_SECTION = 64 };
+enum { MAX_BYTES = 1 << 20 };
 
 typedef struct {
     SettingHandler *handler;
     void *context;
-    TileError *error;
-    bool refused;
+    const char *section;
 } IniReading;
 
-// Debian builds inih with these as variables.
-static void configure_inih(void)
+// Cuts the next line off *rest, which becomes NULL after the last. Lines end in LF, CRLF or CR.
+static char *next_line(char **rest)
 {
-    ini_use_stack = false;
-    ini_allow_realloc = true;
-    ini_max_line = MAX_BYTES + 3;
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false;
-    ini_stop_on_first_error = true;
+    char *line = *rest;
+    char *end = line + strcspn(line, "\r\n");
+    if (*end == '\0')
+        *rest = NULL;
+    else
+        *rest = end + (text_starts_with(end, "\r\n") ? 2 : 1);
+    *end = '\0';
+    return line;
 }
 
-static int take_setting(void *user, const char *section, const char *key, const char *value)
+static bool take_line(IniReading *reading, char *line, TileError *error)
 {
-    IniReading *reading = user;
-    char name[MAX_SECTION];
-    text_format(name, sizeof name, "%s", section);
-    reading->refused =
-        !reading->handler(reading->context, text_trim(name), key, value, reading->error);
-    return !reading->refused;
+    if (line[0] == '\0' || line[0] == '#' || line[0] == ';')
+        return true;
+    bool is_section = line[0] == '[';
+    char *name_end = strpbrk(line, is_section ? "]" : "=:");
+    if (!name_end)
+        return fail(error, "expected [section] or key = value");
+    *name_end = '\0';
+    if (is_section) {
+        reading->section = text_trim(line + 1);
+        return true;
+    }
+    return reading->handler(reading->context, reading->section, text_trim(line),
+                            text_trim(name_end + 1), error);
 }
 
 bool ini_file_parse(const char *path, const char *text, size_t size, SettingHandler *handler,
                     void *context, TileError *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, configure_inih);
     if (memchr(text, '\0', size))
         return fail(error, "%s: holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
     char *lines = memory_check(strndup(text, size));
-    for (char *at = lines; (at = strchr(at, '\r')); at++)
-        *at = at[1] == '\n' ? ' ' : '\n';
-    IniReading reading = {handler, context, error, false};
-    int line = ini_parse_string(lines, take_setting, &reading);
+    char *rest = lines;
+    if (text_starts_with(rest, BYTE_ORDER_MARK))
+        rest += strlen(BYTE_ORDER_MARK);
+    IniReading reading = {handler, context, ""};
+    bool ok = true;
+    for (int number = 1; ok && rest; number++)
+        ok = take_line(&reading, text_trim(next_line(&rest)), error) ||
+             fail_within(error, "%s:%d", path, number);
     free(lines);
-    if (line < 0)
-        return fail_memory(error);
-    if (reading.refused)
-        return fail_within(error, "%s:%d", path, line);
-    return line == 0 || fail(error, "%s:%d: expected [section] or key = value", path, line);
+    return ok;
 }
 
 bool ini_file_read(const char *path, SettingHandler *handler, void *context, TileError *error)

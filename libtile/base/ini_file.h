@@ -9,6 +9,7 @@ typedef bool SettingHandler(void *context, const char *section, const char *key,
                             TileError *error);
 
 // Comments are whole lines that start with # or ;. Lines may be indented, and do not continue.
+// A colon may stand for the equals sign, and what follows a section's bracket is ignored.
 // Files are UTF-8, of 1 MB at most.
 MUST_CHECK bool ini_file_read(const char *path, SettingHandler *handler, void *context,
                               TileError *error);

@@ -8,8 +8,6 @@
 #include "base/report.h"
 #include "base/text.h"
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
 void inputs_open(Inputs *inputs, CliWords operands)
 {
     *inputs = (Inputs){.operands = operands, .reading_stdin = operands.count == 0};

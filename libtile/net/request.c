@@ -3,14 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "net/allowed_hosts.h"
 #include "net/exchange.h"
 #include "net/login.h"
 #include "net/providers.h"
 #include "net/retry.h"
 #include "net/signing.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { MAX_REDIRECTIONS = 10, MAX_UNREACHED = 3, MAX_RENEWALS = 4 };
 enum { SEE_OTHER = 303, UNAUTHORISED = 401, FORBIDDEN = 403 };

@@ -11,8 +11,6 @@
 
 enum { MAX_FILE = 128 << 20 };
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
 static const char *respell(const char *name, char joint, char out[REQUEST_KEY_SIZE])
 {
     char typed[REQUEST_KEY_SIZE];

@@ -160,12 +160,11 @@ static bool add_rows(PlotSource *source, TextTable *table, TableRow *header, cha
 static bool add_table(PlotSource *source, const char *text, TileError *error)
 {
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
-        TextTable table;
-        bool ok = text_table_parse(text, *delimiter, &table) || fail_memory(error);
-        TableRow *header = ok ? find_header(&table, source->format) : NULL;
-        ok = ok && (!header || add_rows(source, &table, header, *delimiter, error));
+        TextTable table = text_table_parse(text, *delimiter);
+        TableRow *header = find_header(&table, source->format);
+        bool ok = !header || add_rows(source, &table, header, *delimiter, error);
         text_table_free(&table);
-        if (!ok || header)
+        if (header)
             return ok;
     }
     return fail(error,

@@ -1,6 +1,5 @@
 #include "sample/table.h"
 
-#include <csv.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,16 +10,6 @@
 #include "base/text_buffer.h"
 
 enum { MAX_BYTES = 32 << 20, MAX_GROWTH_IN_UTF8 = 3 };
-
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
-typedef struct {
-    TextTable *table;
-    TableRow row;
-    size_t rows_ended;
-    int last_ending;
-    bool has_text;
-} Parse;
 
 bool table_decode(const char *bytes, size_t size, const char *encoding, char **text,
                   TileError *error)
@@ -75,45 +64,93 @@ void row_free(TableRow *row)
     *row = (TableRow){0};
 }
 
-static void take_field(void *text, size_t size, void *context)
+static bool ends_field(char character, char delimiter)
 {
-    Parse *parse = context;
-    parse->has_text |= size > 0;
-    row_add(&parse->row, size > 0 ? text : "");
+    return character == delimiter || character == '\r' || character == '\n' || character == '\0';
 }
 
-static void end_row(int ending, void *context)
+static bool is_padding(char character, char delimiter)
 {
-    Parse *parse = context;
-    bool completes_crlf = ending == '\n' && parse->last_ending == '\r' && parse->row.count == 0;
-    parse->last_ending = ending;
-    parse->rows_ended += !completes_crlf;
-    parse->row.number = parse->rows_ended;
-    if (parse->has_text)
-        *ARRAY_APPEND(parse->table->rows, parse->table->count) = parse->row;
-    else
-        row_free(&parse->row);
-    parse->row = (TableRow){0};
-    parse->has_text = false;
+    return character != delimiter && (character == ' ' || character == '\t');
 }
 
-bool text_table_parse(const char *text, char delimiter, TextTable *table)
+static const char *skip_padding(const char *text, char delimiter)
 {
-    struct csv_parser parser;
-    *table = (TextTable){0};
-    if (csv_init(&parser, CSV_APPEND_NULL | CSV_REPALL_NL) != 0)
-        return false;
-    csv_set_delim(&parser, (unsigned char)delimiter);
-    Parse parse = {.table = table};
-    csv_parse(&parser, text, strlen(text), take_field, end_row, &parse);
-    // One more line break ends a row, unless it falls inside a quote.
-    csv_parse(&parser, "\n", 1, take_field, end_row, &parse);
-    bool ok = csv_error(&parser) == CSV_SUCCESS;
-    csv_fini(&parser, take_field, NULL, &parse);
-    table->unclosed_row = parse.row.count > 0 ? parse.rows_ended + 1 : 0;
-    row_free(&parse.row);
-    csv_free(&parser);
-    return ok;
+    while (is_padding(*text, delimiter))
+        text++;
+    return text;
+}
+
+// Starts after the opening quote. Two quotes stand for one, and a quote that does not end the field
+// is kept as it is. Returns the end of the field, or NULL if it has none.
+static const char *read_quoted_field(const char *text, char delimiter, TextBuffer *field)
+{
+    for (const char *quote; (quote = strchr(text, '"'));) {
+        buffer_add_bytes(field, text, (size_t)(quote - text));
+        const char *next = skip_padding(quote + 1, delimiter);
+        if (ends_field(*next, delimiter))
+            return next;
+        buffer_add_bytes(field, quote, 1);
+        text = quote + (quote[1] == '"' ? 2 : 1);
+    }
+    return NULL;
+}
+
+// Returns the end of the field, or NULL if its quote is never closed.
+static const char *read_field(const char *text, char delimiter, TextBuffer *field)
+{
+    text = skip_padding(text, delimiter);
+    if (*text == '"')
+        return read_quoted_field(text + 1, delimiter, field);
+    const char *end = text;
+    while (!ends_field(*end, delimiter))
+        end++;
+    size_t length = (size_t)(end - text);
+    while (length > 0 && is_padding(text[length - 1], delimiter))
+        length--;
+    buffer_add_bytes(field, text, length);
+    return end;
+}
+
+// Returns the start of the next row, or NULL if a quote is never closed.
+static const char *read_row(const char *text, char delimiter, TableRow *row)
+{
+    TextBuffer field = {0};
+    while ((text = read_field(text, delimiter, &field))) {
+        row_add(row, field.length > 0 ? field.text : "");
+        field.length = 0;
+        if (*text != delimiter)
+            break;
+        text++;
+    }
+    free(field.text);
+    if (!text || *text == '\0')
+        return text;
+    return text + (text_starts_with(text, "\r\n") ? 2 : 1);
+}
+
+static bool has_text(const TableRow *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (row->fields[i][0] != '\0')
+            return true;
+    return false;
+}
+
+TextTable text_table_parse(const char *text, char delimiter)
+{
+    TextTable table = {0};
+    for (size_t number = 1; text && *text; number++) {
+        TableRow row = {.number = number};
+        text = read_row(text, delimiter, &row);
+        if (!text)
+            table.unclosed_row = number;
+        if (text && has_text(&row))
+            *ARRAY_APPEND(table.rows, table.count) = row;
+        else
+            row_free(&row);
+    }
+    return table;
 }
 
 void text_table_free(TextTable *table)

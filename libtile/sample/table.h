@@ -22,8 +22,9 @@ typedef struct {
 MUST_CHECK bool table_read_text(const char *path, const char *encoding, char **text,
                                 TileError *error);
 
-// The caller frees it.
-MUST_CHECK bool text_table_parse(const char *text, char delimiter, TextTable *table);
+// Reads the CSV of RFC 4180, with lines that end in LF, CRLF or CR, and drops spaces around fields.
+// The caller frees the table.
+TextTable text_table_parse(const char *text, char delimiter);
 
 void text_table_free(TextTable *table);
 

@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "scene/xml.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum { DEEPEST_GROUP = 8 };
 
 typedef struct {

@@ -8,10 +8,10 @@
 #include "base/file.h"
 #include "base/json_support.h"
 #include "base/key_map.h"
+#include "base/text.h"
 #include "net/request.h"
 #include "net/url.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 
 enum { MAX_PAGES_WITHOUT_NEWS = 20, MAX_FILE_BYTES = 256 << 20 };

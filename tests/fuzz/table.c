@@ -32,9 +32,7 @@ static void try_row(const TableRow *row)
 int LLVMFuzzerTestOneInput(const char *bytes, size_t size)
 {
     char *text = strndup(bytes, size);
-    TextTable table;
-    bool parsed = text_table_parse(text, ';', &table);
-    assert(parsed);
+    TextTable table = text_table_parse(text, ';');
     if (table.count > 0) {
         try_heading(&table.rows[0]);
         try_row(&table.rows[table.count - 1]);

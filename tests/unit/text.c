@@ -8,7 +8,9 @@
 #include "base/csv_field.h"
 #include "base/ini_file.h"
 #include "base/text.h"
+#include "base/text_buffer.h"
 #include "base/utc.h"
+#include "sample/table.h"
 
 static TileError error;
 
@@ -165,8 +167,45 @@ static void settings_are_read_as_typed(void **state)
     assert_string_equal(found.message, "[band|name|红 ; #1][band|sum|a=b][band|empty|]");
     assert_false(ini_file_parse("a.ini", "a=1\r\n\r\nbad=2", 12, collect, &found, &error));
     assert_string_equal(error.message, "a.ini:3: is refused");
+    found = (TileError){0};
+    static const char LOOSE[] = " ; note\n[a] note\nurl: http://x?y=1\n";
+    assert_done(ini_file_parse("a.ini", LOOSE, strlen(LOOSE), collect, &found, &error));
+    assert_string_equal(found.message, "[a|url|http://x?y=1]");
+    assert_false(ini_file_parse("a.ini", "\r\rword", 6, collect, &found, &error));
+    assert_string_equal(error.message, "a.ini:3: expected [section] or key = value");
     assert_false(ini_file_parse("a.ini", "[open\n", 6, collect, &found, &error));
     assert_false(ini_file_parse("a.ini", "a\0=\0", 4, collect, &found, &error));
+}
+
+// Each row is shown as its number and its fields.
+static void assert_table(const char *text, char delimiter, const char *rows, size_t unclosed_row)
+{
+    TextTable table = text_table_parse(text, delimiter);
+    TextBuffer shown = {0};
+    for (const TableRow *row = table.rows; row && row < table.rows + table.count; row++) {
+        buffer_add(&shown, "%zu", row->number);
+        for (size_t i = 0; i < row->count; i++)
+            buffer_add(&shown, "[%s]", row->fields[i]);
+    }
+    char *found = buffer_take(&shown);
+    assert_string_equal(found, rows);
+    assert_int_equal(table.unclosed_row, unclosed_row);
+    free(found);
+    text_table_free(&table);
+}
+
+static void tables_are_read_as_spreadsheets_save_them(void **state)
+{
+    (void)state;
+    // These two are RFC 4180's.
+    assert_table("\"aaa\",\"b\r\nbb\",\"ccc\"\r\nzzz,yyy,xxx", ',',
+                 "1[aaa][b\r\nbb][ccc]2[zzz][yyy][xxx]", 0);
+    assert_table("\"aaa\",\"b\"\"bb\",\"ccc\"", ',', "1[aaa][b\"bb][ccc]", 0);
+    assert_table("a\r\n\r\n;\"\"\n \rb;\n", ';', "1[a]5[b][]", 0);
+    assert_table(" 样地 \t\t \" a\tb \" \t", '\t', "1[样地][][ a\tb ][]", 0);
+    assert_table("34°1'2\"N,\"a \"b\" c\"", ',', "1[34°1'2\"N][a \"b\" c]", 0);
+    assert_table("a\nb,\"c\"\"\nd\n", ',', "1[a]", 2);
+    assert_table("", ',', "", 0);
 }
 
 static void csv_fields_are_quoted_and_never_formulas(void **state)
@@ -202,6 +241,7 @@ int main(void)
         cmocka_unit_test(periods_are_years_months_or_days),
         cmocka_unit_test(a_message_is_one_line_that_names_its_file_once),
         cmocka_unit_test(settings_are_read_as_typed),
+        cmocka_unit_test(tables_are_read_as_spreadsheets_save_them),
         cmocka_unit_test(csv_fields_are_quoted_and_never_formulas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
