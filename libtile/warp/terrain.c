@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/install.h"
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/text.h"
@@ -22,14 +23,9 @@ static const double HIGHEST_METRES = 9500;
 // Coarse enough that the last bits of a projection, which differ among CPUs, do not show.
 static const double FINGERPRINT_STEP_METRES = 0.125;
 
-typedef struct {
-    const char *pattern;  // of the vertical datum's name
-    const char *files[2]; // as PROJ's data has named its grid
-} GeoidModel;
-
-static const GeoidModel EGM96 = {"EGM.?(19)?96|mean sea level",
-                                 {"egm96_15.gtx", "us_nga_egm96_15.tif"}};
-static const GeoidModel EGM2008 = {"EGM.?(20)?08", {"egm08_25.gtx", "us_nga_egm08_25.tif"}};
+// These match the names of vertical datums.
+static const char EGM96_PATTERN[] = "EGM.?(19)?96|mean sea level";
+static const char EGM2008_PATTERN[] = "EGM.?(20)?08";
 
 typedef struct {
     char path[PATH_MAX];
@@ -104,14 +100,14 @@ static bool open_layer(HeightLayer *layer, const char *path, SourceOptions optio
            source_open(&layout, &options, &layer->source, error);
 }
 
-static bool find_grid(const GeoidModel *model, char path[PATH_MAX])
+static bool find_egm2008(char path[PATH_MAX])
 {
+    static const char *const NAMES[] = {"egm08_25.gtx", "us_nga_egm08_25.tif"};
     char **folders = OSRGetPROJSearchPaths();
     bool found = false;
     for (char **folder = folders; folder && *folder; folder++)
-        for (size_t i = 0; !found && i < COUNT_OF(model->files); i++)
-            found =
-                text_format(path, PATH_MAX, "%s/%s", *folder, model->files[i]) && file_exists(path);
+        for (size_t i = 0; !found && i < COUNT_OF(NAMES); i++)
+            found = text_format(path, PATH_MAX, "%s/%s", *folder, NAMES[i]) && file_exists(path);
     CSLDestroy(folders);
     return found;
 }
@@ -120,18 +116,13 @@ static bool find_grid(const GeoidModel *model, char path[PATH_MAX])
 static bool find_geoid(const HeightLayer *dem, char path[PATH_MAX], TileError *error)
 {
     const char *datum = dem->vertical.datum;
-    if (name_matches(datum, EGM2008.pattern, NULL) && find_grid(&EGM2008, path))
+    if (name_matches(datum, EGM2008_PATTERN, NULL) && find_egm2008(path))
         return true;
-    if (!find_grid(&EGM96, path))
-        return fail(error,
-                    "%s: the geoid is not among PROJ's data; install proj-data, or name one with "
-                    "--geoid",
-                    EGM96.files[0]);
-    if (datum[0] && !name_matches(datum, EGM96.pattern, NULL))
+    if (datum[0] && !name_matches(datum, EGM96_PATTERN, NULL))
         report_warning("%s: its heights are above \"%s\", for which EGM96 stands in; to gain the "
                        "last metre or so, name that geoid's grid with --geoid",
                        dem->path, datum);
-    return true;
+    return install_path("share/decitile/tables/egm96.tif", path, error);
 }
 
 bool terrain_open(const TerrainFiles *files, int threads, const char *work_folder, Terrain **opened,

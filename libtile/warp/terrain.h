@@ -8,7 +8,7 @@ typedef struct Terrain Terrain;
 
 typedef struct {
     const char *dem;
-    const char *geoid; // NULL for the DEM's own, or EGM96, from PROJ's data
+    const char *geoid; // NULL for the DEM's own, from PROJ's data, or else EGM96
     bool has_datum;    // the user says what the heights are above, whatever the DEM declares
     bool is_ellipsoidal;
     const char *underlay; // NULL, or coarse heights for the DEM's gaps

@@ -43,7 +43,7 @@ teardown_file() {
     package=$(echo "$BATS_FILE_TMPDIR"/decitile_*.deb)
     assert_equal "tilecut (Decitile) $(dpkg-deb --field "$package" Version)" "$(tilecut --version)"
     run dpkg-deb --field "$package" Depends
-    for needed in libgdal libpq5 'libg?omp' postgresql-postgis proj-data; do
+    for needed in libgdal libpq5 'libg?omp' postgresql-postgis; do
         assert_output --regexp "$needed"
     done
     refute_output --regexp 'decitile|-dev'
