@@ -26,7 +26,9 @@ static const char *const DROPPED[] = {
     "CENTER_LONG", "CHECK_WITH_INVERT_PROJ", "DTED_APPLY_PIXEL_IS_POINT",
     "GDAL_GCPS_TO_GEOTRANSFORM_", "GDAL_GEOLOC_", "GDAL_IGNORE_AXIS_ORIENTATION",
     "GDAL_JP2K_ALT_OFFSETVECTOR_ORDER", "GDAL_NETCDF_", "GEOL_AS_GCPS",
-    "GRIB_ADJUST_LONGITUDE_RANGE", "HDF5_SHIFT_GCPX_BY_180", "OGR_CT_", "OSR_"};
+    "GRIB_ADJUST_LONGITUDE_RANGE", "HDF5_SHIFT_GCPX_BY_180", "OGR_CT_", "OSR_",
+    // Conda sets this one, with which a datum's shift depends on whether a server can be reached.
+    "PROJ_NETWORK"};
 
 // These too are starts, so they take in the forms that end in _streaming.
 static const char *const NETWORK_PATHS[] = {"/vsiadls", "/vsiaz",      "/vsicurl", "/vsigs",
