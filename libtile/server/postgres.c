@@ -69,6 +69,10 @@ static void consider_installed(Postgres *postgres, long wanted)
     char remembered[PATH_MAX] = "";
     if (readlink(SERVER_DIR_PROGRAMS, remembered, sizeof remembered - 1) > 0)
         consider(postgres, remembered, wanted);
+    // A conda environment has them beside our own, whether or not it is activated.
+    char own[PATH_MAX];
+    if (install_path("bin", own, &(TileError){0}))
+        consider(postgres, own, wanted);
     glob_t found = {0};
     if (glob(USUAL_PLACES, GLOB_BRACE, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
