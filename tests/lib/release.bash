@@ -75,3 +75,21 @@ JOB
     cmp page.html "$ROOT/share/web/index.html"
     assert_equal "$(jq .failed simulated.json)" 0
 }
+
+# tutorial PREFIX [WRAPPER]: follows the installed tutorial in $OPEN/home, with the installed files.
+tutorial() {
+    rm -rf "${OPEN:?}"/{home,world}
+    mkdir -p "$OPEN"/{home,world/archive}
+    cp -R "$1/share/decitile/tutorial" "$OPEN/world/home"
+    # Small images of Debian keep no documents.
+    local page=$1/share/doc/decitile/tutorial.md
+    [[ -e $page ]] || page=$ROOT/docs/tutorial.md
+    {
+        cat "$ROOT"/tests/examples/{page,tutorial}.bash
+        echo "export PATH=${1@Q}/bin:/usr/bin PYTHONUSERBASE=${1@Q}"
+        awk -f "$ROOT/tests/examples/extract.awk" "$page"
+    } >"$OPEN/tutorial"
+    "$ROOT/tests/lib/isolated" "$OPEN/home" "${@:2}" env -u PYTHONPATH WORLD="$OPEN/world" \
+        bash "$OPEN/tutorial" </dev/null
+    assert_equal "$(head -c 4 "$OPEN/home/henan/crops.png" | tail -c 3)" PNG
+}

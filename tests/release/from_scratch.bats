@@ -24,17 +24,18 @@ teardown() {
     [[ ! -e installed ]] || as_root dpkg --purge decitile
 }
 
-@test "built and installed from a clone, it runs the main job with the source gone" {
-    main_job "$OPEN/prefix"
+@test "built and installed from a clone, it runs the tutorial with the source gone" {
+    tutorial "$OPEN/prefix"
 }
 
-@test "dpkg installs the package, which runs the main job, and removes it whole" {
+@test "dpkg installs the package, which runs the tutorial, and removes it whole" {
     [[ ! -e /usr/bin/tilecut ]] || fail "Decitile is installed here already; remove it first"
     touch installed
     as_root dpkg --install "$OPEN"/decitile_*.deb
     dpkg --verify decitile >"$BATS_TEST_TMPDIR/changed"
     run -1 grep -v '^missing .* /usr/share/\(man\|doc\)/' "$BATS_TEST_TMPDIR/changed"
     pkg-config --exists libtile
+    tutorial /usr
     main_job /usr
     cluster_job /usr
     cd "$BATS_TEST_TMPDIR"
