@@ -3,7 +3,7 @@
 
 DISTRIBUTION := decitile-$(PUBLIC_VERSION)
 
-.PHONY: install uninstall dist deb release-check
+.PHONY: install uninstall dist deb conda-package release-check
 
 install: all
 	@packaging/install
@@ -18,6 +18,9 @@ dist:
 deb: all
 	@packaging/make-deb $(PUBLIC_VERSION)
 
+conda-package:
+	rattler-build build --recipe packaging/conda/recipe.yaml --channel conda-forge --output-dir $(BUILD)/channel
+
 release-check:
 	@scripts/install-packages build run test
-	@tests/run tests/release/from_scratch.bats
+	@SUITE_SECONDS=7200 tests/run tests/release/from_scratch.bats

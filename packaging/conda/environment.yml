@@ -6,6 +6,7 @@ dependencies:
   # Building. The sysroot is the C library of RHEL 8.
   - c-compiler
   - sysroot_linux-64 =2.28
+  - binutils
   - make
   - pkg-config
   - cairo
@@ -24,6 +25,7 @@ dependencies:
   - xxhash
   - zstd
   # The pkg-config files of those libraries name these.
+  - freetype
   - glib
   - liblzma-devel
   - xorg-xorgproto

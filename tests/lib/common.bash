@@ -6,8 +6,8 @@ bats_load_library bats-assert
 ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 BUILD=${BUILD:-$ROOT/build}
 SHARED=${SHARED:-$(realpath -m "$ROOT/../shared")}
-# Debian's Python, which has GDAL and numpy, comes before any other.
-export PATH=$BUILD/bin:/usr/bin:$PATH PYTHONPATH=$ROOT/tests/lib PYTHONDONTWRITEBYTECODE=1
+# The Python that has GDAL and numpy comes before any other. It is Debian's, unless TEST_BIN is set.
+export PATH=$BUILD/bin:${TEST_BIN:-/usr/bin}:$PATH PYTHONPATH=$ROOT/tests/lib PYTHONDONTWRITEBYTECODE=1
 export ROOT BUILD SHARED DATA=$SHARED/data GDAL_PAM_ENABLED=NO
 unset "${!TILE_@}"
 

@@ -3,7 +3,7 @@ load ../lib/common
 
 # Makes $PACKAGE, a small Gaofen .tar.gz, and $SCENE, its folder, once for a file of tests.
 make_gaofen() {
-    PACKAGE=$("$ROOT/scripts/make-demo-scene" "$BATS_FILE_TMPDIR" --size "${1:-1300x1100}")
+    PACKAGE=$(python3 "$ROOT/scripts/make-demo-scene" "$BATS_FILE_TMPDIR" --size "${1:-1300x1100}")
     SCENE=${PACKAGE%.tar.gz}
     TIFF=$SCENE/${SCENE##*/}.tiff
     mkdir "$SCENE"

@@ -51,14 +51,21 @@ teardown_file() {
         "-rw-r--r-- root/root -rwxr-xr-x root/root drwxr-xr-x root/root lrwxrwxrwx root/root"
 }
 
+@test "the conda recipe and the Python package have the tools' version" {
+    version=$(tilecut --version | cut -d ' ' -f 3)
+    assert grep -qxF "  version: $version" "$ROOT/packaging/conda/recipe.yaml"
+    assert grep -qxF "version = \"$version\"" "$ROOT/python/pyproject.toml"
+}
+
 @test "each tool has its page and completion, and all can be read whatever the umask" {
     cd "$OPEN/$ODD_PREFIX"
     for source in "$ROOT"/tools/tile*; do
         tool=$(basename "$source" .c)
         ls -L "bin/$tool" "share/man/man1/$tool.1" "share/bash-completion/completions/$tool"
     done
-    ls share/doc/decitile/{LICENSE,README.md,plug-ins.md}
-    diff -r -x python "$ROOT/share" share/decitile
+    ls share/doc/decitile/{LICENSE,README.md,plug-ins.md,man/tilecut.1.scd}
+    ls share/decitile/tutorial/{scripts/make-demo-season,docs/examples/crops/algorithm.ini}
+    diff -r -x python -x tutorial "$ROOT/share" share/decitile
     prints_nothing find . ! -type l ! -perm 644 ! -perm 755
 }
 
