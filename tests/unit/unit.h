@@ -12,6 +12,8 @@
 
 // cmocka has a macro of this name too.
 #undef fail
+// cmocka 2 would rather have new names, which Debian 12 lacks.
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
 #include <cmocka.h>
 
 // Fails the test with the message of a call that fills in `error`.
