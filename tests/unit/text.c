@@ -168,9 +168,9 @@ static void settings_are_read_as_typed(void **state)
     assert_false(ini_file_parse("a.ini", "a=1\r\n\r\nbad=2", 12, collect, &found, &error));
     assert_string_equal(error.message, "a.ini:3: is refused");
     found = (TileError){0};
-    static const char LOOSE[] = " ; note\n[a] note\nurl: http://x?y=1\n";
+    static const char LOOSE[] = " ; note\n[a] note\nsum: a:b=c\n";
     assert_done(ini_file_parse("a.ini", LOOSE, strlen(LOOSE), collect, &found, &error));
-    assert_string_equal(found.message, "[a|url|http://x?y=1]");
+    assert_string_equal(found.message, "[a|sum|a:b=c]");
     assert_false(ini_file_parse("a.ini", "\r\rword", 6, collect, &found, &error));
     assert_string_equal(error.message, "a.ini:3: expected [section] or key = value");
     assert_false(ini_file_parse("a.ini", "[open\n", 6, collect, &found, &error));
