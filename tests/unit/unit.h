@@ -14,6 +14,7 @@
 #undef fail
 // cmocka 2 would rather have new names, which Debian 12 lacks.
 #define CMOCKA_DISABLE_DEPRECATION_WARNINGS
+#define CMOCKA_DISABLE_DEPRECTATION_WARNINGS // as 2.0 spells it
 #include <cmocka.h>
 
 // Fails the test with the message of a call that fills in `error`.
