@@ -203,8 +203,11 @@ static void cut_all(const CutOptions *options, Inputs *scenes)
     TileError error;
     stop_after(cutter_remove_scratch);
     if (cutter_open(options, &cutter, &error)) {
-        for (const char *path; (path = inputs_next(scenes));)
+        for (const char *path; (path = inputs_next(scenes));) {
             cutter_cut(cutter, path);
+            while (!inputs_ready(scenes, 0) && cutter_cut_waiting(cutter))
+                continue;
+        }
         cutter_finish(cutter);
     } else {
         report_error(&error);

@@ -89,6 +89,8 @@ bool cutter_open(const CutOptions *options, Cutter **opened, TileError *error)
     bool ok =
         options->is_dry_run ? open_for_dry_run(cutter, error) : open_own_archive(cutter, error);
     cutter->options_key = package_cache_options_key(cutter);
+    cutter->queue =
+        package_queue_new(cutter->work.lock.held ? cutter->work.folder : NULL, options->jobs);
     set_open_cutter(cutter);
     return ok;
 }
@@ -97,6 +99,7 @@ void cutter_close(Cutter *cutter)
 {
     if (!cutter)
         return;
+    package_queue_free(cutter->queue);
     item_mosaics_free(&cutter->mosaics);
     terrain_close(cutter->terrain);
     region_free(cutter->region);
@@ -141,8 +144,11 @@ static bool cut_scenes(Cutter *cutter, const CutSource *source, const char *unpa
     const CutOptions *given = cutter->options;
     bool keeps_cache =
         !given->is_dry_run && side_path(&cutter->archive, SIDE_CACHE, NULL, cache, &error);
-    PackageOptions options = {given->overrides, unpacked, keeps_cache ? cache : NULL, given->jobs,
-                              given->bands};
+    PackageOptions options = {.overrides = given->overrides,
+                              .work_folder = unpacked,
+                              .cache_folder = keeps_cache ? cache : NULL,
+                              .jobs = given->jobs,
+                              .bands = given->bands};
     if (!folder_make(unpacked, &error) || (source->is_remote && !remote_begin(unpacked, &error)) ||
         !source->open(source->context, &options, &package, &error)) {
         report_failure(source->label, &error);
@@ -201,30 +207,67 @@ void cutter_cut_source(Cutter *cutter, const CutSource *source)
         report_failure(source->label, &error);
 }
 
-static bool open_package(const void *path, const PackageOptions *options, Package *package,
-                         TileError *error)
+static bool open_first(const void *context, const PackageOptions *options, Package *package,
+                       TileError *error)
 {
-    return package_open(path, options, package, error);
+    const Cutter *cutter = context;
+    return package_queue_open_first(cutter->queue, options, package, error);
+}
+
+static void cut_first(Cutter *cutter)
+{
+    const char *path = package_queue_first(cutter->queue);
+    CutSource source = {.label = path, .open = open_first, .context = cutter};
+    source.has_hash = !cutter->options->is_dry_run && package_quick_hash(path, &source.hash);
+    if (source.has_hash)
+        source.location = package_location(path);
+    cutter_cut_source(cutter, &source);
+    package_queue_remove_first(cutter->queue);
+}
+
+static bool will_be_unpacked(const Cutter *cutter, const char *path)
+{
+    Fingerprint hash;
+    if (cutter->options->is_dry_run || !package_quick_hash(path, &hash))
+        return false;
+    return cutter->options->is_forced || !package_cache_has(cutter, hash);
 }
 
 static void visit_package(void *context, const char *path)
 {
     Cutter *cutter = context;
-    CutSource source = {.label = path, .open = open_package, .context = path};
-    source.has_hash = !cutter->options->is_dry_run && package_quick_hash(path, &source.hash);
-    if (source.has_hash)
-        source.location = package_location(path);
-    cutter_cut_source(cutter, &source);
+    package_queue_add(cutter->queue, path, will_be_unpacked(cutter, path));
+    while (package_queue_is_due(cutter->queue))
+        cut_first(cutter);
+}
+
+bool cutter_cut_waiting(Cutter *cutter)
+{
+    package_queue_drop_spares(cutter->queue);
+    if (!package_queue_first(cutter->queue))
+        return false;
+    cut_first(cutter);
+    return true;
+}
+
+static void cut_all_waiting(Cutter *cutter)
+{
+    while (cutter_cut_waiting(cutter))
+        continue;
 }
 
 void cutter_cut(Cutter *cutter, const char *path)
 {
-    if ((cutter->options->takes_only_items || item_source_is(path)) && items_cut(cutter, path))
-        return;
+    if (cutter->options->takes_only_items || item_source_is(path)) {
+        cut_all_waiting(cutter);
+        if (items_cut(cutter, path))
+            return;
+    }
     package_find(path, cutter->options->settle_seconds, visit_package, cutter);
 }
 
 void cutter_finish(Cutter *cutter)
 {
+    cut_all_waiting(cutter);
     items_cut_mosaics(cutter);
 }

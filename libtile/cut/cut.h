@@ -39,7 +39,12 @@ void cutter_close(Cutter *cutter); // accepts NULL
 
 // Cuts a package, every package in a folder, or STAC items. Prints the tiles' paths and reports
 // its errors. The items of a mosaic wait for cutter_finish, since more of them may follow.
+// Packages may wait too, in their order, while they are being unpacked.
 void cutter_cut(Cutter *cutter, const char *path);
+
+// Cuts the first package that waits, when no other input is at hand. Returns false if none waits.
+bool cutter_cut_waiting(Cutter *cutter);
+
 void cutter_finish(Cutter *cutter);
 
 // For a process that is about to end by a signal: removes the files of the open cutter.

@@ -4,6 +4,7 @@
 
 #include "archive/work_area.h"
 #include "cut/cut.h"
+#include "cut/package_queue.h"
 #include "region/region.h"
 #include "scene/item_mosaic.h"
 
@@ -19,7 +20,8 @@ struct Cutter {
     Sampler **samplers;      // one for each thread
     Fingerprint options_key; // see package_cache.h
     json_t *package_cache;   // the files and scenes of the package in hand
-    ItemMosaics mosaics;     // that wait for the end of the input
+    PackageQueue *queue;
+    ItemMosaics mosaics; // that wait for the end of the input
 };
 
 #endif

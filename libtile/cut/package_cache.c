@@ -67,6 +67,12 @@ static bool package_cache_path(const Cutter *cutter, Fingerprint package, char p
     return side_path(&cutter->archive, SIDE_CACHE, name, path, error);
 }
 
+bool package_cache_has(const Cutter *cutter, Fingerprint package)
+{
+    char path[PATH_MAX];
+    return package_cache_path(cutter, package, path, &(TileError){0}) && file_exists(path);
+}
+
 json_t *package_cache_new(void)
 {
     return json_pack("{s:{}, s:{}, s:[]}", FILES_KEY, SCENES_KEY, WITHDRAWN_KEY);

@@ -13,6 +13,9 @@ Fingerprint package_cache_options_key(const Cutter *cutter);
 MUST_CHECK bool package_cache_replay(Cutter *cutter, Fingerprint location, Fingerprint package,
                                      bool *is_done, TileError *error);
 
+// Tells whether there is an entry for the package, without checking it.
+bool package_cache_has(const Cutter *cutter, Fingerprint package);
+
 json_t *package_cache_new(void);
 
 // Each adds to cutter->cache entry, if there is one: a tile or overview, a record, or the plan's

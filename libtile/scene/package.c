@@ -161,7 +161,7 @@ static bool list_packed(const char *path, const char *work_folder, FileListing *
         products_free(products);
         listing_free(listing);
     }
-    if (!unpack_all(path, work_folder, listing, error))
+    if (!unpack_all(path, &(UnpackTarget){.folder = work_folder}, listing, error))
         return false;
     products_find(listing, products);
     return true;
@@ -265,9 +265,15 @@ bool package_open(const char *path, const PackageOptions *options, Package *pack
     bool is_packed = unpack_knows(path);
     const char *packed = is_packed ? path : NULL;
     Signature signature = {0};
-    if (is_packed)
-        signature_add_file(&signature, path);
-    bool ok = list_package(path, options->work_folder, &listing, &products, error);
+    bool ok = true;
+    if (options->unpacked) {
+        signature = options->unpacked->signature;
+        products_find(&options->unpacked->listing, &products);
+    } else {
+        if (is_packed)
+            signature_add_file(&signature, path);
+        ok = list_package(path, options->work_folder, &listing, &products, error);
+    }
     if (ok)
         read_products(&reading, &products, packed, signature, package);
     products_free(&products);

@@ -2,14 +2,21 @@
 #ifndef SCENE_PACKAGE_H
 #define SCENE_PACKAGE_H
 
+#include "scene/listing.h"
 #include "scene/scene.h"
+
+typedef struct {
+    FileListing listing;
+    Signature signature; // of the package, from before it was unpacked
+} UnpackedPackage;
 
 typedef struct {
     SceneOverrides overrides;
     const char *work_folder;  // empty, and removed by the caller: for what must be unpacked
     const char *cache_folder; // NULL, or where content hashes are kept between runs; may not exist
     int jobs;
-    const char *bands; // as for band_list.h; only an item leaves the others out
+    const char *bands;               // as for band_list.h; only an item leaves the others out
+    const UnpackedPackage *unpacked; // NULL, or what the work folder holds already
 } PackageOptions;
 
 // Owns all that it points to.

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <locale.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -18,7 +19,7 @@ enum { FREE_GIB = 2, MAX_RATIO = 100, MAX_MEMBERS = 10000, READ_BYTES = 64 << 10
 
 typedef struct {
     const char *path;
-    const char *folder; // NULL to list in place
+    const UnpackTarget *target; // NULL to list in place
     VSILFILE *file;
     int64_t file_size;
     Gunzip *gunzip;
@@ -30,6 +31,12 @@ typedef struct {
     TileError *error;
     char buffer[READ_BYTES];
 } Unpacking;
+
+typedef struct {
+    int descriptor;
+    int64_t end;      // of the member's bytes so far
+    int64_t old_size; // up to here it may hold the bytes of the spare file that it was
+} MemberFile;
 
 bool unpack_knows(const char *path)
 {
@@ -105,7 +112,7 @@ static bool start_reader(Unpacking *job)
     archive_read_support_format_tar(job->reader);
     archive_read_set_callback_data(job->reader, job);
     if (is_gzip(job->file)) {
-        job->needs_unpacking = !job->folder;
+        job->needs_unpacking = !job->target;
         if (job->needs_unpacking)
             return true;
         if (!gunzip_start(job->file, &job->gunzip, job->error))
@@ -165,40 +172,68 @@ static bool fail_writing(const Unpacking *job, const char *name)
     return fail_errno(job->error, "cannot unpack %s in the archive's work area", name);
 }
 
+// Where the member has no bytes, it must read as zeros.
+static bool drop_old_bytes(MemberFile *file)
+{
+    if (file->old_size <= file->end)
+        return true;
+    file->old_size = file->end;
+    return ftruncate(file->descriptor, file->end) == 0;
+}
+
 // Runs of zeros become holes.
-static bool copy_data(Unpacking *job, const char *name, int64_t declared_size, int descriptor)
+static bool write_block(MemberFile *file, const char *bytes, size_t size, int64_t offset)
+{
+    if (offset > file->end && !drop_old_bytes(file))
+        return false;
+    file->end = MAX(file->end, offset + (int64_t)size);
+    if (offset >= file->old_size && is_zero(bytes, size))
+        return true;
+    return write_at(file->descriptor, bytes, size, offset);
+}
+
+static bool copy_data(Unpacking *job, const char *name, int64_t declared_size, MemberFile *file)
 {
     const void *bytes = NULL;
     size_t size = 0;
     la_int64_t offset = 0;
     int status = 0;
     while ((status = archive_read_data_block(job->reader, &bytes, &size, &offset)) == ARCHIVE_OK) {
+        if (job->target->is_cancelled && *job->target->is_cancelled)
+            return fail(job->error, "its unpacking was cancelled");
         if (offset + (int64_t)size > declared_size)
             return fail(job->error, "member %s inflates past its stated size; do not trust it",
                         name);
-        if (!is_zero(bytes, size) && !write_at(descriptor, bytes, size, offset))
+        if (!write_block(file, bytes, size, offset))
             return fail_writing(job, name);
     }
     if (status != ARCHIVE_EOF)
         return fail_damaged(job);
-    return ftruncate(descriptor, declared_size) == 0 || fail_writing(job, name);
+    return (drop_old_bytes(file) && ftruncate(file->descriptor, declared_size) == 0) ||
+           fail_writing(job, name);
 }
 
 static bool write_member(Unpacking *job, const char *name, int64_t size, char path[PATH_MAX])
 {
-    if (!path_format(path, job->error, "%s/%s", job->folder, name))
+    if (!path_format(path, job->error, "%s/%s", job->target->folder, name))
         return false;
     char folder[PATH_MAX];
     text_format(folder, sizeof folder, "%s", path);
     path_up(folder);
     if (!folder_make(folder, job->error))
         return false;
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (descriptor < 0)
+    const UnpackTarget *target = job->target;
+    if (target->before_member)
+        target->before_member(target->context, size);
+    MemberFile file = {.old_size =
+                           target->spares ? spare_files_take(target->spares, size, path) : 0};
+    file.descriptor =
+        open(path, O_WRONLY | O_CLOEXEC | (file.old_size ? 0 : O_CREAT | O_EXCL), 0600);
+    if (file.descriptor < 0)
         return errno == EEXIST ? fail(job->error, "holds %s twice; pack it again", name)
                                : fail_writing(job, name);
-    bool ok = copy_data(job, name, size, descriptor);
-    return close(descriptor) == 0 ? ok : ok && fail_writing(job, name);
+    bool ok = copy_data(job, name, size, &file);
+    return close(file.descriptor) == 0 ? ok : ok && fail_writing(job, name);
 }
 
 static bool locate_member(Unpacking *job, struct archive_entry *entry, char path[PATH_MAX])
@@ -231,7 +266,7 @@ static bool take_member(Unpacking *job, struct archive_entry *entry)
     char path[PATH_MAX];
     char label[PATH_MAX];
     text_format(label, sizeof label, "%s:%s", job->path, name);
-    if (!(job->folder ? write_member(job, name, size, path) : locate_member(job, entry, path)))
+    if (!(job->target ? write_member(job, name, size, path) : locate_member(job, entry, path)))
         return false;
     if (!name_is_hidden(name))
         listing_add(job->listing, name, path, label);
@@ -261,11 +296,11 @@ static bool take_members(Unpacking *job)
     return !job->stream_failed;
 }
 
-static bool read_package(const char *path, const char *folder, FileListing *listing,
+static bool read_package(const char *path, const UnpackTarget *target, FileListing *listing,
                          TileError *error)
 {
     VSIStatBufL status;
-    Unpacking job = {.path = path, .folder = folder, .listing = listing, .error = error};
+    Unpacking job = {.path = path, .target = target, .listing = listing, .error = error};
     job.file = VSIStatL(path, &status) == 0 ? VSIFOpenL(path, "rb") : NULL;
     if (!job.file)
         return fail_errno(error, "%s", path);
@@ -286,9 +321,10 @@ static bool read_package(const char *path, const char *folder, FileListing *list
     return ok;
 }
 
-bool unpack_all(const char *path, const char *folder, FileListing *listing, TileError *error)
+bool unpack_all(const char *path, const UnpackTarget *target, FileListing *listing,
+                TileError *error)
 {
-    return read_package(path, folder, listing, error);
+    return read_package(path, target, listing, error);
 }
 
 bool unpack_in_place(const char *path, FileListing *listing, TileError *error)

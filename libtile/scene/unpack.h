@@ -2,13 +2,24 @@
 #ifndef SCENE_UNPACK_H
 #define SCENE_UNPACK_H
 
-#include "scene/listing.h"
+#include <stdatomic.h>
+
+#include "scene/spare_files.h"
+
+// Only the folder must be given.
+typedef struct {
+    const char *folder;
+    SpareFiles *spares;
+    void (*before_member)(void *context, int64_t bytes); // may wait
+    void *context;
+    const atomic_bool *is_cancelled; // makes the unpacking fail
+} UnpackTarget;
 
 // Tells by the path's ending whether it is a package that we unpack.
 bool unpack_knows(const char *path);
 
-// Unpacks all members into `folder`, verifies the format's checksums, and lists them.
-MUST_CHECK bool unpack_all(const char *path, const char *folder, FileListing *listing,
+// Unpacks all members into the folder, verifies the format's checksums, and lists them.
+MUST_CHECK bool unpack_all(const char *path, const UnpackTarget *target, FileListing *listing,
                            TileError *error);
 
 // Lists the members of an uncompressed tar file where they lie; GDAL finds no sidecars beside such

@@ -145,3 +145,71 @@ END
     fails_with 1 "pipe.tif: is not a regular file" coarse_cut pipe.tif
     fails_with 1 "absent.tgz: No such file" coarse_cut absent.tgz
 }
+
+# many_packages N: inbox/1.tar.gz and on, each a scene of its own.
+many_packages() {
+    mkdir inbox
+    for id in $(seq "$1"); do
+        set_xml "$WFV/$WFV.xml" ProductID "$id"
+        tar czf "inbox/$id.tar.gz" "$WFV"
+    done
+}
+
+@test "packages that are unpacked ahead give the output, errors and tiles of one at a time" {
+    many_packages 7
+    truncate -s -3000 inbox/2.tar.gz
+    cp inbox/3.tar.gz inbox/3b.tar.gz
+    rm inbox/5.tar.gz && tar cf inbox/5.tar "$WFV" && rm inbox/7.tar.gz
+    : >inbox/6b.zip
+    for jobs in 1 3; do
+        run -1 coarse_cut -j $jobs inbox
+        mv archive "archive$jobs" && echo "$output" >"output$jobs"
+    done
+    assert_equal "$(grep -c '\.tif$' output1)" 24
+    diff output1 output3
+    diff -r -x '.*' -x archive.ini archive1 archive3
+    prints_nothing ls archive3/.work
+}
+
+@test "nothing of one package shows through the zeros and holes of a later one" {
+    py rasters_with_zeros
+    mkdir inbox
+    for name in a b c d e; do
+        tar cSzf "inbox/$name.tar.gz" "$name".{bil,hdr}
+    done
+    tilecut -j 1 -l F -a expected inbox >/dev/null
+    run -0 tilecut -j 2 -l F inbox
+    assert_equal "${#lines[@]}" 5
+    diff -r -x '.*' -x archive.ini expected archive
+}
+
+@test "a package is cut without waiting for the next line of input" {
+    many_packages 1
+    coproc coarse_cut -j 4
+    cutter=$COPROC_PID
+    echo inbox/1.tar.gz >&"${COPROC[1]}"
+    read -r -t 60 tile <&"${COPROC[0]}"
+    assert [ -f "$tile" ]
+    input=${COPROC[1]}
+    exec {input}>&-
+    wait "$cutter"
+}
+
+@test "a package that changes after it was unpacked ahead is unpacked again" {
+    many_packages 3
+    mv inbox/3.tar.gz later.tar.gz
+    # The cutter cannot get past its first package while its output is full.
+    py cut_with_full_pipe 'until compgen -G "archive/.work/*/package-2/*/*.xml"; do sleep 0.02; done
+        mv later.tar.gz inbox/2.tar.gz' -j 2 -l D --height 0 inbox >tiles
+    coarse_cut -j 1 inbox | diff tiles -
+}
+
+@test "packages are not unpacked ahead on a disk that has room for only one" {
+    many_packages 3
+    coarse_cut -a expected inbox >/dev/null
+    mkdir disk
+    kilobytes=$(($(du -sk expected | cut -f 1) + $(du -sk "$WFV" | cut -f 1) * 3 / 2))
+    run -0 unshare --map-root-user --mount bash -c \
+        "mount -t tmpfs -o size=${kilobytes}k none disk && tilecut -j 4 -a disk -l D --height 0 inbox"
+    assert_equal "${#lines[@]}" 12
+}
