@@ -10,7 +10,8 @@ A scene can be named by its package, its folder or its metadata file. Each way
 gives the same tiles.
 
 *.tar.gz*, *.tgz*, *.zip*, *.tar.xz*, *.tar.bz2*
-	Unpacked once, under the archive's *.work/*, which needs the room.
+	Unpacked once, under the archive's *.work/*, which needs the room; see *LIMITS* in
+	*tilecut*(1).
 
 *.tar*
 	Read where it lies if it holds CRESDA, Landsat or Sentinel-2 products, and
@@ -53,7 +54,7 @@ raster at most 4096 bands, and VRT files nest at most 8 deep.
 
 A file gives the same tiles in any environment. So settings of GDAL that hide
 sidecars or change values or placement are ignored, also in its configuration file:
-*GDAL_PAM_ENABLED*, *GDAL_GEOREF_SOURCES*, *GRIB_NORMALIZE_UNITS*, those that start
+*GDAL_PAM_ENABLED*, *GDAL_GEOREF_SOURCES*, *GRIB_NORMALIZE_UNITS*, *PROJ_NETWORK*, those that start
 with *GTIFF\_*, *GDAL_NETCDF\_*, *OSR\_* or *OGR_CT\_*, and the like.
 *GDAL_DISABLE_READDIR_ON_OPEN* applies only to paths on the network, such as
 */vsicurl/* and */vsis3/*. If a file needs such a setting, convert it with

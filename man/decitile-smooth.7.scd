@@ -55,8 +55,9 @@ With *robust=no* it agrees with SciPy's solution of the same equations within on
 
 # LIMITS
 
-It smooths over single cloudy dates, but does not replace a cloud mask. A run of unmasked cloudy dates looks like a harvest,
-and the curve follows it. A stiffer curve would lose real harvests.
+It smooths over single cloudy dates, but does not replace a cloud mask. A run of
+unmasked cloudy dates looks like a harvest, and the curve follows it. A stiffer curve
+would lose real harvests.
 
 A pixel needs two observations. A job holds its output in memory, 2 MB for each step of int16.
 

@@ -29,7 +29,8 @@ for pixels, the call fails in this way. If a small allocation fails, the process
 
 *tile_job_open*, *tile_job_close*
 	Read the job that *tilerun*(1) has prepared, and free it. Texts that come
-	from a job live as long as it does.
+	from a job live as long as it does. Opening one also tells *malloc*(3) to keep up to
+	64 MB of freed memory for reuse.
 
 *tile_job_grid*
 	The grid of the outputs: the cell, or in a scene stage that of the overviews.
@@ -171,8 +172,8 @@ for pixels, the call fails in this way. If a small allocation fails, the process
 	The 64-bit hash that checksums and fingerprints use.
 
 *TILE_VECTOR_CLONES*, *tile_has_avx2*
-	Put the first before a static function, to have it compiled for AVX2 as well.
-	Ask the second before calling vector code of your own.
+	Put the first before a static function, to have it compiled for AVX2 as well, and with
+	GCC 12 or later for AVX-512. Ask the second before calling vector code of your own.
 
 # EXAMPLE
 

@@ -208,7 +208,7 @@ _PREFIX_/share/doc/decitile/operations.md has the steps.
 
 *TILE_POSTGRES_BIN*
 	The folder of the *postgres* and *initdb* to use. By default they are looked for
-	where the data's own were, in /usr/lib/postgresql, /usr/pgsql-\*,
+	where the data's own were, in Decitile's own _PREFIX_/bin, in /usr/lib/postgresql, /usr/pgsql-\*,
 	/usr/local/pgsql and on PATH.
 
 # FILES

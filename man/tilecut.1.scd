@@ -99,7 +99,8 @@ recorded in each tile, not applied; see *tile*(5). To get reflectance, run *toa*
 	*geoid*, which suits SRTM, ASTER and Copernicus.
 
 *--geoid* _FILE_
-	A grid of the geoid's heights, in place of EGM96 from PROJ's data.
+	A grid of the geoid's heights, in place of EGM96, which is installed with Decitile.
+	EGM2008 is read from PROJ's data.
 
 *--height* _METRES_
 	The ground's height above the ellipsoid; with *--dem*, only in its gaps.
@@ -112,8 +113,8 @@ recorded in each tile, not applied; see *tile*(5). To get reflectance, run *toa*
 	The default, *deflate*, opens everywhere. *zstd* needs GDAL 2.3 or later.
 
 *-j*, *--jobs* _N_
-	Threads. The default is the CPUs that the process may use. The tiles' bytes do
-	not depend on it.
+	The number of threads, and of packages to unpack at once; see *LIMITS*. The default is
+	the CPUs that the process may use. The tiles' bytes do not depend on it.
 
 ## Describing a plain raster
 
@@ -257,11 +258,15 @@ package differently, *tilecut* only prints the existing tiles, and warns the fir
 
 Memory does not grow with the scene: about 30 MB a thread, and up to 336 MB for
 the decoded blocks of a compressed source. A file that is compressed as one
-single block is decoded whole. A *.tar.gz* is unpacked in the archive's *.work*
-folder, and compressed strips too wide for the cache are kept there too, so it
-needs room for one scene. Bands are cut at most 16 at a time, so a file that
-interleaves hundreds is read many times over; *gdal_translate -co
-INTERLEAVE=BAND* it first.
+single block is decoded whole. Bands are cut at most 16 at a time, so a file that
+interleaves hundreds is read many times over; *gdal_translate -co INTERLEAVE=BAND*
+it first.
+
+A *.tar.gz* is unpacked in the archive's *.work* folder, and compressed strips too
+wide for the cache are kept there too, so it needs room for one scene. Given several
+*.tar.gz*, *.tar.bz2* or *.zip* files, *tilecut* unpacks the next ones while it cuts: as many
+as *-j* says, up to 8, and using at most half of the free space. They are still cut and
+printed in order. Under a disk quota, give *-j 1*, which keeps only one unpacked.
 
 # ENVIRONMENT
 

@@ -110,7 +110,8 @@ its subject and a message. The events are *bad*, *unreachable* and *alive* for a
 node, and *paused* for an order that has filled the disk. The setting is split
 into words, with quotes as in *algorithm.ini*(5), and no shell sees it. A command
 that runs for five minutes is ended. If no worker is left, the event waits for
-the next. The command gets TILE_CATALOG without its password, and no PGPASSWORD; one
+the next. If a worker dies just as it starts the command, another runs it again, so an
+event may rarely come twice. The command gets TILE_CATALOG without its password, and no PGPASSWORD; one
 that uses the catalogue needs ~/.pgpass.
 
 # OPTIONS
