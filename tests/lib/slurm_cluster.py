@@ -47,7 +47,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
-MessageTimeout=4
+MessageTimeout=30
 ReturnToService=2
 ResumeProgram={folder}/resume
 SuspendProgram={folder}/suspend

@@ -177,12 +177,12 @@ teardown() {
 
 @test "a machine whose worker hangs is stopped and replaced" {
     make_cloud
-    configure lease=2
     id=$(gated_order)
     start_scaler --backend command "${CLOUD[@]}" --max 1
     patiently has_pilots 1 'jobs > 0'
     frozen=$(cat machines/*)
     kill -STOP "$frozen"
+    configure lease=2
     patiently has_ended "$frozen"
     configure lease=60
     touch "$GATE"

@@ -8,6 +8,7 @@ load ../lib/cluster
 load ../lib/scale
 
 SECOND_ARCHIVE=$BATS_FILE_TMPDIR/second
+CLOUD_NODE=(--backend slurm --partition cloud --max 1)
 
 setup_file() {
     unset "${!SLURM_@}" "${!SBATCH_@}"
@@ -22,8 +23,9 @@ setup_file() {
 order_from_cloud_node() {
     cut_counts -a "$SECOND_ARCHIVE" | tileindex -a "$SECOND_ARCHIVE"
     tilecatalog start -a "$SECOND_ARCHIVE"
+    TILE_ARCHIVE=$SECOND_ARCHIVE configure busy=100 health_speed=0
     tileorder submit -a "$SECOND_ARCHIVE" evi >cloud-order
-    tilescale -a "$SECOND_ARCHIVE" --backend slurm --partition cloud --max 1 --once
+    TILE_ARCHIVE=$SECOND_ARCHIVE once_until has_pilots 1 "handle <> ''" -- "${CLOUD_NODE[@]}"
 }
 
 teardown_file() {
@@ -177,14 +179,19 @@ job_on() {
 }
 
 @test "a pilot wakes a node of State=CLOUD, beside another catalogue's pilots" {
-    TILE_ARCHIVE=$SECOND_ARCHIVE order_matches_tilerun "$(<"$BATS_FILE_TMPDIR/cloud-order")" evi
+    id=$(<"$BATS_FILE_TMPDIR/cloud-order")
+    # Slurm gives a job up if its node is slow to answer. Only a later look replaces that pilot.
+    TILE_ARCHIVE=$SECOND_ARCHIVE once_until prints "done" order_field "$id" state -- "${CLOUD_NODE[@]}"
+    TILE_ARCHIVE=$SECOND_ARCHIVE order_matches_tilerun "$id" evi
     TILE_ARCHIVE=$SECOND_ARCHIVE prints c1 sql 'SELECT name FROM decitile.node'
 }
 
 @test "a Slurm that does not answer is reported once and asked again, and its pilots work on" {
-    start_scaler --backend slurm --min 1 --max 1
-    patiently has_pilots 1 "presence = 'working'"
+    once_until has_pilots 1 "presence = 'working'" -- --backend slurm --min 1 --max 1
+    # Elsewhere the timeout is long, since Slurm cancels a job whose launch is answered too late.
+    sed 's/^MessageTimeout=.*/MessageTimeout=4/' "$SLURM_CONF" >hasty.conf
     slurm halt slurmctld
+    SLURM_CONF=$PWD/hasty.conf start_scaler --backend slurm --min 1 --max 1
     order_matches_tilerun "$(tileorder submit ndwi)" ndwi
     patiently said 'squeue: .*Unable to contact slurm controller'
     slurm up slurmctld
