@@ -45,8 +45,8 @@ static bool make_cell(Frame *frame)
 {
     AodLayers layers = {.red = frame_need(frame, "red")};
     if (!layers.red || !frame_want(frame, "cloud", &layers.cloud) ||
-        !field_reader_open(&layers.field, frame, "field") ||
-        !field_reader_open(&layers.support, frame, "support"))
+        !field_reader_open(&layers.field, frame, "field", frame->grid) ||
+        !field_reader_open(&layers.support, frame, "support", frame->grid))
         return false;
     layers.depth = frame_output(frame, "aod", ENCODING, "aod", "1");
     layers.quality = frame_output(frame, "quality", FLAG_ENCODING, "flags", NULL);

@@ -110,6 +110,23 @@ static void clear_steep_water(const GroundSlopes *slopes, int row, uint8_t *flag
             flags[i] &= ~FLAG_WATER;
 }
 
+typedef struct {
+    int valid, cloudy;
+} PixelCounts;
+
+TILE_VECTOR_CLONES static void finish_row(const uint8_t *flags, const uint8_t *near,
+                                          float *restrict values, PixelCounts *restrict counts)
+{
+    for (int i = 0; i < TILE_SIZE; i++) {
+        int own = flags[i];
+        int added = near[i] * (own & (FLAG_CLOUD | FLAG_SHADOW) ? 0 : FLAG_NEAR);
+        float value = (float)(own | added);
+        values[i] = own & FLAGS_UNKNOWN ? NAN : value;
+        counts->valid += !(own & FLAGS_UNKNOWN);
+        counts->cloudy += own & FLAG_CLOUD;
+    }
+}
+
 static bool make_cell(Frame *frame)
 {
     CloudCell cell = {0};
@@ -119,8 +136,7 @@ static bool make_cell(Frame *frame)
             : NULL;
     if (!layer)
         return false;
-    int valid = 0;
-    int cloudy = 0;
+    PixelCounts counts = {0};
     for (int row = 0; row < TILE_SIZE; row++) {
         int at = (cell.canvas.margin + row) * cell.canvas.side + cell.canvas.margin;
         uint8_t *flags = cell.flags + at;
@@ -129,16 +145,11 @@ static bool make_cell(Frame *frame)
             add_saturation(&cell, row, flags);
         if (cell.slopes.heights)
             clear_steep_water(&cell.slopes, row, flags);
-        for (int i = 0; i < TILE_SIZE; i++) {
-            bool is_near = cell.near[at + i] & !(flags[i] & (FLAG_CLOUD | FLAG_SHADOW));
-            values[i] =
-                flags[i] & FLAGS_UNKNOWN ? NAN : (float)(flags[i] | (is_near ? FLAG_NEAR : 0));
-            valid += !(flags[i] & FLAGS_UNKNOWN);
-            cloudy += flags[i] & FLAG_CLOUD;
-        }
+        finish_row(flags, cell.near + at, values, &counts);
         tile_put_rows(layer, row, 1, values);
     }
-    return frame_tag_number(frame, "CLOUD_FRACTION", valid ? (double)cloudy / valid : 0);
+    return frame_tag_number(frame, "CLOUD_FRACTION",
+                            counts.valid ? (double)counts.cloudy / counts.valid : 0);
 }
 
 int main(int argc, char **argv)

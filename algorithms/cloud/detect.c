@@ -23,14 +23,6 @@ typedef struct {
     uint8_t *flags, *marks, *near, *spare;
 } Detection;
 
-static bool open_field(Frame *frame, const char *name, TileGrid grid, FieldReader *reader)
-{
-    const Tile *field = frame_need(frame, name);
-    if (field)
-        field_reader_init(reader, field, grid);
-    return field != NULL;
-}
-
 TILE_VECTOR_CLONES static void keep_row(const SpectrumRow *restrict pixels, float near[2][MAX_ROW],
                                         int side, uint8_t *restrict flags, uint8_t *restrict marks)
 {
@@ -47,8 +39,9 @@ static bool mark_pixels(Frame *frame, const Spectrum *spectrum, Detection work)
     static const char *const NEAR_NAMES[] = {"near_cloud", "near_shadow"};
     FieldReader *fields = frame_memory(frame, BACKGROUNDS + COUNT_OF(NEAR_NAMES), sizeof *fields);
     for (size_t i = 0; i < BACKGROUNDS + COUNT_OF(NEAR_NAMES); i++)
-        if (!open_field(frame, i < BACKGROUNDS ? BACKGROUND_NAMES[i] : NEAR_NAMES[i - BACKGROUNDS],
-                        tile_grid(spectrum->bands[NIR]), &fields[i]))
+        if (!field_reader_open(&fields[i], frame,
+                               i < BACKGROUNDS ? BACKGROUND_NAMES[i] : NEAR_NAMES[i - BACKGROUNDS],
+                               tile_grid(spectrum->bands[NIR])))
             return false;
     int side = work.canvas.side;
     for (int row = 0; row < side; row++) {

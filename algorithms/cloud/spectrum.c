@@ -125,7 +125,8 @@ TILE_VECTOR_CLONES static void find_water(float bands[SPECTRUM_BANDS][MAX_ROW], 
     }
 }
 
-static void read_band(const Spectrum *spectrum, int band, int row, float *values)
+TILE_VECTOR_CLONES static void read_band(const Spectrum *spectrum, int band, int row,
+                                         float *restrict values)
 {
     const Tile *tile = spectrum->bands[band];
     if (tile)

@@ -18,10 +18,15 @@ enum { FLAGS_HIDDEN = FLAG_CLOUD | FLAG_SHADOW | FLAG_SATURATED | FLAG_NEAR };
 
 static const TileEncoding FLAG_ENCODING = {TILE_UINT8, 1, 0, 255};
 
-// Tells whether a value of the cloud layer has any of these bits. An unknown pixel has them all.
+// The bits of a value of the cloud layer. An unknown pixel has them all.
+static inline int flag_bits(float flags)
+{
+    return (int)(flags < 255 ? flags : 255);
+}
+
 static inline bool has_flags(float flags, int bits)
 {
-    return ((int)(isnan(flags) ? 255 : flags) & bits) != 0;
+    return (flag_bits(flags) & bits) != 0;
 }
 
 // The water test of Zhu and Woodcock (2012), widened to take in muddy water.

@@ -116,15 +116,31 @@ void field_reader_init(FieldReader *reader, const Tile *field, TileGrid onto)
     reader->field = field;
     reader->placement = placement_of(onto, tile_grid(field));
     reader->width = onto.width;
+    reader->last_row = tile_grid(field).height - 1;
     reader->loaded_row = -1;
 }
 
-bool field_reader_open(FieldReader *reader, Frame *frame, const char *name)
+// Where one of the grid's rows lies among the centres of the field's.
+static double place_of_row(const FieldReader *reader, int row)
 {
-    const Tile *field = frame_need(frame, name);
-    if (field)
-        field_reader_init(reader, field, frame->grid);
-    return field != NULL;
+    double place = reader->placement.first_row + row * reader->placement.row_step - 0.5;
+    return clamp(place, 0, reader->last_row);
+}
+
+bool field_reader_open(FieldReader *reader, Frame *frame, const char *name, TileGrid onto)
+{
+    const char *path = tile_job_input(frame->job, name);
+    if (!path)
+        return tile_fail(frame->error, "this job has no input named %s", name);
+    const Tile *header = frame_adopt(frame, NULL, tile_read_rows(path, 0, 0, frame->error));
+    if (!header)
+        return false;
+    field_reader_init(reader, header, onto);
+    int first = (int)place_of_row(reader, 0);
+    int last = (int)place_of_row(reader, onto.height - 1) + 1;
+    Tile *rows = tile_read_more(header, path, first, last + 1 - first, frame->error);
+    reader->field = frame_adopt(frame, NULL, rows);
+    return rows != NULL;
 }
 
 // One of the field's rows, at the grid's columns. Between two of its own it is a straight ramp.
@@ -158,16 +174,14 @@ TILE_VECTOR_CLONES static void blend_rows(const FieldReader *reader, float down,
 
 void field_reader_row(FieldReader *reader, int row, float *restrict values)
 {
-    int last = tile_grid(reader->field).height - 1;
-    double place =
-        clamp(reader->placement.first_row + row * reader->placement.row_step - 0.5, 0, last);
+    double place = place_of_row(reader, row);
     int upper = (int)place;
     if (upper != reader->loaded_row) {
         if (reader->loaded_row >= 0 && upper == reader->loaded_row + 1)
             memcpy(reader->upper, reader->lower, reader->width * sizeof(float));
         else
             load_row(reader, upper, reader->upper);
-        load_row(reader, upper + (upper < last), reader->lower);
+        load_row(reader, upper + (upper < reader->last_row), reader->lower);
         reader->loaded_row = upper;
     }
     blend_rows(reader, (float)(place - upper), values);

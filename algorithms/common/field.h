@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const Tile *field;
     Placement placement;
-    int width, loaded_row;
+    int width, last_row, loaded_row;
     float upper[MAX_ROW], lower[MAX_ROW]; // the field's rows, at the grid's columns
 } FieldReader;
 
@@ -50,8 +50,9 @@ float field_median(Frame *frame, TileGrid cells, const float *values, float fall
 
 void field_reader_init(FieldReader *reader, const Tile *field, TileGrid onto);
 
-// Reads the job's input `name` onto the job's grid.
-MUST_CHECK bool field_reader_open(FieldReader *reader, Frame *frame, const char *name);
+// Reads those rows of the job's input `name` that the grid needs.
+MUST_CHECK bool field_reader_open(FieldReader *reader, Frame *frame, const char *name,
+                                  TileGrid onto);
 
 void field_reader_row(FieldReader *reader, int row, float *values);
 

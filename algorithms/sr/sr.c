@@ -87,12 +87,14 @@ TILE_VECTOR_CLONES static void keep_row(const Bands *bands, bool is_low, int row
         tile_get_rows(bands->cloud, TILE_PHYSICAL, row, 1, flags);
     if (is_low)
         geometry_blank_low(bands->inputs[0], row, flags);
+    // No value is at least NaN, so that limit blanks a pixel.
+    float least[TILE_SIZE];
+    for (int i = 0; i < TILE_SIZE; i++)
+        least[i] = has_flags(flags[i], FLAGS_HIDDEN) ? NAN : MIN_REFLECTANCE;
     for (int band = 0; band < bands->count; band++) {
         for (int i = 0; i < TILE_SIZE; i++) {
             float value = values[band][i];
-            bool is_kept = !has_flags(flags[i], FLAGS_HIDDEN) & (value >= MIN_REFLECTANCE) &
-                           (value <= MAX_REFLECTANCE);
-            values[band][i] = is_kept ? value : NAN;
+            values[band][i] = ((value >= least[i]) & (value <= MAX_REFLECTANCE)) ? value : NAN;
         }
         tile_put_rows(bands->outputs[band], row, 1, values[band]);
     }

@@ -152,7 +152,7 @@ const char *tile_difference(const Tile *a, const Tile *b)
 // A tile with a margin has all its rows.
 static bool has_row(const Tile *tile, int row)
 {
-    return row >= tile->first_row && row < tile_grid(tile).height &&
+    return row >= tile->first_row && row < centre_of(tile)->height + 2 * tile->margin &&
            (tile->margin > 0 || row < tile->end_row);
 }
 
@@ -172,12 +172,12 @@ static void get_row(const Tile *tile, TileMeasure measure, int row, float *value
 void tile_get_rows(const Tile *tile, TileMeasure measure, int first_row, int row_count,
                    float *values)
 {
-    TileGrid grid = tile_grid(tile);
-    for (int row = first_row; row < first_row + row_count; row++, values += grid.width) {
+    int width = centre_of(tile)->width + 2 * tile->margin;
+    for (int row = first_row; row < first_row + row_count; row++, values += width) {
         if (has_row(tile, row))
             get_row(tile, measure, row, values);
         else
-            sample_fill(SAMPLE_FLOAT32, values, (size_t)grid.width, NAN);
+            sample_fill(SAMPLE_FLOAT32, values, (size_t)width, NAN);
     }
 }
 

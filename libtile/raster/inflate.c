@@ -82,20 +82,43 @@ TILE_VECTOR_CLONES static void add_left_words(uint16_t *words, size_t count)
         words[i] = sum += words[i];
 }
 
+typedef uint8_t Bytes __attribute__((vector_size(16)));
+
+#define BYTES_FROM(n)                                                                              \
+    n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9, n + 10, n + 11, n + 12,      \
+        n + 13, n + 14, n + 15
+
+// Works as add_left_words does, on sixteen bytes at a time.
+TILE_VECTOR_CLONES static void add_left_bytes(uint8_t *bytes, size_t count)
+{
+    const Bytes zero = {0};
+    Bytes carried = zero;
+    size_t i = 0;
+    for (; i + 16 <= count; i += 16) {
+        Bytes sums;
+        memcpy(&sums, bytes + i, sizeof sums);
+        sums += __builtin_shufflevector(zero, sums, BYTES_FROM(15));
+        sums += __builtin_shufflevector(zero, sums, BYTES_FROM(14));
+        sums += __builtin_shufflevector(zero, sums, BYTES_FROM(12));
+        sums += __builtin_shufflevector(zero, sums, BYTES_FROM(8));
+        Bytes total = zero + sums[15];
+        sums += carried;
+        carried += total;
+        memcpy(bytes + i, &sums, sizeof sums);
+    }
+    for (uint8_t sum = carried[0]; i < count; i++)
+        bytes[i] = sum += bytes[i];
+}
+
 static void add_left(const StripStream *stream, const Raster *raster)
 {
     size_t width = (size_t)raster->width;
     size_t size = SAMPLE_TRAITS[raster->type].size;
     for (size_t at = 0; at < stream->content_size; at += width * size) {
-        uint8_t *bytes = stream->content + at;
-
-        unsigned sum = 0;
         if (size == 1)
-#pragma GCC unroll 8
-            for (size_t i = 0; i < width; i++)
-                bytes[i] = (uint8_t)(sum += bytes[i]);
+            add_left_bytes(stream->content + at, width);
         else
-            add_left_words((uint16_t *)bytes, width);
+            add_left_words((uint16_t *)(stream->content + at), width);
     }
 }
 

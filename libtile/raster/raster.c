@@ -116,12 +116,26 @@ bool raster_has_valid(const Raster *raster)
     return false;
 }
 
+// Callers go down a row at a time, with so much work in between that the processor does not see
+// the pattern.
+static void prefetch_row_below(const Raster *raster, size_t first, size_t count)
+{
+    enum { CACHE_LINE = 64 };
+    size_t size = SAMPLE_TRAITS[raster->type].size;
+    size_t below = first + (size_t)raster->width;
+    if (below + count > raster_pixel_count(raster))
+        return;
+    for (size_t at = below * size; at < (below + count) * size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)raster->pixels + at, 0, 2);
+}
+
 void raster_physical(const Raster *raster, size_t first, size_t count, float *values)
 {
 #define CONVERTER(TYPE, Sample) [TYPE] = convert_##Sample,
     static void (*const converters[])(const Raster *, size_t, size_t,
                                       float *) = {EACH_SAMPLE_TYPE(CONVERTER)};
     converters[raster->type](raster, first, count, values);
+    prefetch_row_below(raster, first, count);
     for (size_t i = 0; raster->mask && i < count; i++)
         values[i] = raster->mask[first + i] ? values[i] : NAN;
 }

@@ -210,21 +210,15 @@ INLINE void apply(const Inversion *inversion, const Transect *transect)
     }
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx2,bmi,bmi2"))) static void apply_avx2(const Inversion *inversion,
-                                                                const Transect *transect)
+TILE_VECTOR_CLONES static void apply_widely(const Inversion *inversion, const Transect *transect)
 {
     apply(inversion, transect);
 }
-#endif
 
 void inversion_apply(const Inversion *inversion, const Transect *transect)
 {
-#ifdef __x86_64__
-    if (tile_has_avx2()) {
-        apply_avx2(inversion, transect);
-        return;
-    }
-#endif
-    apply(inversion, transect);
+    if (tile_has_avx2())
+        apply_widely(inversion, transect);
+    else
+        apply(inversion, transect);
 }

@@ -110,16 +110,22 @@ static bool make_outputs(Frame *frame, TraitLayers *layers)
 TILE_VECTOR_CLONES static void judge(const float *flags, float *restrict means,
                                      float *restrict deviations, float *restrict misfits)
 {
+    // In one loop, the compiler would join these tests into branches and make no vector code.
     for (int i = 0; i < TILE_SIZE; i++) {
         float quality = misfits[i] > POOR_MISFIT ? QUALITY_POOR_FIT : QUALITY_GOOD;
         quality = misfits[i] > HOPELESS_MISFIT ? QUALITY_NO_FIT : quality;
-        quality = has_flags(flags[i], FLAG_WATER | FLAG_SNOW) ? QUALITY_WATER_OR_SNOW : quality;
-        quality = isnan(misfits[i]) ? NAN : quality;
-        quality = has_flags(flags[i], FLAGS_HIDDEN) ? NAN : quality;
-        float blank = quality <= QUALITY_POOR_FIT ? 0 : NAN;
+        misfits[i] = isnan(misfits[i]) ? NAN : quality;
+    }
+    for (int i = 0; i < TILE_SIZE; i++) {
+        float least = has_flags(flags[i], FLAG_WATER | FLAG_SNOW) ? QUALITY_WATER_OR_SNOW : 0;
+        misfits[i] = misfits[i] < least ? least : misfits[i];
+    }
+    for (int i = 0; i < TILE_SIZE; i++)
+        misfits[i] += has_flags(flags[i], FLAGS_HIDDEN) ? NAN : 0;
+    for (int i = 0; i < TILE_SIZE; i++) {
+        float blank = misfits[i] <= QUALITY_POOR_FIT ? 0 : NAN;
         means[i] += blank;
         deviations[i] += blank;
-        misfits[i] = quality;
     }
 }
 
