@@ -1,12 +1,7 @@
 // Fraction of absorbed photosynthetically active radiation. See decitile-fapar(7).
 #include "common/canopy/retrieve.h"
 
-static bool tabulate(Frame *frame)
-{
-    return trait_tabulate(frame, TRAIT_FAPAR);
-}
-
 int main(int argc, char **argv)
 {
-    return frame_main(argc, argv, (FrameProgram){.scene = tabulate, .cell = trait_retrieve});
+    return frame_main(argc, argv, (FrameProgram){.cell = trait_retrieve});
 }

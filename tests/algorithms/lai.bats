@@ -18,6 +18,18 @@ load ../lib/retrievals
     done
 }
 
+@test "fvc and fapar use the tables that lai has made for the scene" {
+    local tile
+    tile=$(cut_uniform 0.09,0.09,0.05,0.4 | head -1)
+    run -0 tilerun -n fvc "$tile"
+    assert_line --regexp '^make lai-1/'
+    tilerun lai "$tile"
+    for algorithm in fvc fapar; do
+        run -0 tilerun -n "$algorithm" "$tile"
+        assert_output --regexp "^make $algorithm-1/[^:]*: it is missing$"
+    done
+}
+
 @test "the atmosphere's parameters reach sr from lai" {
     py atmosphere_parameters_reach_sr_from_lai
 }

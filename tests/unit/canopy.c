@@ -56,12 +56,18 @@ static void matches_prosail(void **state)
 
 static Inversion *invert(const Observer *observer, const ViewingMesh *mesh, Trait trait)
 {
-    Inversion *inversion = calloc(1, sizeof *inversion);
-    // The first terms are the traits themselves.
-    FieldFit fit = {.trait = trait};
-    fit.weights[trait] = 1;
-    inversion_build(observer, mesh, &fit, inversion);
-    return inversion;
+    Inversion *inversions[TRAIT_COUNT];
+    FieldFit fits[TRAIT_COUNT] = {0};
+    for (Trait each = 0; each < TRAIT_COUNT; each++) {
+        inversions[each] = calloc(1, sizeof(Inversion));
+        // The first terms are the traits themselves.
+        fits[each].weights[each] = 1;
+    }
+    inversions_build(observer, mesh, fits, inversions);
+    for (Trait each = 0; each < TRAIT_COUNT; each++)
+        if (each != trait)
+            free(inversions[each]);
+    return inversions[trait];
 }
 
 static ViewingMesh uniform_mesh(Viewing geometry)

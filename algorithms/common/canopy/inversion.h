@@ -62,9 +62,10 @@ typedef struct {
 // A reflectance in standard deviations of its noise, counted from zero.
 float whiten(float reflectance);
 
-// `inversion` starts as all zero. The mesh has SHIFT_MESH_SIDE nodes a side.
-void inversion_build(const Observer *observer, const ViewingMesh *mesh, const FieldFit *fit,
-                     Inversion *inversion);
+// Builds a table for each trait from one simulation, which is most of the work. The inversions
+// start as all zero. The mesh has SHIFT_MESH_SIDE nodes a side.
+void inversions_build(const Observer *observer, const ViewingMesh *mesh,
+                      const FieldFit fits[TRAIT_COUNT], Inversion *const inversions[TRAIT_COUNT]);
 
 // All three results are NaN where a band is.
 void inversion_apply(const Inversion *inversion, const Transect *transect);

@@ -14,12 +14,12 @@ static const char *const ROLES[CANOPY_MAX_BANDS] = {
     "red", "blue", "green", "nir", "rededge1", "rededge2", "rededge3", "nir08", "swir1", "swir2"};
 
 static const struct {
-    const char *name, *uncertainty, *units;
+    const char *name, *uncertainty, *units, *table;
     double step;
 } TRAITS[TRAIT_COUNT] = {
-    {"lai", "lai_uncertainty", "m2/m2", 0.001},
-    {"fvc", "fvc_uncertainty", "1", 0.0001},
-    {"fapar", "fapar_uncertainty", "1", 0.0001},
+    {"lai", "lai_uncertainty", "m2/m2", "table", 0.001},
+    {"fvc", "fvc_uncertainty", "1", "fvc_table", 0.0001},
+    {"fapar", "fapar_uncertainty", "1", "fapar_table", 0.0001},
 };
 
 // What the scene stage hands to its jobs.
@@ -57,21 +57,33 @@ static bool make_observer(Frame *frame, const Tile *band, SceneTable *table, Obs
     return ok;
 }
 
-bool trait_tabulate(Frame *frame, Trait trait)
+bool traits_tabulate(Frame *frame)
 {
     const Tile *band = frame_need(frame, ROLES[0]);
     if (!band)
         return false;
-    SceneTable *table = frame_memory(frame, 1, sizeof *table);
-    table->grid = frame->grid;
+    SceneTable *tables = frame_memory(frame, TRAIT_COUNT, sizeof *tables);
+    FieldFit fits[TRAIT_COUNT];
+    Inversion *inversions[TRAIT_COUNT];
     Observer observer;
     ViewingMesh mesh;
-    FieldFit fit;
-    if (!field_fit_read(frame, trait, &fit) || !make_observer(frame, band, table, &observer) ||
+    if (!make_observer(frame, band, tables, &observer) ||
         !geometry_mesh(band, SHIFT_MESH_SIDE, &mesh, frame->error))
         return false;
-    inversion_build(&observer, &mesh, &fit, &table->inversion);
-    return mapping_write(tile_job_output(frame->job, "table"), table, sizeof *table, frame->error);
+    tables->grid = frame->grid;
+    for (int trait = 0; trait < TRAIT_COUNT; trait++) {
+        if (!field_fit_read(frame, trait, &fits[trait]))
+            return false;
+        tables[trait] = tables[0];
+        inversions[trait] = &tables[trait].inversion;
+    }
+    inversions_build(&observer, &mesh, fits, inversions);
+    for (int trait = 0; trait < TRAIT_COUNT; trait++) {
+        const char *path = tile_job_output(frame->job, TRAITS[trait].table);
+        if (!mapping_write(path, &tables[trait], sizeof *tables, frame->error))
+            return false;
+    }
+    return true;
 }
 
 // At a scene's edge a cell may lack a band that the others have, which leaves it no valid pixel.

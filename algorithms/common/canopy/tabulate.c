@@ -22,12 +22,16 @@ typedef struct {
     float weight, sum, squares, nearest;
 } NodeSums;
 
-static void observe(const Population *population, const FieldFit *fit, Viewing geometry,
-                    int band_count, int count, Sample *samples)
+// Each trait is fitted from the model's own values of all of them.
+static void observe(const Population *population, const FieldFit fits[TRAIT_COUNT],
+                    Viewing geometry, int band_count, int count, Sample *samples)
 {
     population_observe(population, geometry, 0, count, samples);
+#pragma omp parallel for
     for (int k = 0; k < count; k++) {
-        samples[k].traits[fit->trait] = field_fit_apply(fit, &samples[k]);
+        const Sample modelled = samples[k];
+        for (int trait = 0; trait < TRAIT_COUNT; trait++)
+            samples[k].traits[trait] = field_fit_apply(&fits[trait], &modelled);
         for (int band = 0; band < band_count; band++)
             samples[k].bands[band] = whiten(samples[k].bands[band]);
     }
@@ -132,7 +136,6 @@ static void blur(const Inversion *inversion, NodeSums *tallies)
         Likelihood kernel = kernel_of(inversion->steps[axis]);
         int side = TABLE_SIDES[axis];
         int stride = TABLE_STRIDES[axis];
-#pragma omp parallel for
         for (int line = 0; line < TABLE_NODES / side; line++)
             blur_line(&kernel, tallies + line / stride * stride * side + line % stride, side,
                       stride);
@@ -184,8 +187,9 @@ static Node node_of(const NodeSums *tallies, int index)
     return node;
 }
 
-static void tabulate(Inversion *inversion, const Sample *samples, NodeSums *tallies)
+static void tabulate(Inversion *inversion, const Sample *samples)
 {
+    NodeSums *tallies = zeroed(TABLE_NODES, sizeof *tallies);
     for (int i = 0; i < TABLE_NODES; i++)
         tallies[i] = NO_TALLY;
     for (int k = 0; k < TABLE_SAMPLES; k++)
@@ -193,35 +197,41 @@ static void tabulate(Inversion *inversion, const Sample *samples, NodeSums *tall
     blur(inversion, tallies);
     for (int i = 0; i < TABLE_NODES; i++)
         inversion->nodes[i] = node_of(tallies, i);
+    free(tallies);
 }
 
-static void fit_shifts(Inversion *inversion, const Population *population, const FieldFit *fit,
-                       const ViewingMesh *mesh, const Sample *central)
+static void fit_shifts(Inversion *const inversions[TRAIT_COUNT], const Population *population,
+                       const FieldFit fits[TRAIT_COUNT], const ViewingMesh *mesh,
+                       const Sample *central)
 {
-    for (size_t node = 0; node < COUNT_OF(inversion->shifts); node++) {
+    const Axes *axes = &inversions[0]->axes;
+#pragma omp parallel for
+    for (int node = 0; node < SHIFT_MESH_SIDE * SHIFT_MESH_SIDE; node++) {
         Sample samples[SHIFT_SAMPLES];
-        observe(population, fit, mesh->nodes[node], inversion->axes.band_count, SHIFT_SAMPLES,
-                samples);
-        inversion->shifts[node] =
-            axes_fit_shift(&inversion->axes, samples, central, SHIFT_SAMPLES, inversion->trait);
+        observe(population, fits, mesh->nodes[node], axes->band_count, SHIFT_SAMPLES, samples);
+        for (int trait = 0; trait < TRAIT_COUNT; trait++)
+            inversions[trait]->shifts[node] =
+                axes_fit_shift(axes, samples, central, SHIFT_SAMPLES, trait);
     }
 }
 
-void inversion_build(const Observer *observer, const ViewingMesh *mesh, const FieldFit *fit,
-                     Inversion *inversion)
+void inversions_build(const Observer *observer, const ViewingMesh *mesh,
+                      const FieldFit fits[TRAIT_COUNT], Inversion *const inversions[TRAIT_COUNT])
 {
     Population *population = population_new(observer);
     Sample *samples = zeroed(TABLE_SAMPLES, sizeof *samples);
-    NodeSums *tallies = zeroed(TABLE_NODES, sizeof *tallies);
-    observe(population, fit, mesh->nodes[COUNT_OF(inversion->shifts) / 2], observer->band_count,
-            TABLE_SAMPLES, samples);
-    inversion->trait = fit->trait;
-    inversion->axes = axes_find(samples, TABLE_SAMPLES, observer->band_count);
-    span_samples(inversion, samples);
-    tabulate(inversion, samples, tallies);
+    Viewing centre = mesh->nodes[SHIFT_MESH_SIDE * SHIFT_MESH_SIDE / 2];
+    observe(population, fits, centre, observer->band_count, TABLE_SAMPLES, samples);
+    Axes axes = axes_find(samples, TABLE_SAMPLES, observer->band_count);
+#pragma omp parallel for
+    for (int trait = 0; trait < TRAIT_COUNT; trait++) {
+        inversions[trait]->trait = trait;
+        inversions[trait]->axes = axes;
+        span_samples(inversions[trait], samples);
+        tabulate(inversions[trait], samples);
+    }
     if (!mesh->is_uniform)
-        fit_shifts(inversion, population, fit, mesh, samples);
+        fit_shifts(inversions, population, fits, mesh, samples);
     free(population);
     free(samples);
-    free(tallies);
 }
