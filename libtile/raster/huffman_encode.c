@@ -104,13 +104,12 @@ static void count_row(const uint8_t *bytes, size_t size, uint32_t counts[SYMBOLS
 
 static void subtract_row(const Raster *raster, int row, uint16_t *differences)
 {
-    size_t first = (size_t)row * (size_t)raster->width;
-    const uint8_t *bytes = (const uint8_t *)raster->pixels + first;
-    const uint16_t *words = (const uint16_t *)raster->pixels + first;
+    const uint8_t *bytes = raster->pixels;
+    const uint16_t *words = raster->pixels;
     bool has_bytes = SAMPLE_TRAITS[raster->type].size == 1;
-    for (int i = 1; i < raster->width; i++)
-        differences[i - 1] =
-            has_bytes ? (uint8_t)(bytes[i] - bytes[i - 1]) : words[i] - words[i - 1];
+    for (int i = 0, at = row * raster->width; i + 1 < raster->width; i++, at++)
+        differences[i] =
+            has_bytes ? (uint8_t)(bytes[at + 1] - bytes[at]) : words[at + 1] - words[at];
 }
 
 // Returns false if the rows repeat too much.
@@ -120,10 +119,10 @@ static bool count_symbols(const Raster *raster, uint32_t counts[SYMBOLS])
     size_t pixel_size = SAMPLE_TRAITS[raster->type].size;
     uint32_t changes = 0;
     uint32_t repeats = 0;
+    uint16_t above[RASTER_MAX_SIDE] = {0};
+    uint16_t differences[RASTER_MAX_SIDE] = {0};
+    uint8_t narrowed[RASTER_MAX_SIDE] = {0};
     for (int row = 1; row < raster->height; row += ROWS_PER_SAMPLE) {
-        uint16_t above[RASTER_MAX_SIDE];
-        uint16_t differences[RASTER_MAX_SIDE];
-        uint8_t narrowed[RASTER_MAX_SIDE];
         subtract_row(raster, row - 1, above);
         subtract_row(raster, row, differences);
         for (size_t i = 0; i < width; i++) {
