@@ -139,7 +139,20 @@ ALWAYS_INLINE size_t safe_rounds(const Lane *lane)
     return MIN(bits / ROUND_BITS, (size_t)(lane->out_end - lane->out) / ROUND_BYTES);
 }
 
-// Decodes literals in all the lanes, until one meets another symbol or nears its end.
+// Writes the literals with which the bits begin, and one byte of no use. Returns their entry.
+ALWAYS_INLINE Literals take_literals(const Literals *table, uint64_t *bits, uint8_t **out)
+{
+    Literals entry = table[*bits % TABLE_SIZE];
+    uint32_t literals = htole32(entry >> BYTES_SHIFT | entry << (32 - BYTES_SHIFT));
+    memcpy(*out, &literals, sizeof literals);
+    *bits >>= entry % (1 << BYTES_SHIFT);
+    *out += entry >> COUNT_SHIFT;
+    return entry;
+}
+
+// Decodes literals in all the lanes, until one meets another symbol or nears its end. The lanes
+// take turns at each look-up, since the processor does not look far enough ahead to overlap whole
+// rounds.
 ALWAYS_INLINE void decode_literals(const Literals *table, const uint8_t *bytes, Lane *lanes,
                                    int count)
 {
@@ -150,22 +163,20 @@ ALWAYS_INLINE void decode_literals(const Literals *table, const uint8_t *bytes, 
         outs[i] = lanes[i].out;
     }
     for (; rounds > 0; rounds--) {
+        // The top bit is a marker, whose place tells afterwards how many bits were taken.
+        uint64_t bits[LANES];
+#pragma GCC unroll 5
+        for (int i = 0; i < count; i++)
+            bits[i] = bits_at(bytes, lanes[i].position) | 1ULL << 63;
+#pragma GCC unroll 4
+        for (int lookup = 1; lookup < LOOKUPS; lookup++)
+#pragma GCC unroll 5
+            for (int i = 0; i < count; i++)
+                take_literals(table, &bits[i], &outs[i]);
 #pragma GCC unroll 5
         for (int i = 0; i < count; i++) {
-            uint64_t bits = bits_at(bytes, lanes[i].position);
-            unsigned taken = 0;
-            Literals entry = 0;
-#pragma GCC unroll 4
-            for (int lookup = 0; lookup < LOOKUPS; lookup++) {
-                entry = table[bits % TABLE_SIZE];
-                uint32_t literals = htole32(entry >> BYTES_SHIFT | entry << (32 - BYTES_SHIFT));
-                memcpy(outs[i], &literals, sizeof literals);
-                outs[i] += entry >> COUNT_SHIFT;
-                bits >>= entry % (1 << BYTES_SHIFT);
-                taken += entry;
-            }
-            lanes[i].position += taken % (1 << BYTES_SHIFT);
-            rounds = entry == 0 ? 1 : rounds;
+            rounds = take_literals(table, &bits[i], &outs[i]) == 0 ? 1 : rounds;
+            lanes[i].position += (size_t)__builtin_clzll(bits[i]);
         }
     }
     for (int i = 0; i < count; i++)
