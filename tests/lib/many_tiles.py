@@ -45,6 +45,8 @@ def main(root, side, dates, model=None):
     gdal.UseExceptions()
     tags = tags_of(model) if model else {}
     tags.pop("CHECKSUM", None)
+    # Scenes of one acquisition would supersede each other.
+    tags.pop("ACQUISITION", None)
     for row in range(FIRST_ROW, FIRST_ROW + int(side)):
         for column in range(FIRST_COLUMN, FIRST_COLUMN + int(side)):
             fill_cell(root, row, column, int(dates), tags)
