@@ -6,6 +6,7 @@
 
 #include "base/cpu.h"
 #include "raster/huffman_format.h"
+#include "raster/kind.h"
 
 enum { PAIRS = 1 << 16, MAX_WAITING_BITS = 64 - 5 };
 
@@ -15,9 +16,9 @@ enum { GROUP = 8 };
 enum { ROWS_PER_SAMPLE = 37 };
 
 // If more of the differences other than zero equal the one above them, the raster is smooth or has
-// been enlarged, and an encoder that looks for repeats does much better. Flags have long edges, but
-// take little room either way.
-static const double MAX_REPEATED_SHARE = 0.3, MAX_REPEATED_SHARE_OF_BYTES = 0.45;
+// been enlarged, and an encoder that looks for repeats does much better. Flags and classes have
+// long edges, from which it gains less.
+static const double MAX_REPEATED_SHARE = 0.3, MAX_REPEATED_SHARE_OF_CODES = 0.45;
 
 // Its bits at the top and their count at the bottom: one load then serves a shift, an or and an
 // add.
@@ -133,7 +134,8 @@ static bool count_symbols(const Raster *raster, uint32_t counts[SYMBOLS])
         count_row(pixel_size == 1 ? narrowed : (const uint8_t *)differences, width * pixel_size,
                   counts);
     }
-    return repeats < changes * (pixel_size == 1 ? MAX_REPEATED_SHARE_OF_BYTES : MAX_REPEATED_SHARE);
+    bool has_codes = raster_kind(raster) == VALUES_CODES;
+    return repeats < changes * (has_codes ? MAX_REPEATED_SHARE_OF_CODES : MAX_REPEATED_SHARE);
 }
 
 typedef struct {
@@ -203,8 +205,11 @@ Huffman *huffman_for(const Raster *raster)
     if (!huffman)
         return NULL;
     uint32_t total = 0;
-    for (int i = 0; i < SYMBOLS; i++)
+    // In a sparse tile, the many symbols that were never seen would else outweigh those that were.
+    for (int i = 0; i < SYMBOLS; i++) {
+        counts[i] *= ROWS_PER_SAMPLE;
         total += counts[i];
+    }
     huffman->pixel_size = SAMPLE_TRAITS[raster->type].size;
     for (uint32_t least = (total >> MAX_CODE) + 1;
          find_lengths(counts, least, huffman->lengths) > MAX_CODE;)
