@@ -79,22 +79,32 @@ static bool correct_row(const Frame *frame, Sky *sky, int row, float values[][MA
     return true;
 }
 
-TILE_VECTOR_CLONES static void keep_row(const Bands *bands, bool is_low, int row,
-                                        float values[][MAX_ROW])
+// Hidden pixels become NaN here, so that the correction can pass over them.
+TILE_VECTOR_CLONES static void read_row(const Frame *frame, const Bands *bands, bool is_low,
+                                        int row, float values[][MAX_ROW])
 {
     float flags[TILE_SIZE] = {0};
     if (bands->cloud)
         tile_get_rows(bands->cloud, TILE_PHYSICAL, row, 1, flags);
     if (is_low)
         geometry_blank_low(bands->inputs[0], row, flags);
-    // No value is at least NaN, so that limit blanks a pixel.
-    float least[TILE_SIZE];
+    float blanks[TILE_SIZE];
     for (int i = 0; i < TILE_SIZE; i++)
-        least[i] = has_flags(flags[i], FLAGS_HIDDEN) ? NAN : MIN_REFLECTANCE;
+        blanks[i] = has_flags(flags[i], FLAGS_HIDDEN) ? NAN : 0;
+    for (int band = 0; band < bands->count; band++) {
+        frame_unsaturated_row(frame, bands->inputs[band], TILE_REFLECTANCE, row, values[band]);
+        for (int i = 0; i < TILE_SIZE; i++)
+            values[band][i] += blanks[i];
+    }
+}
+
+TILE_VECTOR_CLONES static void put_row(const Bands *bands, int row, float values[][MAX_ROW])
+{
     for (int band = 0; band < bands->count; band++) {
         for (int i = 0; i < TILE_SIZE; i++) {
             float value = values[band][i];
-            values[band][i] = ((value >= least[i]) & (value <= MAX_REFLECTANCE)) ? value : NAN;
+            values[band][i] =
+                ((value >= MIN_REFLECTANCE) & (value <= MAX_REFLECTANCE)) ? value : NAN;
         }
         tile_put_rows(bands->outputs[band], row, 1, values[band]);
     }
@@ -105,11 +115,10 @@ static bool make_rows(const Frame *frame, const Bands *bands, Sky *sky)
     bool is_low = sky->correction && correction_is_low(sky->correction);
     for (int row = 0; row < TILE_SIZE; row++) {
         float values[ATMOSPHERE_MAX_BANDS][MAX_ROW];
-        for (int band = 0; band < bands->count; band++)
-            frame_unsaturated_row(frame, bands->inputs[band], TILE_REFLECTANCE, row, values[band]);
+        read_row(frame, bands, is_low, row, values);
         if (sky->correction && !correct_row(frame, sky, row, values))
             return false;
-        keep_row(bands, is_low, row, values);
+        put_row(bands, row, values);
     }
     return true;
 }

@@ -246,6 +246,16 @@ static Run run_from(const Correction *correction, int row, int first)
     return run;
 }
 
+TILE_VECTOR_CLONES static bool has_values(const Correction *correction, const Run *run,
+                                          float bands[][MAX_ROW])
+{
+    int known = 0;
+    for (int band = 0; !known && band < correction->setup.band_count; band++)
+        for (int i = run->first; i < run->end; i++)
+            known |= !isnan(bands[band][i]);
+    return known;
+}
+
 // It also clears the sums for the next row.
 TILE_VECTOR_CLONES static void remove_effect(RowEffect *restrict sum, int width,
                                              float *restrict values)
@@ -267,8 +277,8 @@ void correction_row(Correction *correction, int row, float states[STATE_COUNT][M
     locate(correction, states);
     for (int first = 0; first < correction->setup.width;) {
         Run run = run_from(correction, row, first);
-        for (int corner = 0; run.lattice_node != NO_STATE && corner < 1 << correction->axis_count;
-             corner++)
+        bool is_needed = run.lattice_node != NO_STATE && has_values(correction, &run, bands);
+        for (int corner = 0; is_needed && corner < 1 << correction->axis_count; corner++)
             add_corner(correction, &run, corner);
         first = run.end;
     }
