@@ -84,9 +84,8 @@ TILE_VECTOR_CLONES static void add_left_words(uint16_t *words, size_t count)
 
 typedef uint8_t Bytes __attribute__((vector_size(16)));
 
-#define BYTES_FROM(n)                                                                              \
-    n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9, n + 10, n + 11, n + 12,      \
-        n + 13, n + 14, n + 15
+#define FOUR_FROM(n) (n), (n) + 1, (n) + 2, (n) + 3
+#define BYTES_FROM(n) FOUR_FROM(n), FOUR_FROM((n) + 4), FOUR_FROM((n) + 8), FOUR_FROM((n) + 12)
 
 // Works as add_left_words does, on sixteen bytes at a time.
 TILE_VECTOR_CLONES static void add_left_bytes(uint8_t *bytes, size_t count)
