@@ -95,9 +95,24 @@ static bool refuse_grid(const Job *job, const Raster *raster, TileError *error)
                 TILE_SIZE, TILE_SIZE, job->grid.pixel_width, job->grid.west, job->grid.north);
 }
 
-static bool cut_to_cell(const Job *job, const Raster *written, size_t margin, Raster *product,
+// The raster lies on the cell only to a fraction of a pixel, so it gets the cell's own numbers.
+static void move_to_cell(const Job *job, Raster *written, Raster *product)
+{
+    *product = *written;
+    *written = (Raster){0};
+    product->west = job->grid.west;
+    product->north = job->grid.north;
+    product->pixel_width = job->grid.pixel_width;
+    product->pixel_height = job->grid.pixel_height;
+}
+
+static bool cut_to_cell(const Job *job, Raster *written, size_t margin, Raster *product,
                         TileError *error)
 {
+    if (margin == 0) {
+        move_to_cell(job, written, product);
+        return true;
+    }
     if (!raster_start_like(written, job->grid, product, error))
         return false;
     if (!written->mask) {

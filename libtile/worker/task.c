@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/descriptors.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "exec/attempt.h"
 
 enum { READ_BYTES = 1 << 16 };
@@ -84,6 +85,9 @@ static bool run_jobs(void *context, int channel)
 {
     const FirstJob *first = context;
     keep_only(&channel);
+    // The jobs of a batch then use the same pages for their tiles.
+    if (first->task->job.kind == LANE_CELL && !task_is_test(first->task))
+        pages_prepare_heap();
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTERM);
