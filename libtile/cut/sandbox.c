@@ -2,6 +2,7 @@
 
 #include <cpl_conv.h>
 #include <cpl_string.h>
+#include <curl/curl.h>
 #include <dlfcn.h>
 #include <ogr_srs_api.h>
 #include <omp.h>
@@ -105,6 +106,10 @@ static bool allow_fetching(Confinement *confinement, TileError *error)
         confine_allow(confinement, FILES[i], CONFINE_READ);
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++)
         confine_allow(confinement, CPLGetConfigOption(VARIABLES[i], ""), CONFINE_READ);
+    // Conda's libcurl has certificates of its own.
+    const char *certificates = curl_version_info(CURLVERSION_NOW)->cainfo;
+    if (certificates)
+        confine_allow(confinement, certificates, CONFINE_READ);
     confinement->has_network = true;
     return providers_load(error);
 }
