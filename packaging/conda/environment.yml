@@ -54,6 +54,7 @@ dependencies:
   - cmocka
   - coreutils
   - jq
+  - libgdal-pg
   - pillow
   - scipy
   - shapely

@@ -40,7 +40,7 @@ load ../lib/retrievals
 
 @test "a Gaofen scene shows no seam, whatever is cut or run, on any CPU" {
     need_shared
-    PACKAGE=$("$SHARED/make-scene" --size 1800x1500 .) py gaofen_scene_shows_no_seam
+    PACKAGE=$(python3 "$SHARED/make-scene" --size 1800x1500 .) py gaofen_scene_shows_no_seam
 }
 
 @test "a Sentinel-2 product with no view angles is taken as seen from above, and says so" {

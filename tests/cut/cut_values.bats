@@ -15,7 +15,7 @@ NOISE='random.integers(1, 120, x.shape)'
 }
 
 @test "signed bytes stay signed" {
-    make_raster in.tif 'np.where(x % 2, 246, 20)' type=Byte co=PIXELTYPE=SIGNEDBYTE "${ON_GRID[0]}" \
+    make_raster in.tif 'np.where(x % 2, -10, 20)' type=Int8 "${ON_GRID[0]}" \
         affine=113.250125,0.00025,0,34.5,0,-0.00025
     check 'a[5, 5] == 5' "$(tilecut in.tif)"
 }

@@ -17,7 +17,8 @@ mosaic() {
 }
 
 info() {
-    gdalinfo -json "$1" | jq -c "$2"
+    # From version 1.7, jq prints 3.0 as it was written, unless it has been calculated with.
+    gdalinfo -json "$1" | jq -c "(.. | numbers) += 0 | $2"
 }
 
 @test "a GeoTIFF is cloud-optimised, and keeps the pixels, place and meaning" {

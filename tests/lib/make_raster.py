@@ -22,6 +22,9 @@ def make_raster(path, expression, size="200,200", type="UInt16", crs="EPSG:32650
     names = {"np": np, "x": x, "y": y, "random": np.random.default_rng(1)}
     bands = eval(expression, names)
     bands = bands if isinstance(bands, list) else [bands]
+    # GDAL has had a type for signed bytes only since 3.7.
+    if type == "Int8" and not hasattr(gdal, "GDT_Int8"):
+        type, co, bands = "Byte", f"PIXELTYPE=SIGNEDBYTE,{co}".rstrip(","), [values.astype("u1") for values in bands]
     raster = gdal.GetDriverByName("GTiff").Create(path, width, height, len(bands), gdal.GetDataTypeByName(type),
                                                   co.split(",") if co else [])
     raster.SetProjection(crs)

@@ -30,6 +30,7 @@ assert_failure() {
 }
 
 # matches_as WANTED output|line [OPTION]... TEXT: WANTED says whether a match is to be found.
+# The text - stands for standard input.
 matches_as() {
     local wanted=$1 candidates=("$output") comparison=equal found=false candidate
     [[ $2 == output ]] || candidates=("${lines[@]}")
@@ -45,6 +46,7 @@ matches_as() {
         shift
     done
     (($# == 1)) || fail "needs a text to look for" || return
+    [[ $1 != - ]] || set -- "$(cat)"
     for candidate in "${candidates[@]}"; do
         case $comparison in
         equal) [[ $candidate != "$1" ]] || found=true ;;
