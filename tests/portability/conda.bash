@@ -15,13 +15,15 @@ teardown_file() {
 }
 
 # as_builder COMMAND...: an ordinary user with the network runs it in the clone.
-as_builder() (
-    unset "${!BATS_@}"
-    local user=()
+as_builder() {
+    local user=() dropped=() name
     ((EUID != 0)) || user=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
-    "${user[@]}" env -C "$OPEN/source" -u MAKEFLAGS -u BUILD -u WARM_PYTHON -u PYTHONPATH \
-        HOME="$OPEN" MAMBA_ROOT_PREFIX="$OPEN/mamba" PATH=/usr/bin:"$(dirname "$(command -v micromamba)")" "$@"
-)
+    for name in "${!BATS_@}" BUILD MAKEFLAGS PYTHONPATH WARM_PYTHON; do
+        dropped+=(-u "$name")
+    done
+    "${user[@]}" env -C "$OPEN/source" "${dropped[@]}" HOME="$OPEN" MAMBA_ROOT_PREFIX="$OPEN/mamba" \
+        PATH=/usr/bin:"$(dirname "$(command -v micromamba)")" "$@"
+}
 
 # own_binaries PREFIX: prints the paths of our programs and libraries.
 own_binaries() {
