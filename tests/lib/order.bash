@@ -10,6 +10,8 @@ start_order_archive() {
     cut_counts --id C --date 2020-06-02T03:00:00 >/dev/null
     cp -r archive pristine
     tilecatalog start "$@"
+    # Workers would give way to other users, as on a login node.
+    tilecatalog set busy 100
     tileindex archive
     URL=$(tilecatalog url)
     export URL
