@@ -45,6 +45,10 @@ requirements:
     - liblzma-devel
     - xorg-xorgproto
     - zlib
+    # These make the build choose a GDAL and a Python that they can be installed with.
+    - gdal
+    - postgis
+    - rasterio
   run:
     - dask-core
     - gdal
