@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "render/class_names.h"
 
 enum { MAX_SAMPLES = 200000, STEPS_TO_ROUND_TO = 10 };
 
@@ -187,36 +188,61 @@ static size_t count_runs(ValueSample sample, size_t shortest)
     return count;
 }
 
-static void label_class(const Tags *tags, double value, ValueClass *class)
+static bool has_colour(const Colouring *colouring, Colour colour)
 {
-    const char *text = tags_get(tags, TAG_CLASSES);
-    json_t *names = text ? json_loads(text, 0, NULL) : NULL;
-    text_format(class->label, sizeof class->label, "%.9g", value);
-    const char *name = tags_get(names, class->label);
-    if (name && strlen(name) < sizeof class->label)
-        text_format(class->label, sizeof class->label, "%s", name);
-    json_decref(names);
+    for (size_t i = 0; i < colouring->class_count; i++)
+        if (colouring->classes[i].colour == colour)
+            return true;
+    return false;
+}
+
+// Classes get the usual colours of their names, and no two the same. Beside those, the others pass
+// over the first of DISTINCT, which could be taken for water, crops, plants and towns.
+static void choose_class_colours(Colouring *colouring)
+{
+    enum { FIRST_UNUSUAL = 4 };
+    ValueClass *end = colouring->classes + colouring->class_count;
+    size_t next = 0;
+    for (ValueClass *class = colouring->classes; class < end; class ++) {
+        Colour usual = 0;
+        if (class_usual_colour(class->label, &usual) && !has_colour(colouring, usual)) {
+            class->colour = usual;
+            next = FIRST_UNUSUAL;
+        }
+    }
+    for (ValueClass *class = colouring->classes; class < end; class ++)
+        if (class->colour == 0)
+            class->colour = DISTINCT[next++ % MAX_CLASSES];
+}
+
+static ValueClass class_of(const Raster *header, const Tags *names, double value)
+{
+    ValueClass class = {.mask = ALL_BITS, .bits = bits_of(value)};
+    const char *name = class_name(names, value);
+    if (!name || !text_format(class.label, sizeof class.label, "%s", name))
+        text_format(class.label, sizeof class.label, "%.9g", value);
+    if (header->palette)
+        class.colour = palette_colour(header, class.bits);
+    return class;
 }
 
 // A class for each of the commonest values.
 static Colouring list_values(const MosaicBand *band, ValueSample sample)
 {
     Colouring colouring = {.palette_holder = band->header.palette ? &band->header : NULL};
+    Tags *names = class_names_read(band->header.tags);
     size_t shortest = 1;
     while (count_runs(sample, shortest) > MAX_CLASSES && count_runs(sample, 2 * shortest) > 0)
         shortest *= 2;
     for (size_t at = 0, end; at < sample.count && colouring.class_count < MAX_CLASSES; at = end) {
         end = run_end(sample, at);
-        if (end - at < shortest)
-            continue;
-        ValueClass *class = &colouring.classes[colouring.class_count];
-        *class =
-            (ValueClass){ALL_BITS, bits_of(sample.values[at]), DISTINCT[colouring.class_count], ""};
-        if (band->header.palette)
-            class->colour = palette_colour(&band->header, class->bits);
-        label_class(band->header.tags, sample.values[at], class);
-        colouring.class_count++;
+        if (end - at >= shortest)
+            colouring.classes[colouring.class_count++] =
+                class_of(&band->header, names, sample.values[at]);
     }
+    json_decref(names);
+    if (!colouring.palette_holder)
+        choose_class_colours(&colouring);
     if (!colouring.palette_holder && count_runs(sample, 1) > colouring.class_count)
         colouring.classes[colouring.class_count++] = (ValueClass){0, 0, OTHER_COLOUR, "other"};
     return colouring;

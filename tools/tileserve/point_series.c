@@ -8,6 +8,7 @@
 #include "archive/tile_list.h"
 #include "base/json_support.h"
 #include "raster/calibrated.h"
+#include "render/class_names.h"
 #include "search/result.h"
 #include "search/search.h"
 #include "tileserve/files.h"
@@ -51,21 +52,10 @@ static bool find_rows(const ServeCall *call, FilterOptions options, SeriesQuery 
         error_set(error, "needs the parameter collection");
     if (!options.collection || !filter_parse(&options, &query->filter, error))
         return fail_usage(error);
-    json_t *summary = summary_of(call, options.collection, error);
+    CollectionSummary *summary = summary_of(call, options.collection, error);
     bool is_known = summary != NULL;
-    json_decref(summary);
+    summary_release(summary);
     return is_known && db_reader_run(call->db_reader, run_search, query, error);
-}
-
-static json_t *class_of(const Tags *tags, double value)
-{
-    char code[NUMBER_TEXT_SIZE];
-    const char *text = tags_get(tags, TAG_CLASSES);
-    json_t *names = text ? json_loads(text, 0, NULL) : NULL;
-    text_format(code, sizeof code, "%.9g", value);
-    json_t *name = json_incref(json_object_get(names, code));
-    json_decref(names);
-    return name;
 }
 
 // Counts of different scenes cannot be compared, but their reflectance can.
@@ -96,9 +86,10 @@ static bool read_value(const ListedTile *tile, Point point, json_t *row, TileErr
         value = value * raster.scale + raster.offset;
         json_object_set_new(row, "value", isfinite(value) ? json_real(value) : json_null());
         add_reflectance(&raster, x, y, row);
-        json_t *class = class_of(raster.tags, value);
-        if (class)
-            json_object_set_new(row, "class", class);
+        Tags *names = class_names_read(raster.tags);
+        if (class_name(names, value))
+            json_object_set_new(row, "class", json_string(class_name(names, value)));
+        json_decref(names);
     }
     raster_free(&raster);
     return ok;
