@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/json_support.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 static const Box NO_BOX = {INFINITY, INFINITY, -INFINITY, -INFINITY};
 
@@ -118,16 +119,16 @@ static bool shape_holds(const Shape *shape, Point point)
     return shape->is_area && is_inside;
 }
 
-static bool shapes_meet(const Shape *own, const Shape *polygon)
+static bool shapes_meet(const Shape *own, const Shape *other)
 {
-    if (!own->outlines[0].pole && !boxes_meet(own->outlines[0].extent, polygon->outlines[0].extent))
+    if (!own->outlines[0].pole && !boxes_meet(own->outlines[0].extent, other->outlines[0].extent))
         return false;
-    if (shape_holds(polygon, own->outlines[0].points[0]) ||
-        shape_holds(own, polygon->outlines[0].points[0]))
+    if (shape_holds(other, own->outlines[0].points[0]) ||
+        shape_holds(own, other->outlines[0].points[0]))
         return true;
     for (size_t i = 0; i < own->count; i++)
-        for (size_t j = 0; j < polygon->count; j++)
-            if (outlines_meet(&own->outlines[i], &polygon->outlines[j]))
+        for (size_t j = 0; j < other->count; j++)
+            if (outlines_meet(&own->outlines[i], &other->outlines[j]))
                 return true;
     return false;
 }
@@ -151,30 +152,53 @@ static Outline read_ring(const json_t *positions, double shift)
     return ring;
 }
 
-static bool meets_polygon(const Region *region, const json_t *rings, double shift)
+// Frees the shape's outlines.
+static bool meets_shape(const Region *region, Shape shape)
 {
-    Shape polygon = {.is_area = true};
-    for (size_t i = 0; json_array_size(json_array_get(rings, i)) > 0; i++)
-        *ARRAY_APPEND(polygon.outlines, polygon.count) = read_ring(json_array_get(rings, i), shift);
     bool meets = false;
-    for (size_t i = 0; polygon.count > 0 && !meets && i < region->count; i++)
+    for (size_t i = 0; shape.count > 0 && !meets && i < region->count; i++)
         for (size_t j = 0; !meets && j < region->features[i].count; j++)
-            meets = shapes_meet(&region->features[i].shapes[j], &polygon);
-    for (size_t i = 0; i < polygon.count; i++)
-        free(polygon.outlines[i].points);
-    free(polygon.outlines);
+            meets = shapes_meet(&region->features[i].shapes[j], &shape);
+    for (size_t i = 0; i < shape.count; i++)
+        free(shape.outlines[i].points);
+    free(shape.outlines);
     return meets;
 }
 
+// A point becomes a line of no length, so that it also meets an edge that it lies on.
+static Shape read_shape(const char *type, const json_t *coordinates, double shift)
+{
+    Shape shape = {.is_area = strcmp(type, "Polygon") == 0};
+    json_t *lines = shape.is_area                ? json_incref((json_t *)coordinates)
+                    : strcmp(type, "Point") == 0 ? json_pack("[[OO]]", coordinates, coordinates)
+                                                 : json_pack("[O]", coordinates);
+    for (size_t i = 0; json_array_size(json_array_get(lines, i)) > 0; i++)
+        *ARRAY_APPEND(shape.outlines, shape.count) = read_ring(json_array_get(lines, i), shift);
+    json_decref(lines);
+    return shape;
+}
+
+static bool meets_part(const Region *region, const char *type, const json_t *coordinates)
+{
+    for (int turn = -1; turn <= 1; turn++)
+        if (meets_shape(region, read_shape(type, coordinates, turn * FULL_TURN)))
+            return true;
+    return false;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON, which its parser limits
 bool region_meets_geometry(const Region *region, const json_t *geometry)
 {
+    const json_t *members = json_object_get(geometry, "geometries");
+    for (size_t i = 0; i < json_array_size(members); i++)
+        if (region_meets_geometry(region, json_array_get(members, i)))
+            return true;
     const char *type = member_text(geometry, "type");
     const json_t *coordinates = json_object_get(geometry, "coordinates");
-    bool is_single = type && strcmp(type, "Polygon") == 0;
-    for (size_t i = 0; i < (is_single ? 1 : json_array_size(coordinates)); i++)
-        for (int turn = -1; turn <= 1; turn++)
-            if (meets_polygon(region, is_single ? coordinates : json_array_get(coordinates, i),
-                              turn * FULL_TURN))
-                return true;
+    if (!type || !text_starts_with(type, "Multi"))
+        return type && meets_part(region, type, coordinates);
+    for (size_t i = 0; i < json_array_size(coordinates); i++)
+        if (meets_part(region, type + strlen("Multi"), json_array_get(coordinates, i)))
+            return true;
     return false;
 }

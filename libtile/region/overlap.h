@@ -10,7 +10,7 @@ Box region_box(const Region *region);
 // A region of one shape. The caller frees it with region_free.
 Region *region_of_box(Box box);
 
-// The geometry is a Polygon or a MultiPolygon. Sharing only an edge counts as meeting.
+// The geometry may be of any type. Sharing only an edge counts as meeting.
 bool region_meets_geometry(const Region *region, const json_t *geometry);
 
 #endif

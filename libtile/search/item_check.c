@@ -38,8 +38,7 @@ void item_check_close(ItemCheck *check)
 static bool meets_place(const Region *place, const StacItem *item)
 {
     const json_t *geometry = json_object_get(item->json, "geometry");
-    const char *type = member_text(geometry, "type");
-    if (type && strstr(type, "Polygon"))
+    if (member_text(geometry, "type"))
         return region_meets_geometry(place, geometry);
     Box box;
     if (!stac_box(item, &box))

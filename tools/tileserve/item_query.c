@@ -179,9 +179,8 @@ static bool passes(const json_t *own, const char *name, const json_t *value)
 
 static bool meets_geometry(const json_t *geometry, const StacItem *item)
 {
-    const char *type = member_text(geometry, "type");
     Box box;
-    if (!type || !strstr(type, "Polygon") || !stac_box(item, &box))
+    if (!geometry || !stac_box(item, &box))
         return true;
     Region *cell = region_of_box(box);
     bool meets = region_meets_geometry(cell, geometry);
