@@ -40,7 +40,9 @@ bool db_reader_connect(DbReader *db_reader, TileError *error)
         db_reader_close(db_reader);
         db_reader->next_try = clock_seconds() + SECONDS_BETWEEN_TRIES;
     }
+    // A missing socket must not pass for something missing from the catalogue.
     *error = db_reader->failure;
+    error->code = TILE_ERROR_OTHER;
     return false;
 }
 

@@ -22,10 +22,6 @@
 #define SAME_CELL_AND_SOURCE                                                                       \
     "(t.level, t.grid_row, t.grid_column, t.day, t.satellite, t.sensor)"                           \
     " = (tile.level, tile.grid_row, tile.grid_column, tile.day, tile.satellite, tile.sensor)"
-#define COVER_OF(id)                                                                               \
-    "(SELECT max(valid_fraction) FROM tile AS t WHERE t.collection = '" CUT_COLLECTION "'"         \
-    " AND t.id || '' = " id " AND " SAME_CELL_AND_SOURCE ")"
-
 // That of the tile's cloud layer, if the index has one. The products of other masks carry their
 // own.
 #define OWN_CLOUD_PERCENT                                                                          \
@@ -33,9 +29,6 @@
     " AND NOT EXISTS (SELECT FROM collection WHERE name = $1 AND (algorithm = 'cloud'"             \
     " OR parameters ->> 'cloud.method' <> 'auto')) AND t.id || '' = tile.id "                      \
     "AND " SAME_CELL_AND_SOURCE ")"
-
-// A share of a cell. Processing a scene again moves its edge by a few pixels.
-#define COVER_TOLERANCE "0.05"
 
 // The planner cannot judge how many tiles a run holds, so the plan is chosen here, and OFFSET 0
 // holds it to that. The other conditions go between the two parts.
@@ -136,22 +129,12 @@ static void require_the_rest(Search *search, const Filter *filter, const Vocabul
                bands, bands, bands);
 }
 
-// A newer processing stands in for a tile only with a tile of the same band in the same cell, and
-// only if it covers as much of that cell. Clouds do not count, so a product goes by its cut tiles.
+// The first test is one look-up in a hash table, and settles it for most tiles.
 static void require_newest(Search *search)
 {
-    bool is_cut = strcmp(search->collection, CUT_COLLECTION) == 0;
-    buffer_add(
-        &search->query,
-        " AND (NOT EXISTS (SELECT FROM supersession AS s WHERE s.id = tile.id) OR NOT EXISTS ("
-        "SELECT FROM supersession AS s, LATERAL ("
-        " SELECT valid_fraction FROM tile AS t WHERE t.collection = $1 AND t.id || '' = s.newer_id"
-        " AND t.band = tile.band AND " SAME_CELL_AND_SOURCE " OFFSET 0) AS newer"
-        " WHERE (s.id, s.day, s.satellite, s.sensor)"
-        " = (tile.id, tile.day, tile.satellite, tile.sensor)"
-        " AND (%s < %s - " COVER_TOLERANCE ") IS NOT TRUE OFFSET 0))",
-        is_cut ? "newer.valid_fraction" : COVER_OF("s.newer_id"),
-        is_cut ? "tile.valid_fraction" : COVER_OF("tile.id"));
+    buffer_add(&search->query,
+               " AND (NOT EXISTS (SELECT FROM supersession AS s WHERE s.id = tile.id) OR NOT EXISTS"
+               " (SELECT FROM newer_processings($1, " TILE_ROW_KEY ", valid_fraction)))");
 }
 
 // One day or one scene in a whole country is found sooner without its place.

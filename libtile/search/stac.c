@@ -4,12 +4,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/param.h>
 
 #include "archive/archive.h"
 #include "base/text.h"
 #include "base/text_buffer.h"
 #include "base/utc.h"
+#include "plan/periods.h"
 
 #define EXTENSION(name) "https://stac-extensions.github.io/" name "/schema.json"
 
@@ -18,7 +19,7 @@
     "\"license\":\"various\",\"links\":[],\"extent\":{\"spatial\":{\"bbox\":[[-180,-90,180,90]]}," \
     "\"temporal\":{\"interval\":[[null,null]]}}}"
 
-enum { EPSG_LONGITUDE_LATITUDE = 4326, DAYS_PER_WEEK = 7, ASSET_KEY_SIZE = TILE_TEXT_SIZE };
+enum { EPSG_LONGITUDE_LATITUDE = 4326, ASSET_KEY_SIZE = TILE_TEXT_SIZE };
 
 // STAC demands a time, so an undated raster is said to hold for all time.
 static const char EARLIEST[] = "0001-01-01T00:00:00Z";
@@ -42,23 +43,10 @@ static json_t *known(const json_t *properties, const char *key)
 // A stack's output has its period for an ID, such as P1M. Anything else spans its one day.
 static int64_t end_of_period(const SearchResult *tile)
 {
-    const char *id = tile->name.scene.id;
-    char *unit = NULL;
-    long count = id[0] == 'P' ? strtol(id + 1, &unit, 10) : 0;
-    bool is_period = strcmp(tile->collection, CUT_COLLECTION) != 0 && count > 0 &&
-                     count < INT16_MAX && strlen(unit) == 1 && strchr("DWMY", *unit);
-    time_t start = utc_start_of_day(tile->name.scene.day);
-    struct tm end;
-    gmtime_r(&start, &end);
-    if (!is_period)
-        end.tm_mday++;
-    else if (*unit == 'Y')
-        end.tm_year += (int)count;
-    else if (*unit == 'M')
-        end.tm_mon += (int)count;
-    else
-        end.tm_mday += (int)count * (*unit == 'W' ? DAYS_PER_WEEK : 1);
-    return timegm(&end) - 1;
+    const SceneName *scene = &tile->name.scene;
+    bool is_period = strcmp(tile->collection, CUT_COLLECTION) != 0 && plan_is_stack_name(scene);
+    int last_day = is_period ? MAX(period_of_name(scene).last_day, scene->day) : scene->day;
+    return utc_start_of_day(last_day) + SECONDS_PER_DAY - 1;
 }
 
 static json_t *times_of(const SearchResult *tile, const json_t *properties)

@@ -105,6 +105,31 @@ SELECT index_processings(json_agg(known)) FROM (
            tags ->> 'PROCESSING_TIME' AS processed
     FROM scene WHERE tags ->> 'ACQUISITION' IS NOT NULL AND NOT EXISTS (SELECT FROM processing)) AS known;
 
+-- The IDs of the newer processings that stand in for a tile, which is given by its key and its valid
+-- fraction. Each has a tile of the same band in the same cell, and covers as much of that cell, but
+-- for 5%, since processing a scene again moves its edge. Clouds do not count, so a product goes by
+-- its cut tiles. An ID is compared as an expression, which keeps the planner from the index by ID:
+-- that would read the whole scene for each tile. `tile` has no schema here, since a session that answers
+-- other sites has a view of that name with only the shared tiles.
+CREATE OR REPLACE FUNCTION newer_processings(of_collection text, of_level text, of_row integer,
+    of_column integer, of_day integer, of_satellite text, of_sensor text, of_id text, of_band text,
+    own_fraction double precision)
+RETURNS SETOF text LANGUAGE sql STABLE AS $$
+    SELECT s.newer_id FROM decitile.supersession AS s, LATERAL (
+        SELECT t.valid_fraction FROM tile AS t
+        WHERE (t.collection, t.level, t.grid_row, t.grid_column, t.day, t.satellite, t.sensor, t.band)
+            = (of_collection, of_level, of_row, of_column, of_day, of_satellite, of_sensor, of_band)
+          AND t.id || '' = s.newer_id OFFSET 0) AS newer
+    WHERE (s.id, s.day, s.satellite, s.sensor) = (of_id, of_day, of_satellite, of_sensor)
+      AND CASE WHEN of_collection = 'tiles' THEN newer.valid_fraction < own_fraction - 0.05 ELSE (
+          SELECT max(t.valid_fraction) FILTER (WHERE t.id = s.newer_id)
+               < max(t.valid_fraction) FILTER (WHERE t.id = of_id) - 0.05
+          FROM tile AS t
+          WHERE (t.collection, t.level, t.grid_row, t.grid_column, t.day, t.satellite, t.sensor)
+              = ('tiles', of_level, of_row, of_column, of_day, of_satellite, of_sensor)) END IS NOT TRUE
+    OFFSET 0
+$$;
+
 -- `keys` is an array of rows of `tile`, of which only the key counts. LIMIT holds the planner to
 -- one index probe for each.
 CREATE OR REPLACE FUNCTION remove_entries(keys json) RETURNS void LANGUAGE sql

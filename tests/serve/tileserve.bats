@@ -46,6 +46,11 @@ setup() {
     py shows_replacement
 }
 
+@test "a newer processing leaves no hole, and a collection of maps shows only its first" {
+    py reprocessed_and_plain
+    stop_serving
+}
+
 @test "overviews are made unasked, and a cache that cannot be written costs only time" {
     stop_serving
     XDG_CACHE_HOME=$PWD/fresh start_serving tileserve 0

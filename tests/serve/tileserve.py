@@ -66,6 +66,8 @@ def colours():
     classes = document("api/legend?collection=cover-1")["classes"]
     assert [each["label"].split(" ", 1)[-1] if each["label"][0].isdigit() else each["label"] for each in classes] \
         == ["冬小麦", "Water", MARKUP], classes
+    red, green, blue = bytes.fromhex(classes[1]["colour"][1:])
+    assert blue > green > red and len({each["colour"] for each in classes}) == 3, classes
     for zoom in 6, 9, 12:
         x, y = map(int, place(*SOUTH, zoom))
         pixels = picture(f"tiles/cover-1/{zoom}/{x}/{y}.png")
@@ -107,6 +109,23 @@ def shows_replacement():
     assert beside_antimeridian() == [200, None]
 
 
+def reprocessed_and_plain():
+    os.chdir(ARCHIVE.parent)
+    northern = np.broadcast_to(np.arange(1000)[:, None] < 250, (1000, 1000))
+    paths = [tile("8_497_1173", pixels, f"R_R_20200523_{name}", nodata=0, VALID_FRACTION=share,
+                  ACQUISITION="R_R_20200523_pass", PROCESSING_TIME=f"{year}-01-01T00:00:00Z")
+             for name, year, share, pixels in (("Z", 2021, 1, 100), ("Y", 2022, 0.25, northern * np.uint16(200)))]
+    paths += [tile("8_497_1173", value, f"NA_NA_00000000_{name}", collection="maps-1") for name, value in (("dem", 10), ("soil", 20))]
+    run("tileindex", *paths)
+    try:
+        assert len(run("tilefind", "--satellite", "R").lines) == 2
+        assert [colour_at("tiles", *point, 10, "satellite=R&bands=1,1,1&range=0,255")[0] for point in (NORTH, SOUTH)] == [200, 100]
+        first = colour_at("maps-1", *SOUTH, 10, "range=0,30")
+        assert first == colour_at("maps-1", *SOUTH, 10, "range=0,30&id=dem") != colour_at("maps-1", *SOUTH, 10, "range=0,30&id=soil")
+    finally:
+        run("tileremove", "--force", *paths)
+
+
 def wmts():
     os.environ["no_proxy"] = "*"
     gdal.SetConfigOption("GDAL_ENABLE_WMS_CACHE", "NO")
@@ -132,10 +151,16 @@ def all_pages(route, body=None):
 def searches():
     ring = [[113.01, 34.01], [113.45, 34.01], [113.01, 34.45], [113.01, 34.01]]
     Path("triangle.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [ring]}))
+    line = {"type": "LineString", "coordinates": [[113.01, 34.02], [113.7, 34.6]]}
+    points = {"type": "GeometryCollection", "geometries": [{"type": "MultiPoint", "coordinates": line["coordinates"]}]}
+    Path("line.geojson").write_text(json.dumps(line))
+    Path("points.geojson").write_text(json.dumps(points))
     for collection, asked, options in [
         ("places-1", {}, []),
         ("places-1", {"bbox": [113.3, 34.1, 113.6, 34.3]}, ["--bbox", "113.3,34.1,113.6,34.3"]),
         ("places-1", {"intersects": {"type": "Polygon", "coordinates": [ring]}}, ["--region", "triangle.geojson"]),
+        ("places-1", {"intersects": line}, ["--region", "line.geojson"]),
+        ("places-1", {"intersects": points}, ["--region", "points.geojson"]),
         ("tiles", {"datetime": "2020-06-01T00:00:00Z/.."}, ["--from", "2020-06-01"]),
         ("tiles", {"query": {"platform": {"eq": "GF1"}}}, ["--satellite", "GF1"]),
         ("changing-1", {"bbox": [179, -1, -179, 1]}, []),

@@ -6,8 +6,6 @@
 #include "base/options.h"
 #include "search/result.h"
 
-#define UNKNOWN_START "no such "
-
 const char *call_parameter(const ServeCall *call, const char *name)
 {
     const char *key = NULL;
@@ -34,7 +32,7 @@ bool call_check_parameters(const ServeCall *call, const char *names, TileError *
 HttpResponse *call_failure(const ServeCall *call, const TileError *error)
 {
     ResponseStatus status = RESPONSE_FAILED;
-    if (text_starts_with(error->message, UNKNOWN_START))
+    if (error->code == TILE_ERROR_NOT_FOUND)
         status = RESPONSE_NOT_FOUND;
     else if (error->code == TILE_ERROR_USAGE)
         status = RESPONSE_BAD_REQUEST;
@@ -45,7 +43,7 @@ HttpResponse *call_failure(const ServeCall *call, const TileError *error)
 
 void error_set_unknown(TileError *error, const char *kind, const char *name)
 {
-    error_set(error, UNKNOWN_START "%s: %s", kind, name);
+    error_set_code(error, TILE_ERROR_NOT_FOUND, "no such %s: %s", kind, name);
 }
 
 bool call_check_time(const ServeCall *call, TileError *error)

@@ -85,13 +85,12 @@ static CellLine distinct_cells(const CanvasAxis *axis, int32_t first, int32_t la
 
 static bool find_scenes(Painting *painting, Cover *cover, TileError *error)
 {
-    size_t i = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (json_object_get(painting->layer->summary, "levels"), i, entry) {
-        CellRange held;
+    const CollectionSummary *summary = painting->layer->summary;
+    for (size_t i = 0; i < summary->level_count; i++) {
+        CellRange held = summary->levels[i].cells;
         int32_t rows[WEB_TILE_SIDE];
         int32_t columns[WEB_TILE_SIDE];
-        Level level = summary_level(entry, &held);
+        Level level = summary->levels[i].level;
         const CanvasLevel *placed = painting->levels[level] = place_level(painting, level);
         if (!placed)
             return fail_memory(error);
@@ -119,6 +118,7 @@ static int compare_scenes(const void *first, const void *second, void *painting)
     if (a->day != b->day)
         return a->day < b->day ? 1 : -1;
     int order = rank_of_level(painting, a->cell.level) - rank_of_level(painting, b->cell.level);
+    order = order ? order : a->newer_processings - b->newer_processings;
     return order ? order : a->row_of_band[0] - b->row_of_band[0];
 }
 

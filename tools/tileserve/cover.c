@@ -16,7 +16,8 @@ enum {
     DAY_COLUMN,
     BAND_COLUMN = TILE_ROW_KEY_COLUMNS - 1
 };
-enum { LAYER_COLUMN = BAND_COLUMN + 2, MAX_SCENES_OF_CELL = 48, MAX_SCENES = 8000 };
+enum { LAYER_COLUMN = BAND_COLUMN + 2, NEWER_COLUMN };
+enum { MAX_SCENES_OF_CELL = 48, MAX_SCENES = 8000 };
 
 typedef struct {
     const char *query;
@@ -62,7 +63,8 @@ static void add_scenes(const MapLayer *layer, const PGresult *rows, Cover *cover
                             .cell = {level_of_code(*PQgetvalue(rows, first, LEVEL_COLUMN)),
                                      (int32_t)sql_long(rows, first, ROW_COLUMN),
                                      (int32_t)sql_long(rows, first, COLUMN_COLUMN)},
-                            .day = (int)sql_long(rows, first, DAY_COLUMN)};
+                            .day = (int)sql_long(rows, first, DAY_COLUMN),
+                            .newer_processings = (int)sql_long(rows, first, NEWER_COLUMN)};
         bool has_all = true;
         for (int i = 0; i < layer->band_count; i++) {
             scene.row_of_band[i] = find_band(rows, first, end, layer->bands[i]);
@@ -108,25 +110,26 @@ bool cover_add_cells(const ServeCall *call, const MapLayer *layer, Level level, 
     return add_found(call, layer, &query, cover, error);
 }
 
-static bool find_some(const char *text, const ServeCall *call, const MapLayer *layer, int count,
+static bool find_some(bool wants_newest, const ServeCall *call, const MapLayer *layer, int count,
                       Cover *cover, TileError *error)
 {
-    CoverQuery query = {text, .result = &cover->results[0]};
+    CoverQuery query = {SOME, .result = &cover->results[0]};
     layer_add_values(layer, &query.values);
     list_add_format(&query.values, "%d", count * layer->band_count);
+    list_add(&query.values, wants_newest ? "t" : "f");
     return add_found(call, layer, &query, cover, error);
 }
 
 bool cover_spread(const ServeCall *call, const MapLayer *layer, int count, Cover *cover,
                   TileError *error)
 {
-    return find_some(SPREAD, call, layer, count, cover, error);
+    return find_some(false, call, layer, count, cover, error);
 }
 
 bool cover_newest(const ServeCall *call, const MapLayer *layer, int count, Cover *cover,
                   TileError *error)
 {
-    return find_some(NEWEST, call, layer, count, cover, error);
+    return find_some(true, call, layer, count, cover, error);
 }
 
 bool cover_tile_name(const CoverScene *scene, int band, TileName *name, TileError *error)

@@ -10,6 +10,7 @@ typedef struct {
     int row_of_band[CHANNELS];
     Cell cell;
     int day;
+    int newer_processings; // of the scene, none of which covers as much of the cell
 } CoverScene;
 
 // Starts as {0}.

@@ -107,7 +107,8 @@ static bool parse_item_id(const char *id, TileName *name)
 
 // The index goes by the day in a tile's name. A period may have begun before the time that is asked
 // for, and an undated tile holds for all time, so with those only the items can tell.
-static Filter filter_of(const ItemQuery *query, const json_t *summary, StringList *scene_ids)
+static Filter filter_of(const ItemQuery *query, const CollectionSummary *summary,
+                        StringList *scene_ids)
 {
     Filter filter = {.has_box = query->has_box,
                      .box = query->box,
@@ -115,9 +116,9 @@ static Filter filter_of(const ItemQuery *query, const json_t *summary, StringLis
                      .max_cloud = NAN,
                      .min_valid = NAN,
                      .limit = ROWS_AT_ONCE,
-                     .collection = member_text(summary, "name")};
-    bool is_dated = !member_is_true(summary, "has_undated");
-    if (is_dated && query->first_time > INT64_MIN && !member_is_true(summary, "has_periods"))
+                     .collection = summary->name};
+    bool is_dated = !summary->has_undated;
+    if (is_dated && query->first_time > INT64_MIN && !summary->has_periods)
         filter.first_day = utc_day_of(query->first_time);
     if (is_dated && query->last_time < INT64_MAX)
         filter.last_day = utc_day_of(query->last_time);
@@ -137,8 +138,8 @@ static Filter filter_of(const ItemQuery *query, const json_t *summary, StringLis
     return filter;
 }
 
-static bool search_collection(ItemPage *page, const json_t *summary, const TileName *after,
-                              TileError *error)
+static bool search_collection(ItemPage *page, const CollectionSummary *summary,
+                              const TileName *after, TileError *error)
 {
     StringList scene_ids = {0};
     TileName last = {0};
@@ -168,7 +169,7 @@ static bool comes_before(const char *a, const char *b)
     return strcmp(b, CUT_COLLECTION) != 0 && (strcmp(a, CUT_COLLECTION) == 0 || strcmp(a, b) < 0);
 }
 
-static bool fill_page(ItemPage *page, const json_t *summaries, TileError *error)
+static bool fill_page(ItemPage *page, const SummaryList *summaries, TileError *error)
 {
     const ItemQuery *query = page->query;
     StoredFile start = {0};
@@ -176,9 +177,9 @@ static bool fill_page(ItemPage *page, const json_t *summaries, TileError *error)
         error_set(error, "token: is not one that this server gave");
         return fail_usage(error);
     }
-    for (size_t i = 0; !page->is_full && i < json_array_size(summaries); i++) {
-        const json_t *summary = json_array_get(summaries, i);
-        const char *name = member_text(summary, "name");
+    for (size_t i = 0; !page->is_full && i < summaries->count; i++) {
+        const CollectionSummary *summary = summaries->items[i];
+        const char *name = summary->name;
         if ((query->token && comes_before(name, start.collection)) ||
             (query->collections.count > 0 && !list_has(&query->collections, name)))
             continue;
@@ -230,30 +231,22 @@ static HttpResponse *answer_with_page(const ItemPage *page, const char *id)
                                       (json_int_t)json_array_size(page->items)));
 }
 
-static json_t *summaries_to_search(const ServeCall *call, const char *collection, TileError *error)
-{
-    if (!collection)
-        return summaries_of_all(call, error);
-    json_t *summary = summary_of(call, collection, error);
-    return summary ? json_pack("[o]", summary) : NULL;
-}
-
 HttpResponse *item_search_answer(const ServeCall *call, const char *collection, const char *id)
 {
     ItemQuery query;
     TileError error;
     ItemPage page = {.call = call, .query = &query, .items = json_array()};
-    json_t *summaries = item_query_parse(call, &query, &error)
-                            ? summaries_to_search(call, collection, &error)
-                            : NULL;
+    SummaryList summaries = {0};
+    bool ok = item_query_parse(call, &query, &error) &&
+              summaries_read(call, collection, &summaries, &error);
     if (id) {
         list_free(&query.ids);
         list_add(&query.ids, id);
     }
-    HttpResponse *response = summaries && fill_page(&page, summaries, &error)
+    HttpResponse *response = ok && fill_page(&page, &summaries, &error)
                                  ? answer_with_page(&page, id)
                                  : call_failure(call, &error);
-    json_decref(summaries);
+    summaries_free(&summaries);
     json_decref(page.items);
     item_query_free(&query);
     return response;

@@ -4,10 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json_support.h"
 #include "search/filter.h"
 #include "sensor/sensor.h"
-#include "tileserve/summary.h"
 
 // A band that the summary lists by its role may also be asked for by its name, so only the
 // catalogue can tell that there is none.
@@ -27,24 +25,25 @@ static bool take_bands(const char *list, MapLayer *layer, TileError *error)
     return ok || fail(error, "bands=%s: expected one band, or three for red, green and blue", list);
 }
 
-static bool take_default_bands(const char *id, MapLayer *layer, TileError *error)
+// A layer may be one map among several that have the same band, so its ID goes with it.
+static bool take_default_layer(MapLayer *layer, TileError *error)
 {
-    json_t *layers = summary_layers(layer->summary);
-    const json_t *chosen = json_array_get(layers, 0);
-    for (size_t i = json_array_size(layers); id && i-- > 0;)
-        if (tags_equal(json_array_get(layers, i), "id", id))
-            chosen = json_array_get(layers, i);
-    bool ok = take_bands(member_text(chosen, "bands"), layer, error);
-    json_decref(layers);
-    return ok;
+    const CollectionSummary *summary = layer->summary;
+    const LayerChoice *chosen = summary->layers;
+    for (size_t i = summary->layer_count; layer->id[0] && i-- > 0;)
+        if (strcmp(summary->layers[i].id, layer->id) == 0)
+            chosen = &summary->layers[i];
+    if (!layer->id[0])
+        memcpy(layer->id, chosen->id, sizeof layer->id);
+    return take_bands(chosen->bands, layer, error);
 }
 
 static bool mixes_counts(const MapLayer *layer)
 {
-    size_t i = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (json_object_get(layer->summary, "bands"), i, entry)
-        if (tags_equal(entry, "band", layer->bands[0]) && member_is_true(entry, "mixes_counts"))
+    const CollectionSummary *summary = layer->summary;
+    for (size_t i = 0; i < summary->layer_count; i++)
+        if (summary->layers[i].mixes_counts &&
+            strcmp(summary->layers[i].bands, layer->bands[0]) == 0)
             return !layer->id[0] && !layer->satellite[0];
     return false;
 }
@@ -86,7 +85,7 @@ bool layer_parse(const ServeCall *call, const char *collection, const char *band
         return false;
     text_format(layer->collection, COLLECTION_SIZE, "%s", collection);
     if (!take_options(call, id, layer, error) ||
-        !(bands ? take_bands(bands, layer, error) : take_default_bands(id, layer, error)))
+        !(bands ? take_bands(bands, layer, error) : take_default_layer(layer, error)))
         return fail_usage(error);
     layer->as_reflectance = mixes_counts(layer);
     return true;
@@ -94,7 +93,7 @@ bool layer_parse(const ServeCall *call, const char *collection, const char *band
 
 void layer_free(MapLayer *layer)
 {
-    json_decref(layer->summary);
+    summary_release(layer->summary);
 }
 
 // An unknown date, 0, is in no period.

@@ -4,13 +4,14 @@
 
 #include "render/colouring.h"
 #include "tileserve/call.h"
+#include "tileserve/summary.h"
 
 #define LAYER_PARAMETERS " bands id satellite from to range "
 
 // Starts as {0}.
 typedef struct {
     char collection[COLLECTION_SIZE];
-    json_t *summary;
+    CollectionSummary *summary;
     char bands[CHANNELS][BAND_SIZE]; // names, roles or layers, in lower case
     int band_count;
     char id[ID_SIZE];                 // empty for any

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "base/json_support.h"
+#include "base/key_map.h"
 #include "base/semaphore.h"
 #include "base/thread.h"
 #include "tileserve/planes.h"
@@ -21,7 +21,7 @@ static struct {
     Archive archive;
 } maker;
 
-// The word to stop stays for the next to ask.
+// The semaphore is posted again, so that every later call returns true as well.
 static bool is_stopped_within(int seconds)
 {
     if (!semaphore_take_within(&maker.stop, seconds))
@@ -51,19 +51,20 @@ static bool prepare_collection(const ServeCall *call, const char *collection)
 }
 
 // `seen` holds how many files each collection had when it was last prepared.
-static void prepare_changed(json_t *seen)
+static void prepare_changed(KeyMap *seen)
 {
     const ServeCall call = {&(HttpCall){0}, "", &maker.db_reader, &maker.archive,
                             clock_seconds() + PAUSE_SECONDS};
-    TileError error;
-    json_t *summaries = summaries_of_all(&call, &error);
-    for (size_t i = 0; i < json_array_size(summaries) && !is_stopped_within(0); i++) {
-        const char *name = member_text(json_array_get(summaries, i), "name");
-        json_t *files = json_object_get(json_array_get(summaries, i), "files");
-        if (!json_equal(files, json_object_get(seen, name)) && prepare_collection(&call, name))
-            json_object_set(seen, name, files);
+    SummaryList summaries = {0};
+    bool ok = summaries_read(&call, NULL, &summaries, &(TileError){0});
+    for (size_t i = 0; ok && i < summaries.count && !is_stopped_within(0); i++) {
+        const char *name = summaries.items[i]->name;
+        uint64_t files = (uint64_t)summaries.items[i]->files;
+        const uint64_t *before = key_map_find(seen, name);
+        if ((!before || *before != files) && prepare_collection(&call, name))
+            key_map_set(seen, name, files);
     }
-    json_decref(summaries);
+    summaries_free(&summaries);
     db_reader_close(&maker.db_reader);
 }
 
@@ -71,11 +72,11 @@ static void *keep_preparing(void *unused)
 {
     // On Linux this applies to the calling thread alone.
     (void)setpriority(PRIO_PROCESS, 0, NICEST);
-    json_t *seen = json_object();
+    KeyMap seen = {0};
     do
-        prepare_changed(seen);
+        prepare_changed(&seen);
     while (!is_stopped_within(PAUSE_SECONDS));
-    json_decref(seen);
+    key_map_free(&seen);
     return unused;
 }
 

@@ -10,6 +10,7 @@
 #include "base/json_support.h"
 #include "base/memory.h"
 #include "raster/calibrated.h"
+#include "render/class_names.h"
 #include "tileserve/planes.h"
 #include "tileserve/reduce.h"
 
@@ -69,19 +70,15 @@ static bool describe_band(const MapLayer *layer, PlaneSource *source, MosaicBand
 // Every class that has a name belongs in the legend, also one that the sample has missed.
 static void add_named_classes(const MosaicBand *band, DrawnValues *drawn)
 {
-    const char *text = band->kind == VALUES_CODES ? tags_get(band->header.tags, TAG_CLASSES) : NULL;
-    json_t *names = text ? json_loads(text, 0, NULL) : NULL;
+    Tags *names = band->kind == VALUES_CODES ? class_names_read(band->header.tags) : NULL;
     const char *code = NULL;
     const json_t *name = NULL;
     double value = 0;
     if (json_object_size(names) > 0 && json_object_size(names) <= MAX_CLASSES) {
         size_t kept_count = 0;
-        for (size_t i = 0; i < drawn->count && kept_count < MAX_NAMED_CLASSES; i++) {
-            char own[NUMBER_TEXT_SIZE];
-            text_format(own, sizeof own, "%.9g", drawn->values[i]);
-            if (!json_object_get(names, own))
+        for (size_t i = 0; i < drawn->count && kept_count < MAX_NAMED_CLASSES; i++)
+            if (!class_name(names, drawn->values[i]))
                 drawn->values[kept_count++] = drawn->values[i];
-        }
         drawn->count = kept_count;
         json_object_foreach (names, code, name)
             if (text_to_double(code, &value) &&
@@ -196,7 +193,7 @@ static void keep(uint64_t key, double files, LayerStyle *style)
 LayerStyle *style_of(const ServeCall *call, const MapLayer *layer, TileError *error)
 {
     uint64_t key = key_of(layer);
-    double files = member_number(layer->summary, "files");
+    double files = layer->summary->files;
     LayerStyle *style = find_kept(key, files);
     if (style)
         return style;

@@ -17,11 +17,11 @@ WITH part AS (
            min(grid_row) AS first_row, max(grid_row) AS last_row,
            min(grid_column) AS first_column, max(grid_column) AS last_column,
            min(nullif(day, 0)) AS first_day, max(day) AS last_day, bool_or(day = 0) AS has_undated,
-           max(CASE WHEN id LIKE 'P%' AND $1 <> 'tiles' THEN 1 ELSE 0 END) AS has_periods
+           bool_or(id LIKE 'P%' AND $1 <> 'tiles') AS has_periods
     FROM tile WHERE collection = $1 GROUP BY 1, 2, 3, 4, 5, 6, 7)
 SELECT json_build_object(
-    'name', $1::text, 'files', sum(files), 'first_day', min(first_day), 'last_day', max(last_day),
-    'has_undated', bool_or(has_undated), 'has_periods', max(has_periods) = 1,
+     'files', sum(files), 'first_day', min(first_day), 'last_day', max(last_day),
+    'has_undated', bool_or(has_undated), 'has_periods', bool_or(has_periods),
     'algorithm', (SELECT algorithm FROM collection WHERE name = $1),
     'parameters', (SELECT changed_parameters FROM collection WHERE name = $1),
     'levels', ARRAY(

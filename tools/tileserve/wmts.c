@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "base/json_support.h"
 #include "base/text_buffer.h"
 #include "net/url.h"
 #include "tileserve/summary.h"
@@ -19,12 +19,12 @@ static const double HALF_WORLD_METRES = 20037508.3427892, PIXEL_METRES = 0.00028
 // A layer's identifier is COLLECTION, COLLECTION:BANDS or COLLECTION:BANDS:ID, with dots between
 // the bands, since some clients split at commas. All of these are letters, digits and plain signs,
 // and so is the base, so nothing here needs escaping for XML.
-static char *identifier_of(const char *collection, const json_t *layer, bool is_default)
+static char *identifier_of(const char *collection, const LayerChoice *layer, bool is_default)
 {
-    const char *id = member_text(layer, "id");
-    char *name = is_default ? text_copy(collection)
-                            : text_new("%s:%s%s%s", collection, member_text(layer, "bands"),
-                                       id ? ":" : "", id ? id : "");
+    const char *id = layer->id[0] ? layer->id : NULL;
+    char *name = is_default
+                     ? text_copy(collection)
+                     : text_new("%s:%s%s%s", collection, layer->bands, id ? ":" : "", id ? id : "");
     for (char *at = name; (at = strchr(at, ','));)
         *at = '.';
     return name;
@@ -50,15 +50,15 @@ static bool is_plain(const char *text)
     return !text || !text[strspn(text, WORD_CHARACTERS ",")];
 }
 
-static void add_layer(TextBuffer *xml, const ServeCall *call, const json_t *summary,
-                      const json_t *layer, bool is_default, const char *query)
+static void add_layer(TextBuffer *xml, const ServeCall *call, const CollectionSummary *summary,
+                      const LayerChoice *layer, bool is_default, const char *query)
 {
-    const char *collection = member_text(summary, "name");
-    const char *id = member_text(layer, "id");
-    if (!is_plain(member_text(layer, "bands")) || !is_plain(id))
+    const char *collection = summary->name;
+    const char *id = layer->id[0] ? layer->id : NULL;
+    if (!is_plain(layer->bands) || !is_plain(id))
         return;
     char *identifier = identifier_of(collection, layer, is_default);
-    Box box = summary_box(summary);
+    Box box = summary->box;
     buffer_add(
         xml,
         "<Layer><ows:Title>%s: %s</ows:Title>\n<ows:WGS84BoundingBox>"
@@ -67,13 +67,13 @@ static void add_layer(TextBuffer *xml, const ServeCall *call, const json_t *summ
         "<Style isDefault=\"true\"><ows:Identifier>default</ows:Identifier></Style>\n"
         "<Format>image/png</Format>\n"
         "<TileMatrixSetLink><TileMatrixSet>" MATRIX_SET "</TileMatrixSet></TileMatrixSetLink>\n",
-        collection, member_text(layer, "title"), box.west, fmax(box.south, -MAX_LATITUDE), box.east,
+        collection, layer->title, box.west, fmax(box.south, -MAX_LATITUDE), box.east,
         fmin(box.north, MAX_LATITUDE), identifier);
     buffer_add(xml,
                "<ResourceURL format=\"image/png\" resourceType=\"tile\" template=\"%s/tiles/%s/"
                "{TileMatrix}/{TileCol}/{TileRow}.png?%sbands=%s%s%s\"/>\n</Layer>\n",
-               call->http->base, collection, query, member_text(layer, "bands"),
-               id ? "&amp;id=" : "", id ? id : "");
+               call->http->base, collection, query, layer->bands, id ? "&amp;id=" : "",
+               id ? id : "");
     free(identifier);
 }
 
@@ -122,25 +122,24 @@ static void add_start(TextBuffer *xml, const ServeCall *call, const char *query)
 static HttpResponse *describe_service(const ServeCall *call)
 {
     TileError error;
-    json_t *summaries = summaries_of_all(call, &error);
-    if (!summaries)
+    SummaryList summaries = {0};
+    if (!summaries_read(call, NULL, &summaries, &error)) {
+        summaries_free(&summaries);
         return call_failure(call, &error);
+    }
     TextBuffer xml = {0};
     char *query = passed_on(call);
     Level finest = LEVEL_COUNT - 1;
     add_start(&xml, call, query);
-    size_t i = 0;
-    const json_t *summary = NULL;
-    json_array_foreach (summaries, i, summary) {
-        json_t *layers = summary_layers(summary);
-        for (size_t j = 0; j < json_array_size(layers); j++)
-            add_layer(&xml, call, summary, json_array_get(layers, j), j == 0, query);
-        json_decref(layers);
-        finest = summary_finest_level(summary) < finest ? summary_finest_level(summary) : finest;
+    for (size_t i = 0; i < summaries.count; i++) {
+        const CollectionSummary *summary = summaries.items[i];
+        for (size_t j = 0; j < summary->layer_count; j++)
+            add_layer(&xml, call, summary, &summary->layers[j], j == 0, query);
+        finest = MIN(finest, summary->finest_level);
     }
     add_matrices(&xml, finest);
     buffer_add(&xml, "</Contents>\n</Capabilities>\n");
-    json_decref(summaries);
+    summaries_free(&summaries);
     free(query);
     return response_of_text("application/xml", buffer_take(&xml));
 }
