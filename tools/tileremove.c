@@ -59,13 +59,31 @@ static bool take_tile(RemoveRun *run, const char *path, const char *absolute, Ti
     return remover_expire(remover, &tile, error);
 }
 
+// Links within the archive are kept: a collection may lie on another disk, and removing a link to a
+// tile must not remove that tile.
+static bool resolve_up_to_archive(const char *path, char out[PATH_MAX], TileError *error)
+{
+    char root[PATH_MAX];
+    char resolved[PATH_MAX];
+    StoredFile tile;
+    if (!path_format(root, error, "%s", path))
+        return false;
+    while (path_up(root)) {
+        const char *rest = path + strlen(root);
+        if (*rest == '/' && stored_parse_relative_path(rest + 1, &tile) && folder_is_archive(root))
+            return path_absolute(root, resolved, error) &&
+                   path_format(out, error, "%s%s", resolved, rest);
+    }
+    return path_absolute(path, out, error);
+}
+
 static bool take_tiles(RemoveRun *run, CliWords operands, TileError *error)
 {
     Inputs inputs;
     cli_open_inputs(&inputs, operands, "tiles");
     for (const char *path; (path = inputs_next(&inputs));) {
         char absolute[PATH_MAX];
-        if (!path_absolute(path, absolute, error)) {
+        if (!resolve_up_to_archive(path, absolute, error)) {
             report_error(error);
             continue;
         }

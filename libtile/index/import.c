@@ -30,13 +30,15 @@ static bool is_sound(const char *path, const TileName *name, TileError *error)
            fail(error, "%s: is a product; copy its collection's folder into the archive", path);
 }
 
-static bool put_in_place(const Import *import, const char *bytes, size_t size, const char *final,
-                         TileError *error)
+static bool put_in_place(const Import *import, const TileName *name, const char *bytes, size_t size,
+                         const char *final, TileError *error)
 {
     char staged[PATH_MAX];
+    StoredFile tile = stored_tile(CUT_COLLECTION, name);
     if (!file_exists(final))
         return path_format(staged, error, "%s/%s", import->work.folder, path_base(final)) &&
-               file_write(staged, bytes, size, error) && file_publish(staged, final, error);
+               file_write(staged, bytes, size, error) &&
+               stored_publish(import->archive, &tile, staged, error);
     char *present = NULL;
     size_t present_size = 0;
     bool ok = file_read(final, MAX_TILE, &present, &present_size, error) &&
@@ -58,7 +60,7 @@ static bool import_tile(void *context, const char *path, TileError *error)
                   stored_tile_path(import->archive, CUT_COLLECTION, &name, final, error) &&
                   file_read(path, MAX_TILE, &bytes, &size, error) &&
                   lock_take(import->archive, path_base(final), &lock, error) &&
-                  put_in_place(import, bytes, size, final, error);
+                  put_in_place(import, &name, bytes, size, final, error);
     lock_release(&lock);
     free(bytes);
     if (copied)

@@ -35,13 +35,16 @@ typedef struct {
     StringList collections;
 } Withdrawal;
 
-static void read_records(Withdrawal *withdrawal)
+// Only a record lists all the scene's cells, so without it the withdrawal would be incomplete.
+static bool read_records(Withdrawal *withdrawal, TileError *error)
 {
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         SceneRecord *record = &withdrawal->records[level];
         if (!scene_record_read(&withdrawal->remover->archive, &withdrawal->scene, level, record,
-                               &(TileError){0}) ||
-            !record->description)
+                               error))
+            return fail_with_more(error, "; to withdraw the scene, cut it again first, or delete "
+                                         "this file and name all its tiles");
+        if (!record->description)
             continue;
         withdrawal->may_be_ancillary |=
             !tags_get(json_object_get(record->description, "tags"), TAG_ACQUISITION);
@@ -51,6 +54,7 @@ static void read_records(Withdrawal *withdrawal)
         }
     }
     cell_set_sort(&withdrawal->own_cells);
+    return true;
 }
 
 // A stack's tile that was not kept cannot say what it was made from, so its period must.
@@ -116,6 +120,13 @@ static bool is_made_of_stacks(const Archive *archive, const StoredFile *product)
     return may_be;
 }
 
+// Users keep other folders in an archive too, which need not be readable.
+static bool may_hold_products(const char *collection)
+{
+    const char *dash = strchr(collection, '-');
+    return dash && strspn(dash + 1, ASCII_DIGITS) > 0;
+}
+
 static bool search_cell(void *context, Cell cell)
 {
     ProductSearch *search = context;
@@ -125,7 +136,7 @@ static bool search_cell(void *context, Cell cell)
     bool ok = !key_map_add(&search->seen_cells, cell_format(cell, key)) ||
               list_cell(&withdrawal->remover->archive, NULL, search->collection, cell, "", &names,
                         search->error) ||
-              errno == EACCES;
+              (errno == EACCES && !may_hold_products(search->collection));
     for (size_t i = 0; i < names.count; i++) {
         StoredFile product = stored_tile(search->collection, &names.items[i]);
         if (!search->is_known)
@@ -220,7 +231,6 @@ static bool remove_records(Withdrawal *withdrawal, TileError *error)
 
 static bool remove_all(Withdrawal *withdrawal, TileError *error)
 {
-    read_records(withdrawal);
     bool ok = find_products(withdrawal, error);
     for (size_t i = withdrawal->product_count; ok && i-- > 0;)
         ok = remover_remove(withdrawal->remover, &withdrawal->products[i], error);
@@ -242,10 +252,11 @@ static bool withdraw_scene(Remover *remover, const SceneName *scene, const Cell 
     if (cell)
         cell_set_add(&withdrawal.own_cells, *cell);
     SceneLock lock = {0};
-    bool ok = remover->is_dry_run ||
-              (scene_lock(&remover->archive, scene, NULL, &lock, error) &&
-               withdrawn_mark(&remover->archive, scene, remover->work.folder, error));
-    ok = ok && remove_all(&withdrawal, error);
+    bool ok = (remover->is_dry_run || scene_lock(&remover->archive, scene, NULL, &lock, error)) &&
+              read_records(&withdrawal, error) &&
+              (remover->is_dry_run ||
+               withdrawn_mark(&remover->archive, scene, remover->work.folder, error)) &&
+              remove_all(&withdrawal, error);
     scene_unlock(&lock);
     for (Level level = 0; level < LEVEL_COUNT; level++)
         scene_record_free(&withdrawal.records[level]);

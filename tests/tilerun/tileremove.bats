@@ -55,6 +55,19 @@ sums() {
     [[ -f $TILE && ! -e archive/.catalog ]]
 }
 
+@test "a collection on another disk can be freed, and removing a link spares its tile" {
+    product=$(tilerun ndvi -p from=toa -p mask=none "$TILE")
+    link=$PWD/archive/copy-1/${product#"$PWD"/archive/*/}
+    mkdir -p "${link%/*}"
+    ln -s "$product" "$link"
+    tileremove "$link"
+    [[ -e $product && ! -L $link ]]
+    mv archive/ndvi-1* disk
+    ln -s "$PWD/disk" "${product%/*/*/*/*}"
+    tileremove "$product"
+    prints_nothing find disk -name '*.tif'
+}
+
 @test "a stack takes the products of expired scenes, and equals one made from their tiles" {
     "${COMPOSITE[@]}" "${TILES[@]}" >before
     cp -r archive whole
@@ -107,7 +120,9 @@ sums() {
     tileindex archive
     tileremove -n --withdraw "$TILE" | sort >doomed
     find "$PWD/archive" -type f ! -path '*/.*' \( -name '*_A_*' -o -name 'MULTI*' \) | sort | diff - doomed
+    cp "$TILE" .
     tileremove --withdraw "$TILE"
+    fails_with 1 'has been withdrawn' tileindex --import "${TILE##*/}"
     prints_nothing find archive -name .origins -prune -o -name .withdrawn -prune -o -name '*_A_*' -print -o -name 'MULTI*' -print
     prints 0 sql "SELECT count(*) FROM tile WHERE id <> 'B'"
     prints "$SCENE" tileremove --list
@@ -123,6 +138,27 @@ sums() {
     tileremove --readmit "$SCENE"
     cut_counts | "${COMPOSITE[@]}" >made
     assert_regex "$(tag "$(head -n 1 made)" INPUTS)" '_A_.*_B_'
+}
+
+@test "a withdrawal that cannot see all of its scene fails, and names what is in the way" {
+    product=$(tilerun ndvi -p from=toa -p mask=none "$TILE")
+    record=$(find archive/scenes -name "${SCENE}_*.json")
+    cp "$record" whole.json
+    truncate -s 100 "$record"
+    fails_with 1 "${SCENE}_.*json: .*to withdraw the scene" tileremove --withdraw "$TILE"
+    prints_nothing tileremove --list
+    cp whole.json "$record"
+
+    ((EUID != 0)) || as=(setpriv "--bounding-set=-dac_override,-dac_read_search")
+    chmod 0 "${product%/*}"
+    run "${as[@]}" tileremove --withdraw "$TILE"
+    chmod 755 "${product%/*}"
+    assert_failure
+    assert_output --regexp 'ndvi-1.*Permission denied'
+    mkdir -m 0 archive/private
+    "${as[@]}" tileremove --withdraw "$TILE"
+    rmdir archive/private
+    [[ ! -e $product && ! -e $TILE ]]
 }
 
 @test "withdrawing ancillary data removes what used it, at any remove" {
