@@ -21,7 +21,7 @@ json_t *code_name_required(const Recipe *recipe)
 
 // A built-in algorithm stands in for its earlier revisions, so that orders outlast an upgrade. A
 // plug-in whose files cannot be read offers no code.
-static void claimed(const Algorithm *algorithm, json_t *names)
+static void add_offered(const Algorithm *algorithm, json_t *names)
 {
     const Manifest *manifest = &algorithm->manifest;
     Fingerprint print;
@@ -41,7 +41,7 @@ json_t *code_names_offered(const AlgorithmRegistry *registry)
         TileError shadowed;
         if (!algorithm->fault &&
             registry_find(registry, manifest->name, manifest->version, &shadowed) == algorithm)
-            claimed(algorithm, names);
+            add_offered(algorithm, names);
     }
     return names;
 }

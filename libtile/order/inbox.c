@@ -57,7 +57,8 @@ static bool place_in_inbox(const PGresult *inboxes, const char *path, char out[P
                 path);
 }
 
-// This only tells the submitter early. The cutter checks each address as libcurl reads it.
+// This only tells the submitter early; the cutter checks each address as libcurl reads it. Calling
+// url_host here would make tileorder and tilework load libcurl at every start.
 static bool seems_allowed(const char *url, const char *hosts)
 {
     UrlHost host = {0};

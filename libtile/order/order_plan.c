@@ -66,8 +66,8 @@ static bool is_watched(const OrderPlan *order_plan)
     return !order_plan->order && !order_plan->preview;
 }
 
-static PGresult *inventory(const OrderPlan *order_plan, const json_t *lane, const Targets *targets,
-                           TileError *error)
+static PGresult *query_states(const OrderPlan *order_plan, const json_t *lane,
+                              const Targets *targets, TileError *error)
 {
     char order[NUMBER_TEXT_SIZE];
     text_format(order, sizeof order, "%ld", order_plan->order);
@@ -291,7 +291,7 @@ static bool add_batch(LaneBatch batch, json_t *lane, const Targets *targets, Til
         json_decref(lane);
         return fail(error, "an order may have %d jobs at most; sweep fewer values", MAX_TARGETS);
     }
-    PGresult *rows = inventory(batch.order_plan, lane, targets, error);
+    PGresult *rows = query_states(batch.order_plan, lane, targets, error);
     TargetState *states = memory_new(targets->count + 1, sizeof *states);
     bool ok = rows != NULL;
     if (ok) {

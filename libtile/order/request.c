@@ -8,6 +8,7 @@
 #include "base/cut_options.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "net/url.h"
 
 enum { MAX_FILE = 128 << 20 };
 
@@ -76,7 +77,7 @@ static bool anchor_path(json_t *value, const char *file, TileError *error)
 {
     const char *path = json_string_value(value);
     char anchored[PATH_MAX];
-    return !path || path[0] == '/' ||
+    return !path || path[0] == '/' || url_is_web(path) ||
            (path_format(anchored, error, "%.*s%s", (int)(path_base(file) - file), file, path) &&
             (json_string_set(value, anchored) == 0 || fail(error, "its folder is not UTF-8")));
 }

@@ -17,7 +17,7 @@ typedef struct {
     char *absolute_path;
 } NamedFile;
 
-// Starts as {0}, and must not move. No two variants have the same collection.
+// Starts as {0}, and must not move. No two points have the same collection.
 typedef struct {
     AlgorithmRegistry registry;
     SweepPoint *points; // none for a request with no algorithm

@@ -130,15 +130,15 @@ BEGIN
         INSERT INTO job (lane, subject, size) SELECT to_lane.id, * FROM unnest(subjects, sizes);
         RETURN;
     END IF;
-    WITH goal AS (
+    WITH target AS (
         SELECT * FROM unnest(subjects, sizes) WITH ORDINALITY AS given (subject, size, place)
         LEFT JOIN queued_ahead(mine, to_lane, subjects) USING (place)
     ), own AS (
         INSERT INTO job (lane, subject, size)
-        SELECT to_lane.id, subject, size FROM goal WHERE awaited IS NULL ORDER BY place
+        SELECT to_lane.id, subject, size FROM target WHERE awaited IS NULL ORDER BY place
     ), others AS (
         INSERT INTO delegated_target
-        SELECT to_lane.id, awaited, array_agg(subject), array_agg(size) FROM goal
+        SELECT to_lane.id, awaited, array_agg(subject), array_agg(size) FROM target
         WHERE awaited IS NOT NULL GROUP BY awaited RETURNING awaited)
     INSERT INTO order_wait SELECT mine.id, awaited FROM others ON CONFLICT DO NOTHING;
 END
@@ -171,7 +171,11 @@ BEGIN
         INTO sorted FROM unnest(part.subjects, part.sizes) AS given (subject, size)
         LEFT JOIN (SELECT subject, true AS unmade FROM job WHERE lane = theirs
                    UNION ALL SELECT subject, true FROM ended_job
-                             WHERE lane = theirs AND state <> 'done') AS rest USING (subject);
+                             WHERE lane = theirs AND state <> 'done') AS rest USING (subject)
+        -- The order may have a job for it by now, since another of its jobs needs it.
+        LEFT JOIN (SELECT subject, true AS is_own FROM job WHERE lane = own.id
+                   UNION ALL SELECT subject, true FROM ended_job WHERE lane = own.id) AS own_job USING (subject)
+        WHERE is_own IS NULL;
         IF sorted.made IS NOT NULL AND own.kind = 'cell' THEN
             PERFORM note_existing_targets(mine.id, own.collection, sorted.made);
         END IF;

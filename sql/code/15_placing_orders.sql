@@ -122,7 +122,7 @@ CREATE OR REPLACE FUNCTION check_sizes(sizes real[]) RETURNS void LANGUAGE sql A
     WHERE (0.001 <= ALL (sizes) AND 1e6 >= ALL (sizes)) IS NOT TRUE
 $$;
 
--- A plan has `targets`, an array of {lane, subjects, sizes}, which need no other job; a `graph` for
+-- A plan has `goals`, an array of {lane, subjects, sizes}, which need no other job; a `graph` for
 -- add_jobs; `found`, an array of {collection, subjects}; and `settled`, the `algorithm` with its
 -- version and the number of `tiles` listed, which replace those of the request.
 CREATE OR REPLACE FUNCTION follow_plan(order_id bigint, plan json) RETURNS void LANGUAGE plpgsql AS $$

@@ -292,3 +292,16 @@ forsake_parts() {
     sha1sum --quiet -c sums
     assert_equal "$(tileorder results "$id" | wc -l)" 2
 }
+
+@test "a plan with a job of an unlikely size is refused" {
+    place() {
+        jq -n --argjson size "$1" '{lots: [], lanes: [{code: "0", spec: {kind: "cell", collection: "copy-1", algorithm: "copy", requires: [], depth: 0},
+            jobs: [{subject: "GF1_WFV1_20200523_A_8_497_1173", $size, holders: ["near"], lacks: [], bytes: 1}]}]}' >plan.json
+        sql "BEGIN; SELECT decitile.place_federated_order('{\"algorithm\": \"copy\"}', '$(<plan.json)'); ROLLBACK"
+    }
+    place 1
+    for size in 0 1e9 null; do
+        run ! place "$size"
+        assert_output --partial 'unlikely size'
+    done
+}

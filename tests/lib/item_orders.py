@@ -1,5 +1,8 @@
 """Orders that cut STAC items, in the catalogue of $TILE_ARCHIVE."""
 
+import json
+from pathlib import Path
+
 from stac_items import bytes_of, run, sentinel2_item
 from stac_provider import Provider
 
@@ -19,6 +22,10 @@ def only_from_allowed_hosts():
     run("tilecatalog", "set", "hosts", provider.host)
     assert other.host in run("tileorder", "cut", f"{other.url}/item.json", status=1).stderr
     assert "SECRET" not in run("tileorder", "cut", f"{url}?sig=SECRET", status=1).stderr
+
+    Path("orders").mkdir()
+    Path("orders/item.json").write_text(json.dumps({"cut": [url]}))
+    assert run("tileorder", "submit", "-n", "-f", "orders/item.json").lines == [f"cut {url}"]
 
     astray = provider.add({**sentinel2_item(other, layers=["B04"]), "id": "astray"})
     assert other.host in run("tileorder", "log", carry_out(astray, status=1)).stdout

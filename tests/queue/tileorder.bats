@@ -377,6 +377,15 @@ EOF
     prints 'copy copy' runs
 }
 
+@test "a target that an order has left, and has since come to need, is not queued twice" {
+    plug_in copy "$COPY"
+    prints 1 tileorder submit copy --id A
+    prints 2 tileorder submit copy --id A
+    sql 'INSERT INTO decitile.job (lane, subject) SELECT lane, subjects[1] FROM decitile.delegated_target'
+    tileorder cancel 1
+    prints '2 0' fields 2 total left_to_others
+}
+
 @test "no order waits for one that is larger, less urgent, or for other nodes" {
     plug_in copy "$COPY"
     tileorder submit copy --deadline 2031-01-01
