@@ -71,5 +71,11 @@ def grid_of(tiles: Sequence[Tile], bbox: Sequence[float] | str | None) -> Grid:
             raise Error(f"bbox {bbox}: expected west, south, east and north")
         west, south, east, north = sides
         east += 360 * (east < west)
+    goes_round = east > 180 and any(tile.west + tile.size <= west + TOLERANCE for tile in tiles)
+    if goes_round and abs(math.remainder(360, size)) > TOLERANCE:
+        # Cells of this size do not fit a whole turn, so they cannot go on past 180.
+        if bbox is not None:
+            raise Error(f"bbox {bbox}: cells of {size:g} degrees do not join at 180; load each side apart")
+        west, east = min(tile.west for tile in tiles), max(tile.west + tile.size for tile in tiles)
     step = size / SIDE
     return Grid(size, axis_between(west + 180, east + 180, step), axis_between(south + 90, north + 90, step), west)

@@ -76,6 +76,13 @@ def antimeridian():
     assert 179.75 < whole.lon[0] < whole.lon[-1] < 180.25
     np.testing.assert_array_equal(decitile.load(paths, bbox=(179.9, -17.5, -179.9, -17.25))["1"][0], pixels[:, 600:1400])
 
+    # Cells of 25 degrees do not fit a whole turn.
+    ends = [tile("E_4_0", 1, collection="wide-1"), tile("E_4_13", 2, collection="wide-1")]
+    wide = decitile.load(ends)["1"][0]
+    assert [float(wide.sel(lon=lon, lat=20, method="nearest")) for lon in (-179.9, -155.1, 145.1, 169.9)] == [1, 1, 2, 2]
+    with refused("load each side apart"):
+        decitile.load(ends, bbox=(160, 15, -170, 20))
+
 
 def refusals():
     made = cut(uniform([0.1, 0.1, 0.1, 0.4]))
