@@ -75,6 +75,6 @@ void blend_window(Composite *composite, int first_row)
 {
     members_join_window(composite->stack);
 #pragma omp parallel for schedule(dynamic)
-    for (int row = 0; row < WINDOW_ROWS; row++)
+    for (int row = 0; row < composite->stack->window_rows; row++)
         blend_row(composite, first_row, row);
 }

@@ -38,7 +38,7 @@ static bool make_cell(Frame *frame)
     Composite composite = composite_by(tile_job_parameter(frame->job, "method"), &stack);
     if (!stack_open(frame, &stack) || !start_outputs(frame, &composite))
         return false;
-    for (int row = 0; row < TILE_SIZE; row += WINDOW_ROWS) {
+    for (int row = 0; row < TILE_SIZE; row += stack.window_rows) {
         if (!stack_read_window(&stack, row, frame->error))
             return false;
         blend_window(&composite, row);

@@ -33,10 +33,10 @@ static void join_pixel(const Stack *stack, Member *preferred, const Member *spar
 static void join_observation(const Stack *stack, Member *preferred)
 {
     const Member *end = stack->members + stack->member_count;
-    for (size_t at = 0; at < WINDOW_PIXELS; at++)
+    for (size_t at = 0; at < stack->window_pixels; at++)
         preferred->days[at] = (uint16_t)preferred->day_of_year;
     for (const Member *spare = preferred + 1; spare < end && spare->is_spare; spare++)
-        for (size_t at = 0; at < WINDOW_PIXELS; at++)
+        for (size_t at = 0; at < stack->window_pixels; at++)
             join_pixel(stack, preferred, spare, at);
 }
 

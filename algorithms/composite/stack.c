@@ -99,13 +99,14 @@ static void allocate_members(Frame *frame, Stack *stack)
         if (!member->is_spare)
             preferred = member;
         if (member->is_spare && !preferred->days)
-            preferred->days = frame_memory(frame, WINDOW_PIXELS, sizeof *preferred->days);
+            preferred->days = frame_memory(frame, stack->window_pixels, sizeof *preferred->days);
         for (size_t i = 0; i < stack->layer_count + EXTRA_PLANES; i++) {
             if (!member->layers[i].path)
                 continue;
-            member->layers[i].values = frame_memory(frame, WINDOW_PIXELS, sizeof(double));
+            member->layers[i].values = frame_memory(frame, stack->window_pixels, sizeof(double));
             if (!preferred->layers[i].values)
-                preferred->layers[i].values = frame_memory(frame, WINDOW_PIXELS, sizeof(double));
+                preferred->layers[i].values =
+                    frame_memory(frame, stack->window_pixels, sizeof(double));
         }
     }
 }
@@ -137,24 +138,26 @@ bool stack_open(Frame *frame, Stack *stack)
             return tile_fail(frame->error, "no scene has the layer %s", stack->layers[i].name);
         stack->has_only_codes &= stack->layers[i].kind == TILE_CODES;
     }
+    stack->window_rows = window_rows_for(stack->plane_count * TILE_SIZE * sizeof(double));
+    stack->window_pixels = (size_t)stack->window_rows * TILE_SIZE;
     allocate_members(frame, stack);
     return true;
 }
 
-static bool read_plane(const StackPlane *plane, int first_row, TileError *error)
+static bool read_plane(const Stack *stack, const StackPlane *plane, int first_row, TileError *error)
 {
     if (!plane->path) {
-        for (size_t i = 0; i < WINDOW_PIXELS; i++)
+        for (size_t i = 0; i < stack->window_pixels; i++)
             plane->values[i] = NAN;
         return true;
     }
-    Tile *window = tile_read_rows(plane->path, first_row, WINDOW_ROWS, error);
+    Tile *window = tile_read_rows(plane->path, first_row, stack->window_rows, error);
     if (!window)
         return false;
     bool ok = (tile_grid(window).width == TILE_SIZE && tile_grid(window).height == TILE_SIZE) ||
               tile_fail(error, "%s: is not a tile", plane->path);
     if (ok)
-        tile_get_stored(window, first_row, WINDOW_ROWS, plane->values);
+        tile_get_stored(window, first_row, stack->window_rows, plane->values);
     tile_free(window);
     return ok;
 }
@@ -165,7 +168,7 @@ bool stack_read_window(Stack *stack, int first_row, TileError *error)
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < stack->plane_count; i++) {
         TileError own;
-        if (stack->planes[i].values && !read_plane(&stack->planes[i], first_row, &own)) {
+        if (stack->planes[i].values && !read_plane(stack, &stack->planes[i], first_row, &own)) {
 #pragma omp critical
             {
                 ok = false;

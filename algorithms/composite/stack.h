@@ -37,6 +37,8 @@ typedef struct {
     StackPlane *planes; // all the members'
     size_t plane_count;
     bool has_only_codes;
+    int window_rows;
+    size_t window_pixels;
 } Stack;
 
 // Reads the headers, and refuses members that differ in quantity or storage.

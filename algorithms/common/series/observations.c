@@ -14,6 +14,16 @@ struct ObservedPlane {
     double seconds;
 };
 
+// Tiles are stored in strips of 50 rows, so a smaller window decodes each strip several times.
+int window_rows_for(size_t row_bytes)
+{
+    enum { STRIP_ROWS = 50, MAX_WINDOW_BYTES = 400 << 20 };
+    int rows = STRIP_ROWS;
+    while (rows > 1 && (STRIP_ROWS % rows != 0 || rows * row_bytes > MAX_WINDOW_BYTES))
+        rows--;
+    return rows;
+}
+
 static const char *tag_or_unknown(const Tile *tile, const char *name)
 {
     return tile_tag(tile, name) ? tile_tag(tile, name) : "unknown";
@@ -120,18 +130,18 @@ TILE_VECTOR_CLONES static void hide_row(const float *flags, float *restrict valu
 
 // A window holds one block after another, and each block all its observations, so that the work on
 // a block reads memory that lies together.
-static bool read_plane(const Observations *observations, int index, int first_row, Lanes *window,
-                       TileError *error)
+static bool read_plane(const Observations *observations, int index, int first_row, int rows,
+                       Lanes *window, TileError *error)
 {
     const ObservedPlane *plane = &observations->planes[index];
-    Tile *tile = tile_read_more(plane->header, plane->path, first_row, WINDOW_ROWS, error);
+    Tile *tile = tile_read_more(plane->header, plane->path, first_row, rows, error);
     Tile *clouds =
         tile && plane->cloud_path
-            ? tile_read_more(plane->cloud_header, plane->cloud_path, first_row, WINDOW_ROWS, error)
+            ? tile_read_more(plane->cloud_header, plane->cloud_path, first_row, rows, error)
             : NULL;
     bool ok = tile && (clouds || !plane->cloud_path);
     window += index;
-    for (int row = first_row; ok && row < first_row + WINDOW_ROWS; row++) {
+    for (int row = first_row; ok && row < first_row + rows; row++) {
         float values[TILE_SIZE];
         float flags[TILE_SIZE];
         tile_get_rows(tile, TILE_PHYSICAL, row, 1, values);
@@ -184,18 +194,19 @@ static void work_on_row(const Observations *observations, const BlockWork *work,
 bool observations_map(const Observations *observations, const BlockWork *work, TileError *error)
 {
     size_t row_size = (size_t)BLOCKS * observations->count;
-    Lanes *window = zeroed(WINDOW_ROWS * row_size, sizeof *window);
+    int rows = window_rows_for(row_size * sizeof(Lanes));
+    Lanes *window = zeroed(rows * row_size, sizeof *window);
     bool ok = true;
 #pragma omp parallel
     {
         RowRoom room = {zeroed(work->scratch_bytes, 1),
                         zeroed(work->output_count, sizeof *room.rows),
                         zeroed(work->output_count, sizeof(Lanes *))};
-        for (int top = 0; top < TILE_SIZE; top += WINDOW_ROWS) {
+        for (int top = 0; top < TILE_SIZE; top += rows) {
 #pragma omp for schedule(static)
             for (int i = 0; i < observations->count; i++) {
                 TileError own;
-                if (read_plane(observations, i, top, window, &own))
+                if (read_plane(observations, i, top, rows, window, &own))
                     continue;
 #pragma omp critical
                 {
@@ -206,7 +217,7 @@ bool observations_map(const Observations *observations, const BlockWork *work, T
             if (!ok)
                 break;
 #pragma omp for schedule(dynamic)
-            for (int row = 0; row < WINDOW_ROWS; row++)
+            for (int row = 0; row < rows; row++)
                 work_on_row(observations, work, window + row * row_size, top + row, &room);
         }
         free(room.scratch);

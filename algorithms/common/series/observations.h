@@ -5,13 +5,7 @@
 
 #include "common/frame.h"
 
-// Tiles are stored in strips of as many rows, so none is decoded twice.
-enum {
-    WINDOW_ROWS = 50,
-    WINDOW_PIXELS = WINDOW_ROWS * TILE_SIZE,
-    LANES = 40,
-    SECONDS_A_DAY = 86400
-};
+enum { LANES = 40, SECONDS_A_DAY = 86400 };
 
 typedef float Lanes[LANES];
 
@@ -45,6 +39,9 @@ typedef struct {
 // Fills the outputs. Where no observation has a value, they stay nodata.
 MUST_CHECK bool observations_map(const Observations *observations, const BlockWork *work,
                                  TileError *error);
+
+// How many rows of a stack to hold at once, if each takes so many bytes. It divides TILE_SIZE.
+int window_rows_for(size_t row_bytes);
 
 // Refuses a member's layer that cannot make one series with `model`.
 MUST_CHECK bool layer_check_alike(const Tile *model, const Tile *header, const char *path,
