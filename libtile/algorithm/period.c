@@ -30,13 +30,13 @@ static const struct {
 static bool parse_count(const char *text, PeriodRule *rule)
 {
     static const char UNITS[] = "dmy";
-    static const long MOST[] = {MAX_DAYS, MONTHS, MAX_YEARS};
+    static const long MAX_COUNTS[] = {MAX_DAYS, MONTHS, MAX_YEARS};
     char number[PERIOD_TEXT_SIZE];
     long count = 0;
     int length = (int)strlen(text) - 1;
     const char *unit = length > 0 ? strchr(UNITS, tolower((unsigned char)text[length])) : NULL;
     if (!unit || !text_format(number, sizeof number, "%.*s", length, text) ||
-        !text_to_long(number, 1, MOST[unit - UNITS], &count))
+        !text_to_long(number, 1, MAX_COUNTS[unit - UNITS], &count))
         return false;
     *rule = (PeriodRule){PERIOD_DAYS + (int)(unit - UNITS), .count = (int)count};
     if (rule->kind == PERIOD_MONTHS && count == MONTHS)

@@ -18,7 +18,7 @@ typedef struct {
     size_t count;
 } AlgorithmRegistry;
 
-// The caller frees the library whatever the result.
+// The caller frees the registry whatever the result.
 MUST_CHECK bool registry_load(AlgorithmRegistry *registry, TileError *error);
 void registry_free(AlgorithmRegistry *registry);
 

@@ -52,19 +52,20 @@ bool fence_off(const Archive *archive, const char *attempt, TileError *error)
         return fail(error, "%.200s: is not the folder of an attempt", attempt);
     if (!path_format(path, error, "%s/" ARCHIVE_WORK_FOLDER "/%s", archive->root, attempt))
         return false;
-    int stone = -1;
-    for (int tries = 0; stone < 0 && tries < MAX_REMOVALS; tries++) {
+    // An empty file takes the folder's name, so that the attempt cannot make the folder again.
+    int blocker = -1;
+    for (int tries = 0; blocker < 0 && tries < MAX_REMOVALS; tries++) {
         path_refresh(path);
-        stone = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-        if (stone < 0 && errno != EISDIR && errno != EEXIST && errno != ESTALE)
+        blocker = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        if (blocker < 0 && errno != EISDIR && errno != EEXIST && errno != ESTALE)
             break;
-        if (stone < 0 && !take_away(path, error))
+        if (blocker < 0 && !take_away(path, error))
             return false;
     }
-    if (stone >= 0)
-        close(stone);
+    if (blocker >= 0)
+        close(blocker);
     // A worker's folder is made once only, so if that is gone, its attempts are fenced already.
-    return stone >= 0 || errno == ENOENT ||
+    return blocker >= 0 || errno == ENOENT ||
            fail_errno(error, "%s: cannot fence off this earlier attempt", path);
 }
 

@@ -21,10 +21,10 @@ static struct flock byte_of(const char *key)
 
 bool lock_take(const Archive *archive, const char *key, ArchiveLock *lock, TileError *error)
 {
-    enum { FIRST_PAUSE_MICROSECONDS = 1000, LONGEST_PAUSE_MICROSECONDS = 100000 };
+    enum { FIRST_PAUSE_MICROSECONDS = 1000, MAX_PAUSE_MICROSECONDS = 100000 };
     double since = clock_seconds();
     for (useconds_t pause = FIRST_PAUSE_MICROSECONDS; lock_try(archive, key, lock, error);
-         pause = MIN(2 * pause, LONGEST_PAUSE_MICROSECONDS)) {
+         pause = MIN(2 * pause, MAX_PAUSE_MICROSECONDS)) {
         if (lock->held)
             return true;
         if (!work_areas_check_wait(archive, since, error))

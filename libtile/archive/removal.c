@@ -59,7 +59,7 @@ void removal_note_delete(const char *note)
     unlink(note);
 }
 
-// Other things lie in an archive's root too, such as a closed lost+found.
+// Users keep other folders in an archive too, which need not be readable.
 static bool remove_tiles(const Archive *archive, const char *collection, Cell cell,
                          const char *start, const char *work_folder, TileError *error)
 {

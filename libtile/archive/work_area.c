@@ -39,8 +39,8 @@ bool work_areas_are_in_use(const Archive *archive)
 
 bool work_areas_check_wait(const Archive *archive, double since, TileError *error)
 {
-    enum { PATIENCE_SECONDS = 45 };
-    if (clock_seconds() - since < PATIENCE_SECONDS)
+    enum { MIN_WAIT_SECONDS = 45 };
+    if (clock_seconds() - since < MIN_WAIT_SECONDS)
         return true;
     StringList paths = work_area_paths(archive);
     bool ok = true;

@@ -57,7 +57,7 @@ bool inventory_is_pan_level(const KnownBands *bands);
 MUST_CHECK bool inventory_check_intact(SceneInventory *inventory, const Subject *subject,
                                        const char *wanted, TileError *error);
 
-// Sets the obstacle and the error for a band that inventory_find_band did not find.
+// Sets the failure and the error for a band that inventory_find_band did not find.
 void inventory_explain_absence(SceneInventory *inventory, const Subject *subject,
                                const char *wanted, TileError *error);
 

@@ -139,7 +139,7 @@ static Fingerprint record_status_of(const Subject *subject)
     return status;
 }
 
-// Other goals may hold a job for long, and its scene may be cut again meanwhile.
+// Other targets may hold a job for long, and its scene may be cut again meanwhile.
 static Job *find_current(Planner *planner, const Recipe *recipe, const Subject *subject,
                          Fingerprint record_status)
 {

@@ -11,14 +11,14 @@ typedef struct {
     JobTable jobs;
 } Planner;
 
-// The caller releases the job. On failure, planner->inventory.obstacle tells why.
+// The caller releases the job. On failure, planner->inventory.failure tells why.
 Job *plan_job(Planner *planner, const Recipe *recipe, const Subject *subject, TileError *error);
 
 // After a failure: whether the algorithm has no use for the subject, as NDVI has none for a pan
 // band or a DEM. Otherwise the subject should have served, or has no valid pixel.
 bool plan_found_no_use(const Planner *planner);
 
-// For the planner's own parts: as plan_job, but trusts what has been surveyed already.
+// For the planner's own parts: as plan_job, but trusts what the inventory has read already.
 Job *plan_dependency(Planner *planner, const Recipe *recipe, const Subject *subject,
                      TileError *error);
 

@@ -188,8 +188,8 @@ static bool add_inputs(Planner *planner, Job *job, const StackCandidate *scene, 
         subject.cell = scene->cells->cells[i];
         if (plan_inputs(planner, job, &subject, member, error))
             continue;
-        bool is_last_hope = before == first && i + 1 == scene->cells->count;
-        if (is_last_hope || planner->inventory.failure != PLAN_NO_PIXELS ||
+        bool is_last_cell_left = before == first && i + 1 == scene->cells->count;
+        if (is_last_cell_left || planner->inventory.failure != PLAN_NO_PIXELS ||
             !plan_can_do_without(planner))
             return false;
         job_drop_inputs(job, before);

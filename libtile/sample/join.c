@@ -198,7 +198,7 @@ static void join_observation(const SamplingRequest *request, ReadingRange *parts
         whole->failed = failed;
 }
 
-static bool list_observations(Sampling *sampling, ReadingRange **observations, size_t *count)
+static void list_observations(Sampling *sampling, ReadingRange **observations, size_t *count)
 {
     PlotReading *end = sampling->readings + sampling->count;
     sort_range((ReadingRange){sampling->readings, end}, compare_passes);
@@ -209,18 +209,14 @@ static bool list_observations(Sampling *sampling, ReadingRange **observations, s
             next++;
         *ARRAY_APPEND(*observations, *count) = (ReadingRange){first, next};
     }
-    return true;
 }
 
-bool readings_join(const SamplingRequest *request, Sampling *sampling)
+void readings_join(const SamplingRequest *request, Sampling *sampling)
 {
     check_scenes(sampling);
     ReadingRange *observations = NULL;
     size_t count = 0;
-    if (!list_observations(sampling, &observations, &count)) {
-        free(observations);
-        return false;
-    }
+    list_observations(sampling, &observations, &count);
 #pragma omp parallel for schedule(guided) num_threads(request->jobs)
     for (size_t i = 0; i < count; i++)
         join_observation(request, &observations[i]);
@@ -231,5 +227,4 @@ bool readings_join(const SamplingRequest *request, Sampling *sampling)
     free(observations);
     sampling->count = (size_t)(kept - sampling->readings);
     sort_range((ReadingRange){sampling->readings, kept}, compare_times);
-    return true;
 }

@@ -5,7 +5,7 @@
 #include "sample/sampling.h"
 
 // Each pixel counts once, from the preferred scene in which it is valid. The readings end up sorted
-// by plot and time. Returns false if memory ran out.
-MUST_CHECK bool readings_join(const SamplingRequest *request, Sampling *sampling);
+// by plot and time.
+void readings_join(const SamplingRequest *request, Sampling *sampling);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct {
     bool is_kind_presumed, is_provisional, is_single_precision;
 } TileFacts;
 
-// Some rows of a tile. The caller frees piece.raster.
+// Some rows of a tile. The caller frees calibrated.raster.
 typedef struct {
     CalibratedRaster calibrated;
     TileMeasure measure;

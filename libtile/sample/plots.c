@@ -58,14 +58,13 @@ static void leave_out(const PlotSource *source, Plot *plot, TileError *cause)
 }
 
 // Takes the plot's row over.
-static bool keep(const PlotSource *source, Plot *plot, TileError *error)
+static void keep(const PlotSource *source, Plot *plot)
 {
-    if (source->format->needs_dates && !read_field(source, FIELD_DATE, plot, error)) {
-        leave_out(source, plot, error);
-        return true;
-    }
-    *ARRAY_APPEND(source->plots->items, source->plots->count) = *plot;
-    return true;
+    TileError cause;
+    if (source->format->needs_dates && !read_field(source, FIELD_DATE, plot, &cause))
+        leave_out(source, plot, &cause);
+    else
+        *ARRAY_APPEND(source->plots->items, source->plots->count) = *plot;
 }
 
 static void add_coordinates(TableRow *row, Point point)
@@ -108,7 +107,7 @@ static size_t filled_width(const TableRow *row)
     return width;
 }
 
-static bool add_row(const PlotSource *source, TableRow *row, char delimiter, TileError *error)
+static void add_row(const PlotSource *source, TableRow *row, char delimiter, TileError *error)
 {
     Plot plot = {.row = *row};
     *row = (TableRow){0};
@@ -122,9 +121,9 @@ static bool add_row(const PlotSource *source, TableRow *row, char delimiter, Til
               "has more fields than there are headings; quote those that hold the separator")) &&
         read_field(source, FIELD_LONGITUDE, &plot, error) &&
         read_field(source, FIELD_LATITUDE, &plot, error))
-        return keep(source, &plot, error);
-    leave_out(source, &plot, error);
-    return true;
+        keep(source, &plot);
+    else
+        leave_out(source, &plot, error);
 }
 
 // A spreadsheet saves every column that was ever touched.
@@ -150,7 +149,7 @@ static bool add_rows(PlotSource *source, TextTable *table, TableRow *header, cha
               find_column(source, FIELD_LATITUDE, error) &&
               (!source->format->needs_dates || find_column(source, FIELD_DATE, error));
     for (TableRow *row = header + 1; ok && row < table->rows + table->count; row++)
-        ok = add_row(source, row, delimiter, error);
+        add_row(source, row, delimiter, error);
     drop_unused_columns(source->plots);
     return ok && (header + 1 < table->rows + table->count ||
                   fail(error, "%s: has no rows below its headings", source->path));
@@ -234,8 +233,10 @@ static bool add_feature(const PlotSource *source, const Feature *feature, const 
     }
     if (shape)
         add_coordinates(&plot.row, plot.point);
-    if (feature->count > 0)
-        return keep(source, &plot, error);
+    if (feature->count > 0) {
+        keep(source, &plot);
+        return true;
+    }
     error_set(error, "has no geometry; draw one or remove it");
     leave_out(source, &plot, error);
     return true;

@@ -69,7 +69,7 @@ static bool is_in_time(const SamplingRequest *request, const Plot *plot, const L
 }
 
 // Lists a reading for each window to each tile. `starts` gets the position of each tile's first.
-static bool list_readings(const SamplingRequest *request, const Plots *plots, const TileList *list,
+static void list_readings(const SamplingRequest *request, const Plots *plots, const TileList *list,
                           Sampling *sampling, size_t *starts)
 {
     const SampleWindow *windows = sampling->windows.items;
@@ -88,7 +88,6 @@ static bool list_readings(const SamplingRequest *request, const Plots *plots, co
                 (PlotReading){.window = &windows[at], .tile = tile, .facts = &sampling->facts[i]};
         }
     }
-    return true;
 }
 
 static void add_tallies(const Statistics *statistics, Sampling *sampling)
@@ -109,10 +108,10 @@ bool sampling_run(const SamplingRequest *request, const Plots *plots, TileList *
     if (!windows_plan(plots, request->window, request->weighing != WEIGH_CENTRES, list,
                       &sampling->windows, error))
         return false;
-    size_t *starts = calloc(list->count + 1, sizeof *starts);
-    sampling->facts = calloc(list->count + 1, sizeof *sampling->facts);
-    bool ok = starts && sampling->facts && list_readings(request, plots, list, sampling, starts);
-    if (ok && sampling->count > 0) {
+    size_t *starts = memory_new(list->count + 1, sizeof *starts);
+    sampling->facts = memory_new(list->count + 1, sizeof *sampling->facts);
+    list_readings(request, plots, list, sampling, starts);
+    if (sampling->count > 0) {
         add_tallies(&request->statistics, sampling);
 #pragma omp parallel for schedule(dynamic) num_threads(request->jobs)
         for (size_t i = 0; i < list->count; i++) {
@@ -120,10 +119,10 @@ bool sampling_run(const SamplingRequest *request, const Plots *plots, TileList *
             read_tile(request, sampling->readings + starts[i], sampling->readings + starts[i + 1],
                       &sampling->facts[i]);
         }
-        ok = readings_join(request, sampling);
+        readings_join(request, sampling);
     }
     free(starts);
-    return ok || fail_memory(error);
+    return true;
 }
 
 void sampling_free(Sampling *sampling)

@@ -80,7 +80,7 @@ static void print_reading(FILE *stream, SeriesLayout layout, const Plot *plot,
     figures_print(stream, layout.figures, reading);
 }
 
-static bool are_rivals(const PlotReading *a, const PlotReading *b)
+static bool are_of_one_series(const PlotReading *a, const PlotReading *b)
 {
     return a->tile->name.cell.level == b->tile->name.cell.level &&
            strcmp(a->facts->band, b->facts->band) == 0 &&
@@ -95,7 +95,7 @@ static bool is_nearest(const Plot *plot, const PlotReading *reading, const PlotR
         return false;
     int distance = abs(days_after_plot(plot, reading->tile));
     for (const PlotReading *other = first; other < end; other++)
-        if (other->statistics.count > 0 && !other->failed && are_rivals(reading, other) &&
+        if (other->statistics.count > 0 && !other->failed && are_of_one_series(reading, other) &&
             abs(days_after_plot(plot, other->tile)) < distance + (other < reading))
             return false;
     return true;

@@ -85,7 +85,7 @@ static int compare_pairs(const void *first, const void *second)
 }
 
 // Lists the cells that a window joins to a cell with tiles.
-static bool pair_cells(const TileList *list, Level level, Point point, int window, CellPair **pairs,
+static void pair_cells(const TileList *list, Level level, Point point, int window, CellPair **pairs,
                        size_t *count)
 {
     WindowPart parts[MAX_WINDOW_PARTS];
@@ -97,22 +97,20 @@ static bool pair_cells(const TileList *list, Level level, Point point, int windo
             *ARRAY_APPEND(*pairs, *count) = (CellPair){parts[from].cell, parts[to].cell};
         }
     }
-    return true;
 }
 
 static bool add_neighbours(const Plots *plots, int window, TileList *list, TileError *error)
 {
     CellPair *pairs = NULL;
     size_t count = 0;
-    bool ok = true;
     for (size_t at = 0; at < list->count; at = level_end(list, at))
-        for (size_t i = 0; ok && i < plots->count; i++)
-            ok = pair_cells(list, list->tiles[at].name.cell.level, plots->items[i].point, window,
-                            &pairs, &count) ||
-                 fail_memory(error);
+        for (size_t i = 0; i < plots->count; i++)
+            pair_cells(list, list->tiles[at].name.cell.level, plots->items[i].point, window, &pairs,
+                       &count);
     if (count > 0)
         qsort(pairs, count, sizeof *pairs, compare_pairs);
     size_t given_count = list->count;
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         if (i > 0 && compare_pairs(&pairs[i - 1], &pairs[i]) == 0)
             continue;
