@@ -12,15 +12,11 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "net/login.h"
+#include "net/url.h"
 #include "raster/tags.h"
 
 enum { STALL_SECONDS = 60 };
-
-static bool is_web(const char *address)
-{
-    return strncasecmp(address, "http://", strlen("http://")) == 0 ||
-           strncasecmp(address, "https://", strlen("https://")) == 0;
-}
 
 static bool has_login(const char *address)
 {
@@ -40,9 +36,9 @@ bool transport_check_address(const char *typed, char out[PATH_MAX], TileError *e
 {
     if (strcmp(typed, ADDRESS_OF_LINKS) == 0)
         return path_format(out, error, "%s", typed);
-    if (is_web(typed) && has_login(typed))
+    if (url_is_web(typed) && has_login(typed))
         return fail(error, "%s: every reader would see its login; put that in ~/.netrc", typed);
-    if (is_web(typed)) {
+    if (url_is_web(typed)) {
         int length = (int)strlen(typed);
         while (typed[length - 1] == '/')
             length--;
@@ -107,6 +103,19 @@ static size_t write_to_sink(const char *bytes, size_t one, size_t size, void *co
     return size;
 }
 
+// A default entry in ~/.netrc is not meant for another site. The administrator has accepted the
+// address, so a login of its own goes there even without TLS.
+static void set_login(CURL *web, const char *url)
+{
+    char netrc[PATH_MAX];
+    login_netrc_path(netrc);
+    UrlHost host = url_host(url);
+    host.is_private = true;
+    curl_easy_setopt(web, CURLOPT_NETRC_FILE, netrc);
+    curl_easy_setopt(web, CURLOPT_NETRC,
+                     (long)(login_is_in_netrc(&host) ? CURL_NETRC_OPTIONAL : CURL_NETRC_IGNORED));
+}
+
 // No redirection is followed: it would lead to an address that nobody has accepted.
 static CURLcode get(CURL *web, const char *url, long bytes, Sink *sink)
 {
@@ -118,7 +127,7 @@ static CURLcode get(CURL *web, const char *url, long bytes, Sink *sink)
     curl_easy_setopt(web, CURLOPT_WRITEDATA, sink);
     curl_easy_setopt(web, CURLOPT_FAILONERROR, 1L);
     curl_easy_setopt(web, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(web, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
+    set_login(web, url);
     curl_easy_setopt(web, CURLOPT_CONNECTTIMEOUT, (long)USUAL_TIMEOUT_SECONDS);
     curl_easy_setopt(web, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(web, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
@@ -186,8 +195,8 @@ bool transport_read(Transport *transport, const char *key, const char *relative,
         return true;
     if (strcmp(transport->address, ADDRESS_OF_LINKS) == 0)
         return read_over_links(transport, key, bytes, file, error);
-    return (is_web(transport->address) ? download : copy_from_folder)(transport, relative, bytes,
-                                                                      file, error);
+    return (url_is_web(transport->address) ? download : copy_from_folder)(transport, relative,
+                                                                          bytes, file, error);
 }
 
 void transport_close(Transport *transport)

@@ -342,6 +342,18 @@ EOF
     fails_with 1 '^tilesite: b: http://127' tilefind --fetch
 }
 
+@test "a site's address gets its own login from .netrc, and never the default one" {
+    start_web
+    export HOME=$PWD
+    echo flip >fault
+    echo 'default login ann password secret' >.netrc
+    fails_with 1 'lacks the checksum' tilesite fetch "b:$B_TILE"
+    run ! grep Basic requests
+    echo 'machine 127.0.0.1 login ann password own' >.netrc
+    fails_with 1 'lacks the checksum' tilesite fetch "b:$B_TILE"
+    grep -q "Basic $(printf ann:own | base64)" requests
+}
+
 @test "a neighbour's names cannot make a fetch write outside the archive" {
     tilesite accept b "$SITES/b"
     for name in "../${B_TILE#*/}" "tiles/../../${B_TILE#*/}" ".catalog/${B_TILE#*/}" "/$B_TILE"; do

@@ -16,7 +16,7 @@ class Handler(BaseHTTPRequestHandler):
         fault = FAULT_FILE.read_text().strip()
         asked = self.headers.get("Range", "bytes=0-")
         start = 0 if fault == "no-ranges" else int(asked[len("bytes=") : -1])
-        sys.stdout.write(f"{self.path} {start}\n")
+        sys.stdout.write(f"{self.path} {start} {self.headers.get('Authorization', 'anonymous')}\n")
         sys.stdout.flush()
         path = FOLDER / self.path.lstrip("/")
         if fault == "redirect":
