@@ -52,24 +52,20 @@ static bool run_invite(SiteCall *call, TileError *error)
     Service address;
     if (call->address && !service_parse(call->address, &address, error))
         cli_usage_error("--address %s: expected HOST:PORT", call->address);
-    Invitation *invitation =
-        open_as_owner(call, error)
-            ? links_invite(&call->catalog, site, call->address ? &address : NULL, error)
-            : NULL;
-    if (!invitation)
+    Invitation invitation;
+    if (!open_as_owner(call, error) ||
+        !links_invite(&call->catalog, site, call->address ? &address : NULL, &invitation, error))
         return false;
-    invitation_write(invitation, stdout);
-    json_decref(invitation);
+    invitation_write(&invitation, stdout);
     return true;
 }
 
 static bool run_link(SiteCall *call, TileError *error)
 {
-    Invitation *invitation = invitation_read(call->words.items[0], error);
-    bool ok = invitation && open_as_owner(call, error) &&
-              links_join(&call->catalog.database, invitation, call->is_backup, error);
-    json_decref(invitation);
-    return ok;
+    Invitation invitation;
+    return invitation_read(call->words.items[0], &invitation, error) &&
+           open_as_owner(call, error) &&
+           links_join(&call->catalog.database, &invitation, call->is_backup, error);
 }
 
 static bool run_unlink(SiteCall *call, TileError *error)

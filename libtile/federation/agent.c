@@ -149,7 +149,7 @@ static bool route_mail(Agent *agent, bool *has_more, TileError *error)
     return ok;
 }
 
-static bool do_chores(Agent *agent, TileError *error)
+static bool keep_links_current(Agent *agent, TileError *error)
 {
     Database *database = &agent->catalog->database;
     Network *network = &agent->network;
@@ -171,7 +171,8 @@ static bool do_chores(Agent *agent, TileError *error)
 
 static void serve(Agent *agent, TileError *error)
 {
-    for (bool has_more = false; do_chores(agent, error) && route_mail(agent, &has_more, error);) {
+    for (bool has_more = false;
+         keep_links_current(agent, error) && route_mail(agent, &has_more, error);) {
         double pause = has_more ? 0 : fmin(agent->next_ping - clock_seconds(), MAX_PAUSE_SECONDS);
         agent->has_new_settings = sql_await(&agent->catalog->database, pause, "decitile_setting");
     }

@@ -27,7 +27,7 @@ static const char NOTE_SPEED[] = "UPDATE site SET bytes_per_second = coalesce("
 typedef struct {
     const Fetcher *fetcher;
     const char *site;
-    Transport supplies[STREAMS];
+    Transport transports[STREAMS];
     json_t *outcomes;
     json_t *records; // the keys of those of the cut tiles that are here
     double bytes, seconds;
@@ -69,17 +69,17 @@ static bool is_expected(const char *key, json_t *sum, const json_t *asked, Downl
         asked, download->stored.kind == STORED_OVERVIEW ? stored_key(&record, record_key) : key);
 }
 
-static void bring_all(FetchBatch *batch, Download *arrivals, size_t count)
+static void download_all(FetchBatch *batch, Download *downloads, size_t count)
 {
     double start = clock_seconds();
-    bool has_one_stream = strcmp(batch->supplies->address, ADDRESS_OF_LINKS) == 0;
+    bool has_one_stream = strcmp(batch->transports->address, ADDRESS_OF_LINKS) == 0;
 #pragma omp parallel for schedule(dynamic) num_threads(STREAMS) if (!has_one_stream)
     for (size_t i = 0; i < count; i++) {
-        Transport *transport = &batch->supplies[omp_get_thread_num()];
+        Transport *transport = &batch->transports[omp_get_thread_num()];
         if (transport->is_down)
-            error_set(&arrivals[i].fault, "was not tried");
+            error_set(&downloads[i].fault, "was not tried");
         else
-            download_run(&arrivals[i], &batch->fetcher->catalog->archive, transport);
+            download_run(&downloads[i], &batch->fetcher->catalog->archive, transport);
     }
     batch->seconds += clock_seconds() - start;
 }
@@ -87,7 +87,7 @@ static void bring_all(FetchBatch *batch, Download *arrivals, size_t count)
 static bool is_down(const FetchBatch *batch)
 {
     for (int i = 0; i < STREAMS; i++)
-        if (batch->supplies[i].is_down)
+        if (batch->transports[i].is_down)
             return true;
     return false;
 }
@@ -109,14 +109,14 @@ static void note_outcome(FetchBatch *batch, const Download *download)
         json_object_set(batch->records, stored_key(&record, key), json_true());
 }
 
-static bool settle_all(FetchBatch *batch, Download *arrivals, size_t count, bool may_pass_on,
-                       TileError *error)
+static bool install_all(FetchBatch *batch, Download *downloads, size_t count, bool may_pass_on,
+                        TileError *error)
 {
     Catalog *catalog = batch->fetcher->catalog;
     DownloadTerms terms = {batch->fetcher->is_for_order, may_pass_on ? NULL : batch->site};
     json_t *entries = json_array();
     const TileError *first_fault = NULL;
-    for (Download *it = arrivals; it < arrivals + count; it++) {
+    for (Download *it = downloads; it < downloads + count; it++) {
         download_install(it, catalog, terms);
         if (!it->fault.message[0] && it->entry)
             json_array_append(entries, it->entry);
@@ -127,7 +127,7 @@ static bool settle_all(FetchBatch *batch, Download *arrivals, size_t count, bool
     bool ok = tile_rows_store(&catalog->database, entries, &changed, error);
     json_decref(entries);
     for (size_t i = 0; ok && i < count; i++)
-        note_outcome(batch, &arrivals[i]);
+        note_outcome(batch, &downloads[i]);
     if (ok && first_fault && is_down(batch)) {
         *error = *first_fault;
         return fail_within(error, "%s", batch->site);
@@ -142,23 +142,23 @@ static bool take_files(FetchBatch *batch, const json_t *asked, const json_t *ans
     json_t *files = json_object_get(answer, "files");
     if (json_object_size(files) > MAX_FILES_AT_ONCE)
         return fail(error, "%s: its answer cannot be read", batch->site);
-    Download *arrivals = memory_new(json_object_size(files) + 1, sizeof *arrivals);
+    Download *downloads = memory_new(json_object_size(files) + 1, sizeof *downloads);
     size_t count = 0;
     const char *key = NULL;
     json_t *sum = NULL;
     json_object_foreach (files, key, sum)
-        count += is_expected(key, sum, asked, &arrivals[count]);
+        count += is_expected(key, sum, asked, &downloads[count]);
     ArchiveLock lock = {0};
     char lock_key[2 * SITE_NAME_SIZE];
     text_format(lock_key, sizeof lock_key, "fetch from %s", batch->site);
     bool ok = lock_take(&batch->fetcher->catalog->archive, lock_key, &lock, error);
     if (ok)
-        bring_all(batch, arrivals, count);
-    ok = ok && settle_all(batch, arrivals, count, member_is_true(answer, "relay"), error);
+        download_all(batch, downloads, count);
+    ok = ok && install_all(batch, downloads, count, member_is_true(answer, "relay"), error);
     lock_release(&lock);
     for (size_t i = 0; i < count; i++)
-        json_decref(arrivals[i].entry);
-    free(arrivals);
+        json_decref(downloads[i].entry);
+    free(downloads);
     return ok;
 }
 
@@ -209,10 +209,10 @@ static bool fetch_from(const Fetcher *fetcher, const char *site, const char *add
 {
     FetchBatch batch = {fetcher, site, .outcomes = outcomes, .records = json_object()};
     for (int i = 0; i < STREAMS; i++)
-        batch.supplies[i] = (Transport){site, address, &fetcher->client, .web = NULL};
+        batch.transports[i] = (Transport){site, address, &fetcher->client, .web = NULL};
     bool ok = prepare_folder(&fetcher->catalog->archive, error) && fetch_all(&batch, keys, error);
     for (int i = 0; i < STREAMS; i++)
-        transport_close(&batch.supplies[i]);
+        transport_close(&batch.transports[i]);
     json_decref(batch.records);
     char speed[NUMBER_TEXT_SIZE];
     return ok &&

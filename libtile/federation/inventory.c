@@ -34,7 +34,8 @@ static bool add_band(SiteInventory *inventory, Replica *replica, const char *ban
     json_t *bands = replica->bands ? json_copy(replica->bands) : json_array();
     json_array_append_new(bands, json_string(band));
     fingerprint_add_text(&replica->content, band);
-    return (replica->bands = share(inventory, bands)) != NULL;
+    replica->bands = share(inventory, bands);
+    return replica->bands != NULL;
 }
 
 // The bands of a scene in a cell come one after another.

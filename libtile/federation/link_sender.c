@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
+#include "base/thread.h"
 
 struct LinkSender {
     Mailbox box; // its lock guards `fault` too
     TileError fault;
-    Invitation *invitation;
+    Invitation invitation;
     Database database;
 };
 
@@ -17,7 +19,7 @@ static bool is_connected(const LinkSender *link_sender)
     return PQstatus(link_sender->database.link) == CONNECTION_OK;
 }
 
-static bool hand_over(LinkSender *link_sender, const Message *message, TileError *error)
+static bool send_message(LinkSender *link_sender, const Message *message, TileError *error)
 {
     const Envelope *it = &message->envelope;
     char hops[NUMBER_TEXT_SIZE];
@@ -31,13 +33,13 @@ static bool hand_over(LinkSender *link_sender, const Message *message, TileError
 // A connection may have been lost while it was idle, and is then made anew at once.
 static bool deliver(LinkSender *link_sender, const Message *message, TileError *error)
 {
-    if (is_connected(link_sender) && hand_over(link_sender, message, error))
+    if (is_connected(link_sender) && send_message(link_sender, message, error))
         return true;
     if (is_connected(link_sender))
         return false;
     sql_close(&link_sender->database);
-    if (invitation_connect(link_sender->invitation, &link_sender->database, error))
-        return hand_over(link_sender, message, error);
+    if (invitation_connect(&link_sender->invitation, &link_sender->database, error))
+        return send_message(link_sender, message, error);
     mailbox_clear(&link_sender->box);
     return false;
 }
@@ -46,11 +48,11 @@ static void free_link_sender(LinkSender *link_sender)
 {
     mailbox_clear(&link_sender->box);
     sql_close(&link_sender->database);
-    json_decref(link_sender->invitation);
+
     free(link_sender);
 }
 
-static void *carry(void *context)
+static void *send_messages(void *context)
 {
     LinkSender *link_sender = context;
     for (Message *message; (message = mailbox_take(&link_sender->box)); free(message)) {
@@ -68,16 +70,14 @@ static void *carry(void *context)
 
 LinkSender *link_sender_start(const Invitation *invitation, TileError *error)
 {
-    LinkSender *link_sender = malloc(sizeof *link_sender);
+    LinkSender *link_sender = NEW(LinkSender);
+    *link_sender = (LinkSender){EMPTY_MAILBOX, .invitation = *invitation};
     pthread_t thread;
-    if (link_sender) {
-        *link_sender = (LinkSender){EMPTY_MAILBOX, .invitation = json_deep_copy(invitation)};
-        if (link_sender->invitation && pthread_create(&thread, NULL, carry, link_sender) == 0) {
-            pthread_detach(thread);
-            return link_sender;
-        }
-        free_link_sender(link_sender);
+    if (thread_start(&thread, send_messages, link_sender) == 0) {
+        pthread_detach(thread);
+        return link_sender;
     }
+    free_link_sender(link_sender);
     error_set(error, "cannot start a thread");
     return NULL;
 }
@@ -95,7 +95,7 @@ TileError link_sender_fault(LinkSender *link_sender)
     return fault;
 }
 
-void link_sender_dismiss(LinkSender *link_sender)
+void link_sender_stop(LinkSender *link_sender)
 {
     if (link_sender)
         mailbox_close(&link_sender->box);

@@ -14,6 +14,6 @@ void link_sender_send(LinkSender *link_sender, const Envelope *envelope, const c
 TileError link_sender_fault(LinkSender *link_sender);
 
 // It frees itself in its own time. It may be NULL.
-void link_sender_dismiss(LinkSender *link_sender);
+void link_sender_stop(LinkSender *link_sender);
 
 #endif

@@ -12,7 +12,7 @@
 #include "federation/link_state.sql.inc"
 #include "raster/tags.h"
 
-enum { MILLISECONDS = 1000, OUTBIDS_OF_A_NAMESAKE = 3 };
+enum { MILLISECONDS = 1000, OUTBIDS_BEFORE_WARNING = 3 };
 
 Neighbour *network_neighbour(const Network *network, const char *name)
 {
@@ -56,7 +56,7 @@ static json_t *own_link_state(const Network *network, json_int_t sequence)
                      "bad", network->complaints);
 }
 
-// Others may hold an link state of this site from before a restore; `outbid` is its sequence
+// Others may hold a link state of this site from before a restore; `outbid` is its sequence
 // number.
 static bool renew_link_state(Network *network, json_int_t outbid)
 {
@@ -111,17 +111,18 @@ static bool take_link(Network *network, Network *old, const char *name, const js
 {
     Neighbour *neighbour = ARRAY_APPEND(network->neighbours, network->neighbour_count);
     text_format(neighbour->name, SITE_NAME_SIZE, "%s", name);
-    neighbour->invitation = json_incref(json_object_get(link, "login"));
+    neighbour->invitation = invitation_of_json(json_object_get(link, "login"));
     neighbour->is_backup = member_is_true(link, "is_backup");
     neighbour->health.is_up = member_is_true(link, "is_up");
     Neighbour *earlier = network_neighbour(old, name);
-    if (earlier && earlier->link_sender && json_equal(earlier->invitation, neighbour->invitation)) {
+    if (earlier && earlier->link_sender &&
+        memcmp(&earlier->invitation, &neighbour->invitation, sizeof(Invitation)) == 0) {
         neighbour->health = earlier->health;
         neighbour->link_sender = earlier->link_sender;
         earlier->link_sender = NULL;
         return true;
     }
-    neighbour->link_sender = link_sender_start(neighbour->invitation, error);
+    neighbour->link_sender = link_sender_start(&neighbour->invitation, error);
     if (!neighbour->link_sender)
         return false;
     ping(network, neighbour);
@@ -130,10 +131,8 @@ static bool take_link(Network *network, Network *old, const char *name, const js
 
 static void free_neighbours(Network *network)
 {
-    for (size_t i = 0; i < network->neighbour_count; i++) {
-        link_sender_dismiss(network->neighbours[i].link_sender);
-        json_decref(network->neighbours[i].invitation);
-    }
+    for (size_t i = 0; i < network->neighbour_count; i++)
+        link_sender_stop(network->neighbours[i].link_sender);
     free(network->neighbours);
 }
 
@@ -206,9 +205,9 @@ bool network_ping(Network *network, TileError *error)
     return advertise(network, 0, false, error);
 }
 
-// Any neighbour can forge an link state, so only a site's own word frees the copies of its tiles.
-static bool heed_relay(Network *network, const Neighbour *sender, const json_t *adverts,
-                       TileError *error)
+// Any neighbour can forge a link state, so only a site's own word frees the copies of its tiles.
+static bool release_withheld(Network *network, const Neighbour *sender, const json_t *adverts,
+                             TileError *error)
 {
     size_t i = 0;
     json_t *link_state = NULL;
@@ -231,7 +230,7 @@ static bool learn(Network *network, const Neighbour *sender, const json_t *adver
         if (!tags_equal(link_state, "site", topology->self))
             has_learnt |=
                 topology_learn(topology, link_state, sequence_at(time(NULL) + SECONDS_PER_DAY));
-    bool ok = heed_relay(network, sender, adverts, error) &&
+    bool ok = release_withheld(network, sender, adverts, error) &&
               (!has_learnt || redraw(network, before, sender, error));
     json_decref(before);
     return ok;
@@ -243,7 +242,7 @@ static bool answer_ping(Network *network, const Neighbour *sender, const json_t 
 {
     json_int_t own = json_integer_value(json_object_get(sequences, network->topology.self));
     if (own > topology_sequence(&network->topology, network->topology.self) &&
-        ++network->times_outbid == OUTBIDS_OF_A_NAMESAKE)
+        ++network->times_outbid == OUTBIDS_BEFORE_WARNING)
         report_warning("%s: another site uses this name too; rename one of the two",
                        network->topology.self);
     if (own <= sequence_at(time(NULL) + SECONDS_PER_DAY) && !advertise(network, own, false, error))

@@ -8,7 +8,7 @@
 
 typedef struct {
     char name[SITE_NAME_SIZE];
-    Invitation *invitation;
+    Invitation invitation;
     bool is_backup;
     LinkHealth health;
     LinkSender *link_sender;

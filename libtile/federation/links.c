@@ -34,14 +34,15 @@ static const char UNKNOWN_SHARES[] =
     "SELECT to_json(string_agg(shared, ',')) FROM unnest(setting_list('share')) AS shared"
     " WHERE shared <> '" CUT_COLLECTION "' AND shared NOT IN (SELECT name FROM collection)";
 
-static json_t *own_name(Database *database, TileError *error)
+static bool read_own_name(Database *database, char name[SITE_NAME_SIZE], TileError *error)
 {
-    json_t *name = sql_json(database, "SELECT to_json(own_site())", NO_VALUES, error);
-    if (!name || json_string_length(name) > 0)
-        return name;
-    json_decref(name);
-    error_set(error, NO_SITE_NAME);
-    return NULL;
+    json_t *answer = sql_json(database, "SELECT to_json(own_site())", NO_VALUES, error);
+    if (!answer)
+        return false;
+    text_format(name, SITE_NAME_SIZE, "%s",
+                json_is_string(answer) ? json_string_value(answer) : "");
+    json_decref(answer);
+    return *name || fail(error, NO_SITE_NAME);
 }
 
 static const char *option_in(const PQconninfoOption *options, const char *key,
@@ -53,30 +54,27 @@ static const char *option_in(const PQconninfoOption *options, const char *key,
     return otherwise;
 }
 
-// Where the neighbour finds this catalogue.
-static Invitation *begin_invitation(const Catalog *catalog, const Service *address,
-                                    TileError *error)
+// Sets where the neighbour finds this catalogue.
+static bool add_address(const Catalog *catalog, const Service *address, Invitation *invitation,
+                        TileError *error)
 {
     char *url = address ? NULL : access_url(catalog, "none", "", error);
     if (!address && !url)
-        return NULL;
+        return false;
     PQconninfoOption *options = url ? PQconninfoParse(url, NULL) : NULL;
     char port[NUMBER_TEXT_SIZE];
     text_format(port, sizeof port, "%ld", address ? address->port : DEFAULT_PORT);
-    const char *host = address ? address->address : option_in(options, "host", "/");
-    Invitation *invitation =
-        strpbrk(host, "/,")
-            ? NULL
-            : json_pack("{ss ss ss}", "host", host, "port", option_in(options, "port", port),
-                        "database", PQdb(catalog->database.link));
-    if (!invitation)
-        error_set(error,
-                  "%s: neighbours cannot reach it; run `tilecatalog start --listen HOST:PORT`, "
-                  "or give --address",
-                  catalog->database.name);
+    text_format(invitation->host, INVITATION_VALUE_SIZE, "%s",
+                address ? address->address : option_in(options, "host", "/"));
+    text_format(invitation->port, INVITATION_VALUE_SIZE, "%s", option_in(options, "port", port));
+    text_format(invitation->database, INVITATION_VALUE_SIZE, "%s", PQdb(catalog->database.link));
     PQconninfoFree(options);
     free(url);
-    return invitation;
+    return !strpbrk(invitation->host, "/,") ||
+           fail(error,
+                "%s: neighbours cannot reach it; run `tilecatalog start --listen HOST:PORT`, "
+                "or give --address",
+                catalog->database.name);
 }
 
 // A session takes a moment to end, and the catalogue's owner may lack the right to end it.
@@ -106,49 +104,40 @@ static bool change_role(Database *database, const char *role, char *password, Ti
            login_end_sessions(database, role, error);
 }
 
-static bool add_login(Database *database, const char *site, Invitation *invitation,
-                      TileError *error)
+static bool add_login(Database *database, Invitation *invitation, TileError *error)
 {
-    char password[PASSWORD_SIZE];
-    json_t *role = sql_json(database, ROLE_FOR, SQL_VALUES(site), error);
-    const char *name = json_string_value(role);
-    bool ok = role && change_role(database, name, password, error) &&
-              sql_run(database, KEEP_ROLE, SQL_VALUES(site, name), error) &&
-              ((tags_set(invitation, "neighbour", site) && tags_set(invitation, "user", name) &&
-                tags_set(invitation, "password", password)) ||
-               fail_memory(error));
+    _Static_assert(PASSWORD_SIZE <= sizeof invitation->password, "a password must fit");
+    json_t *role = sql_json(database, ROLE_FOR, SQL_VALUES(invitation->neighbour), error);
+    if (!role)
+        return false;
+    text_format(invitation->user, INVITATION_VALUE_SIZE, "%s", json_string_value(role));
     json_decref(role);
-    return ok;
+    return change_role(database, invitation->user, invitation->password, error) &&
+           sql_run(database, KEEP_ROLE, SQL_VALUES(invitation->neighbour, invitation->user), error);
 }
 
-Invitation *links_invite(Catalog *catalog, const char *site, const Service *address,
-                         TileError *error)
+bool links_invite(Catalog *catalog, const char *site, const Service *address,
+                  Invitation *invitation, TileError *error)
 {
-    json_t *self = own_name(&catalog->database, error);
-    Invitation *invitation = NULL;
-    bool ok = self && (strcmp(site, json_string_value(self)) != 0 ||
-                       fail(error, "%s: is this site's own name; name the neighbour", site));
-    if (ok)
-        invitation = begin_invitation(catalog, address, error);
-    if (invitation)
-        json_object_set(invitation, "site", self);
-    ok = invitation && add_login(&catalog->database, site, invitation, error);
-    json_decref(self);
-    if (ok)
-        return invitation;
-    json_decref(invitation);
-    return NULL;
+    *invitation = (Invitation){0};
+    if (!read_own_name(&catalog->database, invitation->site, error))
+        return false;
+    if (strcmp(site, invitation->site) == 0)
+        return fail(error, "%s: is this site's own name; name the neighbour", site);
+    text_format(invitation->neighbour, INVITATION_VALUE_SIZE, "%s", site);
+    return add_address(catalog, address, invitation, error) &&
+           add_login(&catalog->database, invitation, error);
 }
 
 static bool try_login(const Invitation *invitation, TileError *error)
 {
     Database theirs;
-    const char *site = tags_get(invitation, "site");
+    const char *site = invitation->site;
     json_t *name = NULL;
     if (invitation_connect(invitation, &theirs, error))
         name = sql_json(&theirs, "SELECT to_json(deliver_mail())", NO_VALUES, error);
     bool ok = name || fail_with_more(error, "; check its server, or ask for a new invitation");
-    if (ok && !json_equal(name, json_object_get(invitation, "site")))
+    if (ok && !(json_is_string(name) && strcmp(json_string_value(name), site) == 0))
         ok = fail(error, "%s: has another name by now; ask for a new invitation", site);
     json_decref(name);
     sql_close(&theirs);
@@ -157,26 +146,28 @@ static bool try_login(const Invitation *invitation, TileError *error)
 
 bool links_join(Database *database, const Invitation *invitation, bool is_backup, TileError *error)
 {
-    const char *site = tags_get(invitation, "site");
-    json_t *self = own_name(database, error);
-    char *login = json_dumps(invitation, JSON_COMPACT);
+    const char *site = invitation->site;
+    char self[SITE_NAME_SIZE];
     long is_full = 0;
-    bool ok = self &&
-              (json_equal(self, json_object_get(invitation, "neighbour")) ||
-               fail(error, "the invitation by %s is for %s, and this site is %s", site,
-                    tags_get(invitation, "neighbour"), json_string_value(self))) &&
-              (strcmp(site, json_string_value(self)) != 0 ||
-               fail(error, "%s: is this site's own name", site)) &&
-              sql_number(database, IS_FULL, SQL_VALUES(site), &is_full, error) &&
-              (is_backup || !is_full ||
-               fail(error,
+    if (!read_own_name(database, self, error))
+        return false;
+    if (strcmp(self, invitation->neighbour) != 0)
+        return fail(error, "the invitation by %s is for %s, and this site is %s", site,
+                    invitation->neighbour, self);
+    if (strcmp(self, site) == 0)
+        return fail(error, "%s: is this site's own name", site);
+    if (!sql_number(database, IS_FULL, SQL_VALUES(site), &is_full, error))
+        return false;
+    if (is_full && !is_backup)
+        return fail(error,
                     "%s: this site has as many primary links as `degree` allows; raise that, "
                     "or give --backup",
-                    site)) &&
-              try_login(invitation, error) &&
-              sql_run(database, KEEP_LOGIN, SQL_VALUES(site, login, is_backup ? "t" : "f"), error);
+                    site);
+    if (!try_login(invitation, error))
+        return false;
+    char *login = invitation_to_json(invitation);
+    bool ok = sql_run(database, KEEP_LOGIN, SQL_VALUES(site, login, is_backup ? "t" : "f"), error);
     free(login);
-    json_decref(self);
     return ok;
 }
 

@@ -8,8 +8,8 @@
 
 // Makes the neighbour's role, or gives it a new password. `address` is where it reaches this
 // catalogue, or NULL for where that listens.
-Invitation *links_invite(Catalog *catalog, const char *site, const Service *address,
-                         TileError *error);
+MUST_CHECK bool links_invite(Catalog *catalog, const char *site, const Service *address,
+                             Invitation *invitation, TileError *error);
 
 // Tries the login, and keeps it.
 MUST_CHECK bool links_join(Database *database, const Invitation *invitation, bool is_backup,

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "federation/order_driver.sql.inc"
 #include "federation/part_placement.h"
 #include "federation/parts.h"
@@ -20,7 +21,7 @@ static const double MIN_PAUSE_SECONDS = 0.1, MAX_PAUSE_SECONDS = 5;
 
 // What dealing comes to, in as few statements as can be: each reads all of a lane's jobs.
 typedef struct {
-    json_t *parts;     // arguments of placement_parts
+    json_t *parts;     // arguments of deal_parts
     json_t *hopeless;  // and of give_up_jobs
     json_t *obstacles; // by lane
 } Placements;
@@ -30,8 +31,8 @@ static void add_part(json_t *parts, json_t *job_group, const PartPlacement *plac
     json_t *last = json_array_get(parts, json_array_size(parts) - 1);
     if (json_object_get(last, "kind") != json_object_get(job_group, "kind") ||
         !tags_equal(last, "site", placement->site)) {
-        json_object_update_new(last = job_group,
-                               json_pack("{ss s[]}", "site", placement->site, "sizes"));
+        last = job_group;
+        json_object_update_new(last, json_pack("{ss s[]}", "site", placement->site, "sizes"));
         json_array_append(parts, last);
     }
     json_array_append_new(json_object_get(last, "sizes"), json_integer(placement->jobs));
@@ -40,13 +41,12 @@ static void add_part(json_t *parts, json_t *job_group, const PartPlacement *plac
 static bool note_placement(void *context, const PartPlacement *placement, TileError *error)
 {
     Placements *placements = context;
-    json_t *lane = json_object_get(placement->lane, "id");
-    json_t *job_group =
-        json_pack("{sO sO}", "lane", lane, "kind", json_object_get(placement->job_group, "kind"));
+    const WaitingJobs *group = placement->group;
+    json_t *job_group = json_pack("{sI sO}", "lane", (json_int_t)group->lane, "kind", group->kind);
     if (!job_group)
         return fail_memory(error);
     char key[NUMBER_TEXT_SIZE];
-    text_format(key, sizeof key, "%" JSON_INTEGER_FORMAT, json_integer_value(lane));
+    text_format(key, sizeof key, "%ld", group->lane);
     if (placement->site)
         add_part(placements->parts, job_group, placement);
     else if (placement->is_hopeless)
@@ -66,7 +66,7 @@ static bool run_for_each(Database *database, const char *statement, const json_t
     return true;
 }
 
-static bool placement_jobs(const RpcClient *client, bool *has_moved, TileError *error)
+static bool place_waiting_jobs(const RpcClient *client, bool *has_moved, TileError *error)
 {
     Database *database = client->database;
     Placements placements = {json_array(), json_array(), json_object()};
@@ -97,7 +97,7 @@ static bool do_round(Catalog *catalog, bool *has_moved, TileError *error)
     return sql_number(&catalog->database, HAS_WORK, NO_VALUES, &has_work, error) &&
            (!has_work || (parts_follow(&fetcher, has_moved, error) &&
                           check_site_health(&fetcher.client, error) &&
-                          placement_jobs(&fetcher.client, has_moved, error)));
+                          place_waiting_jobs(&fetcher.client, has_moved, error)));
 }
 
 static void *drive_orders(void *context)
@@ -129,7 +129,7 @@ bool order_driver_start(const Catalog *catalog, TileError *error)
     pthread_t thread;
 
     *own = (Catalog){.url = catalog->url, .archive = catalog->archive};
-    if (pthread_create(&thread, NULL, drive_orders, own) == 0)
+    if (thread_start(&thread, drive_orders, own) == 0)
         return pthread_detach(thread) == 0;
     free(own);
     return fail(error, "cannot start a thread");

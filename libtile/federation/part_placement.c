@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/json_support.h"
-#include "base/memory.h"
 #include "base/report.h"
 #include "federation/site_plan.h"
-#include "raster/tags.h"
 
 static const double USUAL_BYTES_PER_SECOND = 1e7;
 static const double USUAL_JOB_SECONDS = 1;
@@ -20,243 +19,258 @@ static const double SECONDS_WORTH_COPYING = 60;
 enum { MIN_PART = 8, PARTS_IN_A_JOB_GROUP = 8, SPARE_PARTS = 2 };
 
 typedef struct {
-    const char *site;
-    SiteOffer offer;
-} PartQuote;
+    const char *name, *state;
+    double bytes_per_second;
+    double parts; // that it has now
+} SiteState;
 
 typedef struct {
-    json_t *sites;
-    const char *self;
-    const json_t *lane;
-    SiteService service;
-    PartQuote *part_quotes; // this site's first
-    size_t part_quote_count;
+    SiteState *site;
+    SiteOffer offer;
+} Candidate;
+
+typedef struct {
+    SiteState *sites, *self;
+    size_t site_count;
     bool is_preview;
     PlacementHandler *handler;
     void *context;
+
+    // These are of the lane that is being placed.
+    SiteService service;
+    WaitingJobs *groups;
+    size_t group_count;
+    Candidate *candidates; // this site first
+    size_t candidate_count;
 } PlacementRound;
 
 // Another site's figures are held within bounds.
-static double number_in(const json_t *object, const char *key, double most, double otherwise)
+static double number_in(const json_t *object, const char *key, double max, double otherwise)
 {
     const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? fmin(fmax(json_number_value(value), 0), most) : otherwise;
+    return json_is_number(value) ? fmin(fmax(json_number_value(value), 0), max) : otherwise;
 }
 
 static SiteOffer offer_of(const json_t *offer)
 {
-    static const double MOST = 1e12, MAX_CORES = 1e6, MAX_CHANCE = 0.9;
+    static const double MAX_FIGURE = 1e12, MAX_CORES = 1e6, MAX_CHANCE = 0.9;
     return (SiteOffer){.cores = number_in(offer, "cores", MAX_CORES, 0),
-                       .job_seconds = number_in(offer, "job_seconds", MOST, NAN),
-                       .backlog_seconds = number_in(offer, "backlog_seconds", MOST, 0),
+                       .job_seconds = number_in(offer, "job_seconds", MAX_FIGURE, NAN),
+                       .backlog_seconds = number_in(offer, "backlog_seconds", MAX_FIGURE, 0),
                        .restart_chance = number_in(offer, "restart_chance", MAX_CHANCE, 0),
-                       .core_hour_cost = number_in(offer, "cost", MOST, 0)};
+                       .core_hour_cost = number_in(offer, "cost", MAX_FIGURE, 0)};
+}
+
+static WaitingJobs group_of(const json_t *lane, const json_t *row)
+{
+    json_t *kind = json_object_get(row, "kind");
+    return (WaitingJobs){
+        .lane = (long)member_number(lane, "id"),
+        .kind = kind,
+        .jobs = (long)member_number(row, "jobs"),
+        .job_bytes = number_in(row, "bytes", INFINITY, 0),
+        .holders = json_object_get(kind, "holders"),
+        .excluded_sites = json_object_get(kind, "excluded_sites"),
+        .sources = json_object_get(kind, "sources"),
+        .stalled_at = member_text(kind, "stalled_at"),
+        .has_failed = member_is_true(kind, "has_failed"),
+    };
+}
+
+// Returns NULL if it is no longer linked.
+static SiteState *find_site(const PlacementRound *round, const char *name)
+{
+    for (size_t i = 0; name && i < round->site_count; i++)
+        if (strcmp(round->sites[i].name, name) == 0)
+            return &round->sites[i];
+    return NULL;
 }
 
 // A site that has never run the algorithm is taken to be as fast as the others.
-static void guess_job_seconds(PlacementRound *table)
+static void guess_job_seconds(PlacementRound *round)
 {
+    Candidate *end = round->candidates + round->candidate_count;
     double sum = 0;
     int known = 0;
-    for (PartQuote *part_quote = table->part_quotes;
-         part_quote < table->part_quotes + table->part_quote_count; part_quote++) {
-        known += !isnan(part_quote->offer.job_seconds);
-        sum += isnan(part_quote->offer.job_seconds) ? 0 : part_quote->offer.job_seconds;
+    for (const Candidate *it = round->candidates; it < end; it++) {
+        known += !isnan(it->offer.job_seconds);
+        sum += isnan(it->offer.job_seconds) ? 0 : it->offer.job_seconds;
     }
-    for (PartQuote *part_quote = table->part_quotes;
-         part_quote < table->part_quotes + table->part_quote_count; part_quote++)
-        if (isnan(part_quote->offer.job_seconds))
-            part_quote->offer.job_seconds = known > 0 ? sum / known : USUAL_JOB_SECONDS;
+    for (Candidate *it = round->candidates; it < end; it++)
+        if (isnan(it->offer.job_seconds))
+            it->offer.job_seconds = known > 0 ? sum / known : USUAL_JOB_SECONDS;
 }
 
-static const char *state_of(const PlacementRound *table, const char *site)
+static bool ask_for_quotes(const RpcClient *client, const PlacementRound *round, json_t *terms,
+                           RpcRequests *requests, TileError *error)
 {
-    const char *state = tags_get(json_object_get(table->sites, site), "state");
-    return state ? state : "no longer linked";
-}
-
-static const json_t *listed(const json_t *job_group, const char *key)
-{
-    return json_object_get(json_object_get(job_group, "kind"), key);
-}
-
-static bool ask_for_quotes(const RpcClient *client, const PlacementRound *table,
-                           RpcRequests *questions, TileError *error)
-{
-    const json_t *job_groups = json_object_get(table->lane, "heaps");
-    const char *site = NULL;
-    json_t *ignored = NULL;
-    json_object_foreach (table->sites, site, ignored) {
+    for (const SiteState *site = round->sites; site < round->sites + round->site_count; site++) {
         bool holds = false;
-        for (size_t i = 0; i < json_array_size(job_groups); i++)
-            holds |= array_has_text(listed(json_array_get(job_groups, i), "holders"), site);
-        if (holds && strcmp(site, table->self) != 0 &&
-            strcmp(state_of(table, site), "alive") == 0 &&
-            !questions_add(questions, site, KIND_QUOTE,
-                           json_incref(json_object_get(table->lane, "terms")), error))
+        for (size_t i = 0; i < round->group_count; i++)
+            holds |= array_has_text(round->groups[i].holders, site->name);
+        if (holds && site != round->self && strcmp(site->state, "alive") == 0 &&
+            !rpc_requests_add(requests, site->name, KIND_QUOTE, json_incref(terms), error))
             return false;
     }
-    return sites_ask(client, questions, error);
+    return sites_ask(client, requests, error);
 }
 
-// The speed of the slowest source, or 0 if some lot is only at sites that are out of reach.
-static double speed_to_here(const PlacementRound *table, const json_t *job_group)
+// The speed of the slowest source, or 0 if some input is only at sites that are out of reach.
+static double speed_to_here(const PlacementRound *round, const WaitingJobs *group)
 {
     double slowest = INFINITY;
-    const json_t *sources = listed(job_group, "sources");
-    for (size_t i = 0; i < json_array_size(sources); i++) {
+    for (size_t i = 0; i < json_array_size(group->sources); i++) {
+        const json_t *names = json_array_get(group->sources, i);
         double best = 0;
-        const char *site = NULL;
-        for (size_t at = 0; (site = item_text(json_array_get(sources, i), at)); at++)
-            if (json_object_get(table->sites, site) &&
-                strcmp(state_of(table, site), "unreachable") != 0)
-                best = fmax(best, number_in(json_object_get(table->sites, site), "speed", INFINITY,
-                                            USUAL_BYTES_PER_SECOND));
+        for (size_t at = 0; at < json_array_size(names); at++) {
+            const SiteState *site = find_site(round, item_text(names, at));
+            if (site && strcmp(site->state, "unreachable") != 0)
+                best = fmax(best, site->bytes_per_second);
+        }
         slowest = fmin(slowest, best);
     }
     return slowest;
 }
 
-// Infinite if the site cannot have the part.
-static double transfer_seconds(const PlacementRound *table, const PartQuote *part_quote,
-                               const json_t *job_group, long jobs)
+// It is infinite if the site cannot have the part.
+static double transfer_seconds(const PlacementRound *round, const SiteState *site,
+                               const WaitingJobs *group, long jobs)
 {
-    double bytes = (double)jobs * number_in(job_group, "bytes", INFINITY, 0);
-    if (part_quote == table->part_quotes) {
-        double speed = speed_to_here(table, job_group);
+    double bytes = (double)jobs * group->job_bytes;
+    if (site == round->self) {
+        double speed = speed_to_here(round, group);
         return speed == 0 ? INFINITY : isinf(speed) ? 0 : SECONDS_WORTH_COPYING + bytes / speed;
     }
-    if (!array_has_text(listed(job_group, "holders"), part_quote->site) ||
-        array_has_text(listed(job_group, "excluded_sites"), part_quote->site))
+    if (!array_has_text(group->holders, site->name) ||
+        array_has_text(group->excluded_sites, site->name))
         return INFINITY;
-    return RESULT_SHARE * bytes /
-           number_in(json_object_get(table->sites, part_quote->site), "speed", INFINITY,
-                     USUAL_BYTES_PER_SECOND);
+    return RESULT_SHARE * bytes / site->bytes_per_second;
 }
 
 // Jobs that have stalled or failed go only where a worker is waiting for them.
-static PartQuote *best_part_quote(const PlacementRound *table, const json_t *job_group, long jobs,
-                                  SiteQuote *best_quote)
+static Candidate *best_candidate(const PlacementRound *round, const WaitingJobs *group, long jobs,
+                                 SiteQuote *best_quote)
 {
-    const char *stalled_at = json_string_value(listed(job_group, "stalled_at"));
-    bool needs_worker = stalled_at || json_is_true(listed(job_group, "has_failed"));
-    PartQuote *best = NULL;
-    for (PartQuote *part_quote = table->part_quotes;
-         part_quote < table->part_quotes + table->part_quote_count; part_quote++) {
-        SitePart part = {(double)jobs, transfer_seconds(table, part_quote, job_group, jobs)};
-        if (isinf(part.transfer_seconds) || (needs_worker && part_quote->offer.cores == 0) ||
-            (stalled_at && strcmp(stalled_at, part_quote->site) == 0))
+    bool needs_worker = group->stalled_at || group->has_failed;
+    Candidate *best = NULL;
+    for (Candidate *it = round->candidates; it < round->candidates + round->candidate_count; it++) {
+        SitePart part = {(double)jobs, transfer_seconds(round, it->site, group, jobs)};
+        if (isinf(part.transfer_seconds) || (needs_worker && it->offer.cores == 0) ||
+            (group->stalled_at && strcmp(group->stalled_at, it->site->name) == 0))
             continue;
-        SiteQuote quote = site_quote(part_quote->offer, part);
-        if (!best || site_quote_is_better(quote, *best_quote, table->service)) {
-            best = part_quote;
+        SiteQuote quote = site_quote(it->offer, part);
+        if (!best || site_quote_is_better(quote, *best_quote, round->service)) {
+            best = it;
             *best_quote = quote;
         }
     }
     return best;
 }
 
-// This site could run any group whose inputs it can fetch, so it is those that are out of reach.
-static TileError obstacle_of(const PlacementRound *table, const json_t *job_group, long jobs)
+// This site could run any group whose inputs it can fetch, so the obstacle is a source.
+static TileError obstacle_of(const PlacementRound *round, const WaitingJobs *group, long jobs)
 {
     TileError text = {0};
-    const json_t *sources = listed(job_group, "sources");
-    const char *site = NULL;
-    for (size_t i = 0; i < json_array_size(sources); i++)
-        for (size_t at = 0; (site = item_text(json_array_get(sources, i), at)); at++)
-            if (strcmp(state_of(table, site), "alive") != 0 &&
-                strcmp(state_of(table, site), "bad") != 0)
+    for (size_t i = 0; i < json_array_size(group->sources); i++) {
+        const json_t *names = json_array_get(group->sources, i);
+        for (size_t at = 0; item_text(names, at); at++) {
+            const SiteState *site = find_site(round, item_text(names, at));
+            const char *state = site ? site->state : "no longer linked";
+            if (strcmp(state, "alive") != 0 && strcmp(state, "bad") != 0)
                 error_set(&text, "%ld %s tiles of site %s, which is %s", jobs,
-                          jobs == 1 ? "job needs" : "jobs need", site, state_of(table, site));
+                          jobs == 1 ? "job needs" : "jobs need", item_text(names, at), state);
+        }
+    }
     return text;
 }
 
-static bool has_room(const PlacementRound *table, const PartQuote *part_quote)
+static bool leave_unplaced(const PlacementRound *round, const WaitingJobs *group, long jobs,
+                           TileError *error)
 {
-    double parts = number_in(json_object_get(table->sites, part_quote->site), "parts", INFINITY, 0);
-    return table->is_preview || parts < SPARE_PARTS + part_quote->offer.cores;
-}
-
-static bool leave_job_group(const PlacementRound *table, PartPlacement placement, TileError *error)
-{
-    if (json_is_string(listed(placement.job_group, "stalled_at")))
+    if (group->stalled_at)
         return true;
-    TileError obstacle = obstacle_of(table, placement.job_group, placement.jobs);
-    placement.obstacle = obstacle.message;
-    placement.is_hopeless = json_is_true(listed(placement.job_group, "has_failed")) &&
-                            speed_to_here(table, placement.job_group) > 0;
-    return table->handler(table->context, &placement, error);
+    TileError obstacle = obstacle_of(round, group, jobs);
+    PartPlacement placement = {group, jobs, .obstacle = obstacle.message,
+                               .is_hopeless = group->has_failed && speed_to_here(round, group) > 0};
+    return round->handler(round->context, &placement, error);
 }
 
-static bool placement_job_group(PlacementRound *table, const json_t *job_group, TileError *error)
+static bool place_group(PlacementRound *round, const WaitingJobs *group, TileError *error)
 {
-    long left = (long)json_integer_value(json_object_get(job_group, "jobs"));
-    long size = (long)fmin(fmax(ceil((double)left / PARTS_IN_A_JOB_GROUP), MIN_PART), MAX_PART);
-    while (left > 0) {
-        PartPlacement placement = {table->lane, job_group, .jobs = left < size ? left : size};
-        PartQuote *part_quote = best_part_quote(table, job_group, placement.jobs, &placement.quote);
-        if (!part_quote)
-            return leave_job_group(table, (PartPlacement){table->lane, job_group, .jobs = left},
-                                   error);
-        if (!has_room(table, part_quote))
+    long size =
+        (long)fmin(fmax(ceil((double)group->jobs / PARTS_IN_A_JOB_GROUP), MIN_PART), MAX_PART);
+    for (long left = group->jobs; left > 0; left -= size) {
+        PartPlacement placement = {group, .jobs = left < size ? left : size};
+        Candidate *best = best_candidate(round, group, placement.jobs, &placement.quote);
+        if (!best)
+            return leave_unplaced(round, group, left, error);
+        if (!round->is_preview && best->site->parts >= SPARE_PARTS + best->offer.cores)
             return true;
-        placement.site = part_quote->site;
-        if (!table->handler(table->context, &placement, error))
+        placement.site = best->site->name;
+        if (!round->handler(round->context, &placement, error))
             return false;
-        part_quote->offer = site_offer_after(part_quote->offer, placement.quote);
-        json_t *parts = json_object_get(json_object_get(table->sites, part_quote->site), "parts");
-        json_integer_set(parts, json_integer_value(parts) + 1);
-        left -= placement.jobs;
+        best->offer = site_offer_after(best->offer, placement.quote);
+        best->site->parts++;
     }
     return true;
 }
 
 // A site that is silent would not give its tiles either.
-static void take_part_quotes(PlacementRound *table, const RpcRequests *quotes)
+static void take_quotes(PlacementRound *round, SiteOffer own, const RpcRequests *quotes)
 {
-    table->part_quotes = memory_new(quotes->count + 1, sizeof *table->part_quotes);
-    table->part_quotes[0] =
-        (PartQuote){table->self, offer_of(json_object_get(table->lane, "offer"))};
-    table->part_quote_count = 1;
+    *ARRAY_APPEND(round->candidates, round->candidate_count) = (Candidate){round->self, own};
     for (const RpcRequest *it = quotes->items; it < quotes->items + quotes->count; it++) {
+        SiteState *site = find_site(round, it->site);
         if (it->answer)
-            table->part_quotes[table->part_quote_count++] =
-                (PartQuote){it->site, offer_of(it->answer)};
-        else if (table->is_preview)
+            *ARRAY_APPEND(round->candidates, round->candidate_count) =
+                (Candidate){site, offer_of(it->answer)};
+        else if (round->is_preview)
             report_warning("%s", it->fault.message);
-        if (!it->answer && !it->is_refused)
-            tags_set(json_object_get(table->sites, it->site), "state", "unreachable");
+        if (site && !it->answer && !it->is_refused)
+            site->state = "unreachable";
     }
-    guess_job_seconds(table);
+    guess_job_seconds(round);
 }
 
-static bool placement_lane(const RpcClient *client, PlacementRound table, TileError *error)
+static bool place_lane(const RpcClient *client, PlacementRound round, const json_t *lane,
+                       TileError *error)
 {
-    const json_t *seconds = json_object_get(table.lane, "seconds_left");
-    table.service = (SiteService){member_is_true(table.lane, "least_cost"),
+    const json_t *seconds = json_object_get(lane, "seconds_left");
+    round.service = (SiteService){member_is_true(lane, "least_cost"),
                                   json_is_number(seconds) ? json_number_value(seconds) : INFINITY};
+    const json_t *rows = json_object_get(lane, "groups");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        *ARRAY_APPEND(round.groups, round.group_count) = group_of(lane, json_array_get(rows, i));
     RpcRequests quotes = {0};
-    bool ok = ask_for_quotes(client, &table, &quotes, error);
+    bool ok = ask_for_quotes(client, &round, json_object_get(lane, "terms"), &quotes, error);
     if (ok)
-        take_part_quotes(&table, &quotes);
-    const json_t *job_groups = json_object_get(table.lane, "heaps");
-    for (size_t i = 0; ok && i < json_array_size(job_groups); i++)
-        ok = placement_job_group(&table, json_array_get(job_groups, i), error);
-    free(table.part_quotes);
-    questions_free(&quotes);
+        take_quotes(&round, offer_of(json_object_get(lane, "offer")), &quotes);
+    for (size_t i = 0; ok && i < round.group_count; i++)
+        ok = place_group(&round, &round.groups[i], error);
+    free(round.groups);
+    free(round.candidates);
+    rpc_requests_free(&quotes);
     return ok;
 }
 
-bool place_parts(const RpcClient *client, json_t *dealing, bool is_preview,
+bool place_parts(const RpcClient *client, const json_t *dealing, bool is_preview,
                  PlacementHandler *handler, void *context, TileError *error)
 {
-    PlacementRound table = {json_object_get(dealing, "sites"), tags_get(dealing, "self"),
-                            .is_preview = is_preview, .handler = handler, .context = context};
+    PlacementRound round = {.is_preview = is_preview, .handler = handler, .context = context};
+    const char *name = NULL;
+    const json_t *row = NULL;
+    json_object_foreach (json_object_get(dealing, "sites"), name, row)
+        *ARRAY_APPEND(round.sites, round.site_count) = (SiteState){
+            name, member_text(row, "state"),
+            number_in(row, "speed", INFINITY, USUAL_BYTES_PER_SECOND), member_number(row, "parts")};
+    // This site is not among them until its agent has run.
+    SiteState unlisted = {member_text(dealing, "self"), .state = "alive"};
+    SiteState *listed = find_site(&round, unlisted.name);
+    round.self = listed ? listed : &unlisted;
     const json_t *lanes = json_object_get(dealing, "lanes");
-    for (size_t i = 0; i < json_array_size(lanes); i++) {
-        table.lane = json_array_get(lanes, i);
-        if (!placement_lane(client, table, error))
-            return false;
-    }
-    return true;
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(lanes); i++)
+        ok = place_lane(client, round, json_array_get(lanes, i), error);
+    free(round.sites);
+    return ok;
 }

@@ -112,9 +112,9 @@ static json_t *figure_in(const json_t *result, const char *key)
 // Each of these is keyed by the job's subject.
 typedef struct {
     json_t *keys, *done, *failed;
-} Harvest;
+} PartResults;
 
-static json_t *read_status(const Part *part, const json_t *status, Harvest *harvest)
+static json_t *read_status(const Part *part, const json_t *status, PartResults *results)
 {
     json_t *all_keys = json_array();
     const char *subject = NULL;
@@ -125,34 +125,34 @@ static json_t *read_status(const Part *part, const json_t *status, Harvest *harv
         json_t *keys = result ? result_keys(part, subject, result) : NULL;
         json_array_extend(all_keys, keys);
         if (keys)
-            json_object_set_new(harvest->keys, subject, keys);
+            json_object_set_new(results->keys, subject, keys);
         else if (log || result)
-            json_object_set_new(harvest->failed, subject,
+            json_object_set_new(results->failed, subject,
                                 json_string(log ? log : "its result is no tile"));
     }
     return all_keys;
 }
 
-static void sort_fetched(const json_t *status, const json_t *outcomes, Harvest *harvest)
+static void sort_fetched(const json_t *status, const json_t *outcomes, PartResults *results)
 {
     const char *subject = NULL;
     json_t *keys = NULL;
-    json_object_foreach (harvest->keys, subject, keys) {
+    json_object_foreach (results->keys, subject, keys) {
         const json_t *result = json_object_get(json_object_get(status, "done"), subject);
         json_t *verdict = verdict_on(keys, outcomes);
         if (json_is_true(verdict))
-            json_object_set_new(harvest->done, subject,
+            json_object_set_new(results->done, subject,
                                 json_pack("{so so}", "seconds", figure_in(result, "seconds"),
                                           "cost", figure_in(result, "cost")));
         else if (verdict)
-            json_object_set_new(harvest->failed, subject, verdict);
+            json_object_set_new(results->failed, subject, verdict);
     }
 }
 
 static bool take_status(const Part *part, const json_t *status, TileError *error)
 {
-    Harvest harvest = {json_object(), json_object(), json_object()};
-    json_t *keys = read_status(part, status, &harvest);
+    PartResults results = {json_object(), json_object(), json_object()};
+    json_t *keys = read_status(part, status, &results);
     json_t *outcomes = json_object();
     TileError obstacle = {0};
     bool is_stalled = member_is_true(status, "is_stalled");
@@ -160,16 +160,16 @@ static bool take_status(const Part *part, const json_t *status, TileError *error
                        fetch_tiles(part->fetcher, part->site, keys, outcomes, &obstacle);
     if (has_fetched)
         error_set(&obstacle, "site %s has no worker for its part, or has paused it", part->site);
-    sort_fetched(status, outcomes, &harvest);
-    bool ok = tell(part, "SELECT complete_site_jobs($1, $2)", harvest.done, error) &&
-              tell(part, "SELECT recall_jobs($1, $2, NULL, 'failed')", harvest.failed, error) &&
+    sort_fetched(status, outcomes, &results);
+    bool ok = tell(part, "SELECT complete_site_jobs($1, $2)", results.done, error) &&
+              tell(part, "SELECT recall_jobs($1, $2, NULL, 'failed')", results.failed, error) &&
               note_obstacle(part, is_stalled || !has_fetched ? obstacle.message : NULL, is_stalled,
                             error);
     json_decref(outcomes);
     json_decref(keys);
-    json_decref(harvest.keys);
-    json_decref(harvest.done);
-    json_decref(harvest.failed);
+    json_decref(results.keys);
+    json_decref(results.done);
+    json_decref(results.failed);
     return ok;
 }
 
@@ -279,8 +279,8 @@ bool parts_follow(const Fetcher *fetcher, bool *has_moved, TileError *error)
     json_t *row = NULL;
     json_array_foreach (parts, i, row)
         if (ok && !member_is_true(row, "is_here"))
-            ok = questions_add(&questions, tags_get(row, "site"), KIND_PART,
-                               json_incref(json_object_get(row, "terms")), error);
+            ok = rpc_requests_add(&questions, tags_get(row, "site"), KIND_PART,
+                                  json_incref(json_object_get(row, "terms")), error);
     ok = ok && sites_ask(&fetcher->client, &questions, error);
     for (const RpcRequest *it = questions.items; ok && it < questions.items + questions.count;
          it++) {
@@ -291,7 +291,7 @@ bool parts_follow(const Fetcher *fetcher, bool *has_moved, TileError *error)
         Part part = part_of(fetcher, NULL, json_object_get(row, "terms"), has_moved);
         ok = ok && (!member_is_true(row, "is_here") || bring_inputs(&part, error));
     }
-    questions_free(&questions);
+    rpc_requests_free(&questions);
     json_decref(parts);
     return ok;
 }

@@ -19,8 +19,8 @@ static const double FIRST_PAUSE_SECONDS = 1;
 static const char TAKE_ANSWERS[] = "SELECT ticket, site, body FROM take_answers("
                                    "ARRAY(SELECT json_array_elements_text($1)::uuid))";
 
-bool questions_add(RpcRequests *questions, const char *site, const char *kind, json_t *body,
-                   TileError *error)
+bool rpc_requests_add(RpcRequests *questions, const char *site, const char *kind, json_t *body,
+                      TileError *error)
 {
     RpcRequest *question = body ? ARRAY_APPEND(questions->items, questions->count) : NULL;
     if (!question) {
@@ -35,7 +35,7 @@ bool questions_add(RpcRequests *questions, const char *site, const char *kind, j
     return true;
 }
 
-void questions_free(RpcRequests *questions)
+void rpc_requests_free(RpcRequests *questions)
 {
     for (size_t i = 0; i < questions->count; i++) {
         json_decref(questions->items[i].body);
@@ -200,7 +200,7 @@ bool sites_ask_all(const RpcClient *client, const char *kind, json_t *body, RpcR
     const char *site = NULL;
     json_t *obstacle = NULL;
     json_object_foreach (json_object_get(network, "sites"), site, obstacle)
-        ok = ok && questions_add(questions, site, kind, json_incref(body), error);
+        ok = ok && rpc_requests_add(questions, site, kind, json_incref(body), error);
     json_decref(network);
     for (size_t i = 1; i < questions->count; i++)
         memcpy(questions->items[i].ticket, questions->items[0].ticket, UUID_TEXT_SIZE);
@@ -212,11 +212,11 @@ json_t *site_ask(const RpcClient *client, const char *site, const char *kind, js
 {
     RpcRequests one = {0};
     json_t *answer = NULL;
-    if (questions_add(&one, site, kind, body, error) && sites_ask(client, &one, error)) {
+    if (rpc_requests_add(&one, site, kind, body, error) && sites_ask(client, &one, error)) {
         answer = json_incref(one.items->answer);
         if (!answer)
             *error = one.items->fault;
     }
-    questions_free(&one);
+    rpc_requests_free(&one);
     return answer;
 }

@@ -30,12 +30,12 @@ typedef struct {
 } RpcRequests;
 
 // Takes the body over.
-MUST_CHECK bool questions_add(RpcRequests *questions, const char *site, const char *kind,
-                              json_t *body, TileError *error);
-void questions_free(RpcRequests *questions);
+MUST_CHECK bool rpc_requests_add(RpcRequests *questions, const char *site, const char *kind,
+                                 json_t *body, TileError *error);
+void rpc_requests_free(RpcRequests *questions);
 
 // Asks all at once, and again if need be. Waits until each is answered, its site is unreachable, or
-// the patience is spent. Fails only if the catalogue does, or no agent is running.
+// the timeout has passed. Fails only if the catalogue does, or no agent is running.
 MUST_CHECK bool sites_ask(const RpcClient *client, RpcRequests *questions, TileError *error);
 
 // Does the same, with one message that spreads over the tree; adds a question for each other site.

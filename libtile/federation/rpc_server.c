@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/thread.h"
 #include "federation/rpc_server.sql.inc"
 
 // If `relay` was switched off meanwhile, the agent gives the answer to a neighbour only.
@@ -79,7 +80,7 @@ bool rpc_server_start(const Catalog *catalog, Mailbox *questions, TileError *err
     pthread_t thread;
 
     *rpc_server = (RpcServer){{.url = catalog->url, .archive = catalog->archive}, questions};
-    if (pthread_create(&thread, NULL, respond, rpc_server) == 0)
+    if (thread_start(&thread, respond, rpc_server) == 0)
         return pthread_detach(thread) == 0;
     free(rpc_server);
     return fail(error, "cannot start a thread");

@@ -1,4 +1,4 @@
-// What `tilefind --federated` does. Its result counts the sites that did not answer.
+// What `tilefind --federated` does.
 #ifndef FEDERATION_SITE_FIND_H
 #define FEDERATION_SITE_FIND_H
 

@@ -60,11 +60,11 @@ static bool try_bad_sites(const RpcClient *client, TileError *error)
     const char *site = NULL;
     json_t *part = NULL;
     json_object_foreach (due, site, part)
-        ok = ok && questions_add(&questions, site, KIND_PART, json_incref(part), error);
+        ok = ok && rpc_requests_add(&questions, site, KIND_PART, json_incref(part), error);
     ok = ok && sites_ask(client, &questions, error);
     for (size_t i = 0; ok && i < questions.count; i++)
         ok = take_verdict(client->database, &questions.items[i], error);
-    questions_free(&questions);
+    rpc_requests_free(&questions);
     json_decref(due);
     return ok;
 }

@@ -100,7 +100,7 @@ typedef struct {
 typedef struct {
     const SiteInventory *inventory;
     json_t *self;
-    json_t *lacked;       // by name, the rows of site_input_set
+    json_t *lacked;       // by name, the rows of site_lot
     InputSet *input_sets; // by subject
     size_t input_set_count;
 } Planning;
@@ -168,19 +168,19 @@ typedef struct {
     json_t *holders; // NULL before the first input
     json_t *lacks;
     double bytes, size;
-} Demand;
+} JobInputs;
 
-static void add_input(Planning *planning, Demand *demand, const Replica *best)
+static void add_input(Planning *planning, JobInputs *inputs, const Replica *best)
 {
     json_t *sites = sites_with(planning, best);
-    if (!demand->holders)
-        demand->holders = json_copy(sites);
-    for (size_t i = json_array_size(demand->holders); i-- > 0;)
-        if (!array_has_text(sites, item_text(demand->holders, i)))
-            json_array_remove(demand->holders, i);
+    if (!inputs->holders)
+        inputs->holders = json_copy(sites);
+    for (size_t i = json_array_size(inputs->holders); i-- > 0;)
+        if (!array_has_text(sites, item_text(inputs->holders, i)))
+            json_array_remove(inputs->holders, i);
     if (best->site) {
-        demand->bytes += best->bytes;
-        json_array_append_new(demand->lacks, json_string(best->name));
+        inputs->bytes += best->bytes;
+        json_array_append_new(inputs->lacks, json_string(best->name));
         if (!json_object_get(planning->lacked, best->name))
             json_object_set_new(
                 planning->lacked, best->name,
@@ -189,7 +189,7 @@ static void add_input(Planning *planning, Demand *demand, const Replica *best)
     json_decref(sites);
 }
 
-static void add_cell(Planning *planning, Demand *demand, const Recipe *recipe,
+static void add_cell(Planning *planning, JobInputs *inputs, const Recipe *recipe,
                      const Subject *centre, Cell cell)
 {
     char name[TILE_TEXT_SIZE];
@@ -201,8 +201,8 @@ static void add_cell(Planning *planning, Demand *demand, const Recipe *recipe,
          input_set && input_set < end && strcmp(input_set->subject, name) == 0; input_set++) {
         if (input_set->day < days.first || input_set->day > days.last)
             continue;
-        add_input(planning, demand, input_set->best);
-        demand->size += is_own ? input_set->best->size : 0;
+        add_input(planning, inputs, input_set->best);
+        inputs->size += is_own ? input_set->best->size : 0;
     }
 }
 
@@ -213,17 +213,17 @@ static bool add_job(Planning *planning, const char *name, const Recipe *recipe, 
     Subject centre;
     if (!subject_parse(NULL, name, false, &centre, error))
         return false;
-    Demand demand = {.lacks = json_array()};
+    JobInputs inputs = {.lacks = json_array()};
     CellSet cells = plan_source_cells(recipe, centre.cell, ALL_LEVELS);
     for (size_t i = 0; i < cells.count; i++)
-        add_cell(planning, &demand, recipe, &centre, cells.cells[i]);
+        add_cell(planning, &inputs, recipe, &centre, cells.cells[i]);
     free(cells.cells);
-    if (demand.size > 0)
+    if (inputs.size > 0)
         json_array_append_new(jobs, json_pack("{ss sf sO sO sf}", "subject", name, "size",
-                                              demand.size, "holders", demand.holders, "lacks",
-                                              demand.lacks, "bytes", demand.bytes));
-    json_decref(demand.holders);
-    json_decref(demand.lacks);
+                                              inputs.size, "holders", inputs.holders, "lacks",
+                                              inputs.lacks, "bytes", inputs.bytes));
+    json_decref(inputs.holders);
+    json_decref(inputs.lacks);
     return true;
 }
 

@@ -26,10 +26,10 @@ typedef struct {
     int column_count;
 } Round;
 
-static long room_left(const Round *round, long most)
+static long room_left(const Round *round, long max)
 {
     long room = round->filter->limit - round->search->found;
-    return round->filter->limit >= 0 && room < most ? room : most;
+    return round->filter->limit >= 0 && room < max ? room : max;
 }
 
 static json_t *question_for(const Round *round, const char *collection, const char *after,
@@ -194,7 +194,7 @@ static bool search_all(Round *round, TileError *error)
     ok = ok && search_here(round, error);
     for (size_t i = 0; ok && i < firsts.count; i++)
         ok = search_there(round, &firsts.items[i], error);
-    questions_free(&firsts);
+    rpc_requests_free(&firsts);
     return ok;
 }
 

@@ -50,9 +50,11 @@ static json_t *plan_order(Catalog *catalog, const Request *request, const Sweep 
         (scenes.count * sweep->count <= MAX_FEDERATED_JOBS ||
          fail(error, "a federated order may have %d jobs at most; split it by dates or regions",
               MAX_FEDERATED_JOBS));
-    if (ok && scenes.count > 0)
-        ok = (search.request = wider = site_plan_inventory_request(sweep, &scenes, error)) &&
-             site_inventory_take(&search, &inventory, error);
+    if (ok && scenes.count > 0) {
+        wider = site_plan_inventory_request(sweep, &scenes, error);
+        search.request = wider;
+        ok = wider && site_inventory_take(&search, &inventory, error);
+    }
     json_t *plan =
         ok ? site_plan(sweep, &scenes, &inventory, json_string_value(self), error) : NULL;
     site_inventory_free(&inventory);

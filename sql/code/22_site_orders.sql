@@ -90,15 +90,15 @@ SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
                   FROM site_status LEFT JOIN site USING (name)),
         'lanes', json_agg(json_build_object(
             'id', lane.id, 'order', order_id, 'terms', lane_terms(lane.id), 'least_cost', least_cost,
-            'seconds_left', seconds_between(now(), deadline), 'heaps', heaps,
+            'seconds_left', seconds_between(now(), deadline), 'groups', job_groups,
             'offer', site_offer(to_jsonb(lane.*), to_jsonb(tags), order_id))
             ORDER BY priority DESC, lane.id))
     FROM orders JOIN lane ON order_id = orders.id JOIN site_lane ON site_lane.lane = lane.id, LATERAL (
-        SELECT json_agg(heap ORDER BY jsonb_array_length(kind -> 'holders'), kind) AS heaps
+        SELECT json_agg(job_group ORDER BY jsonb_array_length(kind -> 'holders'), kind) AS job_groups
         FROM (SELECT kind, count(*) AS jobs, avg(bytes) AS bytes FROM movable_job
-              WHERE movable_job.lane = lane.id GROUP BY kind) AS heap) AS movable
+              WHERE movable_job.lane = lane.id GROUP BY kind) AS job_group) AS movable
     WHERE ended IS NULL AND state = 'active' AND orders.id = coalesce(of_order, orders.id)
-      AND heaps IS NOT NULL
+      AND job_groups IS NOT NULL
 $$;
 
 CREATE OR REPLACE FUNCTION lock_lane(of_lane bigint) RETURNS void LANGUAGE sql
