@@ -12,8 +12,7 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "base/text_buffer.h"
-
-#define SEARCH_PATH "TILE_SENSOR_PATH"
+#include "sensor/sensor_files.h"
 
 typedef struct {
     char satellite[SHORT_FIELD_SIZE], name[SHORT_FIELD_SIZE];
@@ -70,16 +69,21 @@ static bool list_folder(const char *folder, SensorFiles *found, TileError *error
 static bool list_files(SensorFiles *found, TileError *error)
 {
     char installed[PATH_MAX];
-    if (!install_path("share/decitile/sensors", installed, error) ||
-        !list_folder(installed, found, error))
+    if (!install_path(INSTALLED_SENSORS, installed, error) || !list_folder(installed, found, error))
         return false;
-    const char *search_path = getenv(SEARCH_PATH);
-    char *folders = text_new(":%s", search_path ? search_path : "");
+    StringList folders = search_path(SENSOR_PATH_VARIABLE);
     bool ok = true;
-    for (char *colon; ok && (colon = strrchr(folders, ':')); *colon = '\0')
-        ok = !colon[1] || list_folder(colon + 1, found, error) || fail_within(error, SEARCH_PATH);
-    free(folders);
-    return ok;
+    for (size_t i = folders.count; ok && i > 0; i--)
+        ok = list_folder(folders.items[i - 1], found, error);
+    list_free(&folders);
+    return ok || fail_within(error, SENSOR_PATH_VARIABLE);
+}
+
+static void free_files(SensorFiles *found)
+{
+    for (size_t i = 0; i < found->count; i++)
+        free(found->files[i].path);
+    free(found->files);
 }
 
 static bool is_file_of(const SensorFile *file, const SensorFile *wanted)
@@ -158,9 +162,7 @@ bool sensor_find(const char *satellite, const char *name, Sensor *sensor, TileEr
     SensorFiles found = {0};
     bool ok = list_files(&found, error) && read_files_of(&found, &wanted, sensor, error) &&
               (sensor_is_known(sensor) || find_by_alias(&found, &wanted, sensor, error));
-    for (size_t i = 0; i < found.count; i++)
-        free(found.files[i].path);
-    free(found.files);
+    free_files(&found);
     return ok;
 }
 
@@ -174,7 +176,7 @@ bool sensor_require(const char *satellite, const char *name, const char *label, 
            (sensor_is_known(sensor) ||
             fail(error,
                  "%s: unknown camera %s of satellite %s; describe it in %s_%s.ini, in a folder "
-                 "on $" SEARCH_PATH " (see sensor.ini(5))",
+                 "on $" SENSOR_PATH_VARIABLE " (see sensor.ini(5))",
                  label, name, satellite, wanted.satellite, wanted.name));
 }
 
@@ -212,9 +214,7 @@ bool sensor_visit_all(SensorVisitor *visitor, void *context, TileError *error)
             ok = visitor(context, &sensor, error);
         sensor_free(&sensor);
     }
-    for (size_t i = 0; i < found.count; i++)
-        free(found.files[i].path);
-    free(found.files);
+    free_files(&found);
     return ok;
 }
 

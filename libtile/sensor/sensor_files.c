@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "base/text_buffer.h"
 
-#define INSTALLED_FOLDER "share/decitile/sensors"
-
 bool sensor_file_locate(const char *name, char path[PATH_MAX], TileError *error)
 {
     char folder[PATH_MAX];
@@ -22,7 +20,7 @@ bool sensor_file_locate(const char *name, char path[PATH_MAX], TileError *error)
     list_free(&folders);
     if (is_found)
         return true;
-    if (!install_path(INSTALLED_FOLDER, folder, error) ||
+    if (!install_path(INSTALLED_SENSORS, folder, error) ||
         !path_format(path, error, "%s/%s", folder, name))
         return false;
     return file_exists(path) ||
@@ -58,7 +56,7 @@ void sensor_files_add_overrides(const char *extension, Fingerprint *print)
 {
     char folder[PATH_MAX];
     TileError ignored;
-    if (!getenv(SENSOR_PATH_VARIABLE) || !install_path(INSTALLED_FOLDER, folder, &ignored))
+    if (!getenv(SENSOR_PATH_VARIABLE) || !install_path(INSTALLED_SENSORS, folder, &ignored))
         return;
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, versionsort);
@@ -75,7 +73,7 @@ void sensor_files_add_stamp(Fingerprint *print)
 {
     char installed[PATH_MAX];
     StringList folders = search_path(SENSOR_PATH_VARIABLE);
-    if (install_path(INSTALLED_FOLDER, installed, &(TileError){0}))
+    if (install_path(INSTALLED_SENSORS, installed, &(TileError){0}))
         list_add(&folders, installed);
     for (size_t i = 0; i < folders.count; i++)
         fingerprint_add_tree(print, folders.items[i], 1);

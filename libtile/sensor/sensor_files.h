@@ -8,6 +8,7 @@
 #include "base/fingerprint.h"
 
 #define SENSOR_PATH_VARIABLE "TILE_SENSOR_PATH"
+#define INSTALLED_SENSORS "share/decitile/sensors"
 
 // Finds a file such as GF1_WFV1.response on $TILE_SENSOR_PATH, or else among those installed.
 MUST_CHECK bool sensor_file_locate(const char *name, char path[PATH_MAX], TileError *error);
