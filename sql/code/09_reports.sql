@@ -156,7 +156,7 @@ $$;
 CREATE OR REPLACE FUNCTION record_results(me worker, successes bigint, blamed integer[], new_correction float8)
 RETURNS json LANGUAGE plpgsql AS $$
 DECLARE
-    kept CONSTANT integer := 100; -- HEALTH_MOST_RESULTS
+    kept CONSTANT integer := 100; -- HEALTH_MAX_RESULTS
     suspects json;
 BEGIN
     IF cardinality(blamed) > 0 THEN

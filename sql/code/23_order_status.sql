@@ -22,7 +22,7 @@ RETURN (
     FROM (SELECT *, takes_jobs AND tags @> wanted_tags AND algorithms @> l.requires AS is_able
           FROM live_worker WHERE coalesce(only_order, l.order_id) = l.order_id) AS w);
 
--- What holds up a federated order. The sites' migration gives it its body.
+-- What holds up a federated order.
 CREATE OR REPLACE FUNCTION site_obstacle(of_order bigint) RETURNS text LANGUAGE sql STABLE
 SECURITY DEFINER SET search_path = decitile, pg_temp AS $$
     SELECT CASE WHEN NOT site_agent_runs() THEN 'its site has no agent; start `tilesite run`'
@@ -91,7 +91,11 @@ JOIN lane ON lane.id = j.lane LEFT JOIN node ON node.id = j.node;
 CREATE OR REPLACE FUNCTION order_results(of_order bigint, only_new boolean DEFAULT false) RETURNS SETOF text
 LANGUAGE plpgsql STABLE SET search_path = decitile, pg_temp SET jit = off AS $$
 BEGIN
-    IF (SELECT ended < now() - setting_interval('keep') FROM orders WHERE id = of_order) THEN
+    -- An order's first jobs are trimmed before its last, and a part must not pass for the whole.
+    IF (SELECT ended < now() - setting_interval('keep') FROM orders WHERE id = of_order)
+       OR EXISTS (SELECT FROM lane_progress AS l
+                  WHERE order_id = of_order AND kind = 'cell' AND depth = 0
+                    AND done > (SELECT count(*) FROM ended_job WHERE lane = l.id AND state = 'done')) THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format(
             'the jobs of order %s are no longer kept; `tilefind` finds its tiles', of_order);
     END IF;

@@ -327,6 +327,7 @@ fall_silent() {
        UPDATE job_count SET touched = now() - interval '2 h', last_claim = NULL, last_ready = NULL;
        UPDATE housekeeping SET last = '-infinity'; SELECT FROM housekeep()"
     assert_equal "$(q "SELECT subject FROM ended_job")" b
+    fails_with 1 'no longer kept' tileorder results "$ORDER"
     assert_equal "$(q "SELECT count(*) FROM job_count")" 1
     assert_equal "$(progress)" "done: 0 queued, 0 running, 2 done, 0 failed"
 }
