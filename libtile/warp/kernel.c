@@ -12,11 +12,6 @@
 const char *const RESAMPLING_NAMES[RESAMPLE_NAME_COUNT] = {"nearest", "bilinear", "cubic",
                                                            "average", "mode",     "worst"};
 
-// A saturated pixel loses its value. So a mean of very many source pixels stays a measurement while
-// the saturated ones supply less of it than the error of a sensor's calibration.
-static const double VERY_MANY_PIXELS = 1000;
-static const double NEGLIGIBLE_SHARE = 0.02;
-
 static inline bool is_saturated_mean(const KernelCounts *tally, double min_saturated)
 {
     return tally->saturated_weight > 0 &&
@@ -36,14 +31,10 @@ static inline double beside_float(double nodata, double tolerance, bool down)
     return down ? nodata - step : nodata + step;
 }
 
-// Catmull-Rom, as gdalwarp's cubic.
 static inline void cubic_weights(uint16_t fraction, double weights[4])
 {
     double t = fraction / (double)FRACTION_ONE;
-    weights[0] = t * (-1 + t * (2 - t)) / 2;
-    weights[1] = 1 + t * t * (-5 + 3 * t) / 2;
-    weights[2] = t * (1 + t * (4 - 3 * t)) / 2;
-    weights[3] = t * t * (t - 1) / 2;
+    SET_CUBIC_WEIGHTS(weights, t);
 }
 
 #define JOINED(name, type) name##_##type

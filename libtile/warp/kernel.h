@@ -64,9 +64,4 @@ Kernel *kernel_for(Resampling resampling, SampleType type);
 void kernel_wrap_azimuths(const KernelRun *run, Resampling resampling, int band,
                           const Plane *plane);
 
-// Bilinear for all the bands at once, with the same results as the kernel. Does nothing, and is
-// false, if there is no vector code for the type. Needs cpu_has_avx2.
-bool kernel_bilinear_avx2(const KernelRun *run, SampleType type, int band_count,
-                          const Plane *planes);
-
 #endif

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/cpu.h"
 #include "base/pages.h"
+#include "warp/vector.h"
 #include "warp/wrap.h"
 
 enum { WINDOW_BYTES = 12 << 20, WINDOW_ROWS = 1 << 14, PIXELS_PER_PREFETCH = 3 };
@@ -19,7 +19,7 @@ struct Sampler {
     Extents extents;
     WindowSpan spans[WINDOW_ROWS];
     KernelCounts tallies[MAX_BANDS_AT_ONCE];
-    bool has_avx2;
+    VectorSet vectors;
     uint8_t *ranks; // for the window of a quality band; made on first use
     _Alignas(SampleValue) uint8_t window_memory[WINDOW_BYTES + WINDOW_SLACK];
 };
@@ -45,7 +45,7 @@ Sampler *sampler_new(void)
         return NULL;
     memset(sampler->tallies, 0, sizeof sampler->tallies);
     sampler->ranks = NULL;
-    sampler->has_avx2 = cpu_has_avx2();
+    sampler->vectors = vector_set_of_cpu();
     return sampler;
 }
 
@@ -87,14 +87,17 @@ TILE_VECTOR_CLONES static Rect hull_of_positions(const Positions *positions, Rec
     return right < left ? (Rect){0} : (Rect){left, top, right - left + 1, bottom - top + 1};
 }
 
-static int reach_of(const float *extents, Rect piece, int source_size)
+// The maximum is taken of integers, since the compiler makes no vector code of that of floats.
+TILE_VECTOR_CLONES static int reach_of(const float *extents, Rect piece, int source_size)
 {
-    float most = 0;
-    for (int row = piece.top; row < piece.top + piece.height; row++)
-        for (size_t at = (size_t)row * BLOCK_WIDTH + piece.left, end = at + piece.width; at < end;
-             at++)
-            most = extents[at] > most ? extents[at] : most;
-    return (int)fminf(most + 1, (float)source_size);
+    const float limit = (float)source_size;
+    int most = 0;
+    for (int row = piece.top; row < piece.top + piece.height; row++) {
+        const float *halves = extents + (size_t)row * BLOCK_WIDTH + piece.left;
+        for (int i = 0; i < piece.width; i++)
+            most = most_of(most, (int)(halves[i] + 1 < limit ? halves[i] + 1 : limit));
+    }
+    return most;
 }
 
 static Rect need_of(const SamplerTask *task, Rect piece)
@@ -175,8 +178,8 @@ static void prefetch_row(const Layout *layout, const KernelRun *run, size_t firs
 static bool resample_row(const SamplerTask *task, const KernelRun *run, size_t next)
 {
     const Layout *layout = run->layout;
-    if (task->sampler->has_avx2 && task->sampling->resampling == RESAMPLE_BILINEAR &&
-        kernel_bilinear_avx2(run, layout->type, layout->band_count, task->sampling->planes))
+    if (vector_resample(task->sampler->vectors, run, task->sampling->resampling,
+                        task->sampling->planes))
         return true;
     if (next > 0)
         prefetch_row(layout, run, next);

@@ -9,6 +9,20 @@
 // A box's edge this close to a source pixel's lies on it.
 static const double EDGE_TOLERANCE = 1e-4;
 
+// A saturated pixel loses its value. So a mean of very many source pixels stays a measurement while
+// the saturated ones supply less of it than the error of a sensor's calibration.
+enum { VERY_MANY_PIXELS = 1000 };
+static const double NEGLIGIBLE_SHARE = 0.02;
+
+// Catmull-Rom, as gdalwarp's cubic. It is a macro so that it serves doubles and vectors of them.
+#define SET_CUBIC_WEIGHTS(weights, t)                                                              \
+    do {                                                                                           \
+        (weights)[0] = (t) * (-1 + (t) * (2 - (t))) / 2;                                           \
+        (weights)[1] = 1 + (t) * (t) * (-5 + 3 * (t)) / 2;                                         \
+        (weights)[2] = (t) * (1 + (t) * (4 - 3 * (t))) / 2;                                        \
+        (weights)[3] = (t) * (t) * ((t)-1) / 2;                                                    \
+    } while (0)
+
 // One axis of a pixel's box, and the source pixels that it touches, the end excluded.
 typedef struct {
     double low, high;

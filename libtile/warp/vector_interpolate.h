@@ -1,0 +1,202 @@
+// Bilinear and cubic for one vector of pixels, with the arithmetic of kernel_template.h.
+#ifndef WARP_VECTOR_INTERPOLATE_H
+#define WARP_VECTOR_INTERPOLATE_H
+
+#include "warp/taps.h"
+#include "warp/vector_bands.h"
+
+enum { CUBIC_SIDE = 4 };
+
+// The square of taps around each lane's position.
+typedef struct {
+    TapOffsets corner;
+    IntLanes right, below; // the fractions of the position
+    LaneChoice choice;
+} TapSquares;
+
+INLINE IntLanes is_within(IntLanes values, int least, int end)
+{
+    return (values >= least) & (values < end);
+}
+
+// Leaves the lanes at the window's edge to the portable kernel.
+INLINE void find_squares(const LaneRun *lanes, size_t at, int side, TapSquares *squares)
+{
+    const Positions *positions = lanes->run->positions;
+    const Rect rect = lanes->rect;
+    size_t from = lanes->run->first + at;
+    IntLanes x = load_ints(&positions->x.whole[from]) - rect.left;
+    IntLanes y = load_ints(&positions->y.whole[from]) - rect.top;
+    int before = side / 2 - 1;
+    IntLanes is_inside =
+        is_within(x, before, rect.width - side / 2) & is_within(y, before, rect.height - side / 2);
+    LaneSet inside = lanes_where(is_inside);
+    squares->choice.usable = inside;
+    if (inside != ALL_LANES) {
+        LaneSet near = lanes_where(is_within(x, -1, rect.width) & is_within(y, -1, rect.height));
+        for (int i = 0; i < lanes->band_count; i++)
+            leave_lanes(lanes, i, at, near & ~inside);
+    }
+    // The other lanes load the window's first square, and their results are dropped.
+    IntLanes corner = ((y - before) & is_inside) * rect.width + ((x - before) & is_inside);
+    find_offsets(lanes, corner, &squares->corner);
+    squares->right = load_words(&positions->x.fraction[from]);
+    squares->below = load_words(&positions->y.fraction[from]);
+    // Where a position lies on a pixel's centre, some taps have no weight.
+    squares->choice.sure_of_saturation = min_ints(squares->right, squares->below);
+}
+
+INLINE FloatLanes mix(FloatLanes from, FloatLanes to, IntLanes fraction)
+{
+    return from + (to - from) * (to_floats(fraction) * (1.0F / FRACTION_ONE));
+}
+
+INLINE FloatLanes mix_pairs(const LaneRun *lanes, PairLanes pairs, IntLanes fraction)
+{
+    return mix(to_floats(left_of(lanes, pairs)), to_floats(right_of(lanes, pairs)), fraction);
+}
+
+// Halves round up, though adding a half in floats could itself round.
+INLINE IntLanes round_floats(const LaneRun *lanes, FloatLanes values)
+{
+    // With the float just below a half, a sum that is not negative reaches the next whole number
+    // exactly when the remainder is a half or more.
+    if (lanes->type != SAMPLE_INT16)
+        return __builtin_convertvector(values + 0x1.fffffep-2F, IntLanes);
+    FloatLanes whole = INTRINSIC(floor_ps)(values);
+    return __builtin_convertvector(whole, IntLanes) - (values - whole >= 0.5F);
+}
+
+INLINE void bilinear_of_integers(const LaneRun *lanes, size_t at, const TapSquares *squares)
+{
+    TapSummary summaries[MAX_BANDS_AT_ONCE];
+    PairLanes upper[MAX_BANDS_AT_ONCE];
+    PairLanes lower[MAX_BANDS_AT_ONCE];
+    start_summaries(lanes, summaries);
+    load_pairs(lanes, &squares->corner, 0, upper, summaries);
+    load_pairs(lanes, &squares->corner, (size_t)lanes->rect.width, lower, summaries);
+#pragma GCC unroll 4
+    for (int i = 0; i < lanes->band_count; i++) {
+        FloatLanes blends = mix(mix_pairs(lanes, upper[i], squares->right),
+                                mix_pairs(lanes, lower[i], squares->right), squares->below);
+        store_blends(lanes, i, at, round_floats(lanes, blends), &summaries[i], &squares->choice);
+    }
+}
+
+INLINE IntLanes is_float_fill(const LaneBand *band, FloatLanes values)
+{
+    FloatLanes magnitude = (FloatLanes)((IntLanes)values & INT32_MAX);
+    FloatLanes distance = (FloatLanes)((IntLanes)(values - band->float_nodata) & INT32_MAX);
+    return ~(magnitude < INFINITY) | (distance <= band->tolerance);
+}
+
+INLINE void bilinear_of_float_band(const LaneRun *lanes, int index, size_t at,
+                                   const TapSquares *squares)
+{
+    const LaneBand *band = &lanes->bands[index];
+    FloatLanes taps[4];
+    IntLanes is_unusual = {0};
+    IntLanes is_empty = every_lane(-1);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        size_t shift = i / 2 * (size_t)lanes->rect.width + i % 2;
+        const uint8_t *base = band->source + shift * (size_t)lanes->stride;
+        if (i % 2 == 0)
+            prefetch_ahead(lanes, base, &squares->corner);
+        taps[i] = (FloatLanes)gather(base, squares->corner.in_band);
+        IntLanes is_fill = is_float_fill(band, taps[i]);
+        if (band->source_mask)
+            is_fill |=
+                (gather(band->source_mask + shift, squares->corner.in_mask) & UINT8_MAX) == 0;
+        is_unusual |= is_fill | (taps[i] > band->float_max_unsaturated);
+        is_empty &= is_fill;
+    }
+    FloatLanes blends = mix(mix(taps[0], taps[1], squares->right),
+                            mix(taps[2], taps[3], squares->right), squares->below);
+    is_unusual |= is_float_fill(band, blends) | (blends > band->float_max_unsaturated);
+    LaneSet with_data = squares->choice.usable & ~lanes_where(is_empty);
+    LaneSet left = lanes_where(is_unusual);
+    store_lanes(lanes, band, at, (IntLanes)blends, with_data & ~left);
+    leave_lanes(lanes, index, at, with_data & left);
+}
+
+INLINE void bilinear_of_floats(const LaneRun *lanes, size_t at, const TapSquares *squares)
+{
+    for (int i = 0; i < lanes->band_count; i++)
+        bilinear_of_float_band(lanes, i, at, squares);
+}
+
+typedef struct {
+    DoubleLanes across[CUBIC_SIDE], down[CUBIC_SIDE];
+} CubicWeights;
+
+INLINE void find_cubic_weights(IntLanes fraction, int half, DoubleLanes weights[CUBIC_SIDE])
+{
+    DoubleLanes t = to_doubles(fraction, half) / FRACTION_ONE;
+    SET_CUBIC_WEIGHTS(weights, t);
+}
+
+// For each row of the square, its two pairs in each band.
+typedef PairLanes CubicTaps[CUBIC_SIDE][2][MAX_BANDS_AT_ONCE];
+
+INLINE DoubleLanes sum_cubic(const LaneRun *lanes, CubicTaps taps, int band, int half,
+                             const CubicWeights *weights)
+{
+    DoubleLanes columns[CUBIC_SIDE];
+#pragma GCC unroll 4
+    for (int column = 0; column < CUBIC_SIDE; column++) {
+#pragma GCC unroll 4
+        for (int row = 0; row < CUBIC_SIDE; row++) {
+            PairLanes pairs = taps[row][column / 2][band];
+            IntLanes tap = column % 2 ? right_of(lanes, pairs) : left_of(lanes, pairs);
+            DoubleLanes term = to_doubles(tap, half) * weights->down[row];
+            columns[column] = row == 0 ? term : columns[column] + term;
+        }
+    }
+    const DoubleLanes *across = weights->across;
+    return (columns[0] * across[0] + columns[1] * across[1]) +
+           (columns[2] * across[2] + columns[3] * across[3]);
+}
+
+INLINE void cubic_of_integers(const LaneRun *lanes, size_t at, const TapSquares *squares)
+{
+    TapSummary summaries[MAX_BANDS_AT_ONCE];
+    CubicTaps taps;
+    start_summaries(lanes, summaries);
+    for (size_t row = 0; row < CUBIC_SIDE; row++)
+        for (size_t pair = 0; pair < 2; pair++)
+            load_pairs(lanes, &squares->corner, row * (size_t)lanes->rect.width + 2 * pair,
+                       taps[row][pair], summaries);
+    CubicWeights weights[HALVES];
+    for (int half = 0; half < HALVES; half++) {
+        find_cubic_weights(squares->right, half, weights[half].across);
+        find_cubic_weights(squares->below, half, weights[half].down);
+    }
+    for (int i = 0; i < lanes->band_count; i++) {
+        IntLanes blends = floor_to_ints(sum_cubic(lanes, taps, i, 0, &weights[0]) + 0.5,
+                                        sum_cubic(lanes, taps, i, 1, &weights[1]) + 0.5);
+        store_blends(lanes, i, at, blends, &summaries[i], &squares->choice);
+    }
+}
+
+// Finding all the squares first lets the loads of their taps start without waiting.
+INLINE void interpolate_run(const LaneRun *lanes, Resampling resampling)
+{
+    TapSquares all[BLOCK_WIDTH / LANES + 1];
+    size_t count = vector_count(lanes);
+    for (size_t i = 0; i < count; i++)
+        find_squares(lanes, vector_start(lanes, i), resampling == RESAMPLE_CUBIC ? CUBIC_SIDE : 2,
+                     &all[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!all[i].choice.usable)
+            continue;
+        if (lanes->type == SAMPLE_FLOAT32)
+            bilinear_of_floats(lanes, vector_start(lanes, i), &all[i]);
+        else if (resampling == RESAMPLE_BILINEAR)
+            bilinear_of_integers(lanes, vector_start(lanes, i), &all[i]);
+        else
+            cubic_of_integers(lanes, vector_start(lanes, i), &all[i]);
+    }
+}
+
+#endif
