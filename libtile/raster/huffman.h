@@ -26,7 +26,7 @@ typedef struct {
 
 enum { HUFFMAN_INPUT_SLACK = 16 };
 
-// Inflates streams that follow each other in memory, with HUFFMAN_INPUT_SLACK readable bytes after
+// Inflates streams that lie in order in one buffer, with HUFFMAN_INPUT_SLACK readable bytes after
 // the last. Returns false unless huffman_encode wrote them all with the same codes, and they are
 // sound.
 MUST_CHECK bool huffman_decode(const StripStream *streams, size_t count);

@@ -121,6 +121,32 @@ static void add_left(const StripStream *stream, const Raster *raster)
     }
 }
 
+static bool repeats_last(const StripStream *streams, size_t i)
+{
+    return i > 0 && streams[i].size == streams[i - 1].size &&
+           streams[i].content_size == streams[i - 1].content_size &&
+           memcmp(streams[i].bytes, streams[i - 1].bytes, streams[i].size) == 0;
+}
+
+// Beyond a scene's edge, and in a clear cloud mask, one strip is like the last, and is only copied.
+static bool decode_strips(const StripStream *streams, size_t count, const Raster *raster)
+{
+    StripStream distinct[MAX_STRIPS];
+    size_t distinct_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!repeats_last(streams, i))
+            distinct[distinct_count++] = streams[i];
+    if (!huffman_decode(distinct, distinct_count) && !inflate_each(distinct, distinct_count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (repeats_last(streams, i))
+            memcpy(streams[i].content, streams[i - 1].content, streams[i].content_size);
+        else
+            add_left(&streams[i], raster);
+    }
+    return true;
+}
+
 bool inflate_strips(TIFF *tiff, uint32_t first_row, uint32_t end_row, Raster *raster)
 {
     if (first_row >= end_row || !has_our_layout(tiff, raster))
@@ -137,9 +163,7 @@ bool inflate_strips(TIFF *tiff, uint32_t first_row, uint32_t end_row, Raster *ra
         streams[i].bytes = bytes + at;
     bool ok = pread(TIFFFileno(tiff), bytes, total, (off_t)TIFFGetStrileOffset(tiff, first)) ==
                   (ssize_t)total &&
-              (huffman_decode(streams, count) || inflate_each(streams, count));
+              decode_strips(streams, count, raster);
     free(bytes);
-    for (size_t i = 0; ok && i < count; i++)
-        add_left(&streams[i], raster);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 #include <stdlib.h>
+#include <string.h>
 #include <tiff.h>
 #include <zstd.h>
 
@@ -14,6 +15,8 @@ struct StripEncoder {
     const Raster *raster;
     size_t row_bytes, output_capacity;
     uint8_t *differences, *output;
+    const uint8_t *last_pixels; // of the strip that is in `output`
+    size_t last_bytes, output_size;
     ZSTD_CCtx *zstd;
     Huffman *huffman; // may be NULL
     struct libdeflate_compressor *deflate;
@@ -127,22 +130,33 @@ static size_t compress_with_zstd(StripEncoder *encoder, const uint8_t *input, si
     return ZSTD_isError(size) ? 0 : size;
 }
 
+// The size, or 0 on failure.
+static size_t compress_strip(StripEncoder *encoder, const uint8_t *pixels, size_t bytes)
+{
+    const uint8_t *input = predict(encoder, pixels, bytes);
+    if (encoder->huffman)
+        return huffman_encode(encoder->huffman, input,
+                              bytes / SAMPLE_TRAITS[encoder->raster->type].size, encoder->output);
+    if (encoder->raster->compression == COMPRESS_ZSTD)
+        return compress_with_zstd(encoder, input, bytes);
+    return libdeflate_zlib_compress(encoder->deflate, input, bytes, encoder->output,
+                                    encoder->output_capacity);
+}
+
 const void *strip_encode(StripEncoder *encoder, int first_row, size_t *size)
 {
     const Raster *raster = encoder->raster;
     int rows = raster->height - first_row < STRIP_ROWS ? raster->height - first_row : STRIP_ROWS;
-    *size = (size_t)rows * encoder->row_bytes;
-    const uint8_t *input =
-        predict(encoder, (uint8_t *)raster->pixels + (size_t)first_row * encoder->row_bytes, *size);
+    const uint8_t *pixels = (uint8_t *)raster->pixels + (size_t)first_row * encoder->row_bytes;
+    size_t bytes = (size_t)rows * encoder->row_bytes;
+    *size = bytes;
     if (raster->compression == COMPRESS_NONE)
-        return input;
-    if (encoder->huffman)
-        *size = huffman_encode(encoder->huffman, input, (size_t)rows * (size_t)raster->width,
-                               encoder->output);
-    else if (raster->compression == COMPRESS_ZSTD)
-        *size = compress_with_zstd(encoder, input, *size);
-    else
-        *size = libdeflate_zlib_compress(encoder->deflate, input, *size, encoder->output,
-                                         encoder->output_capacity);
+        return pixels;
+    // Beyond a scene's edge, and in a clear cloud mask, one strip is like the last.
+    if (bytes != encoder->last_bytes || memcmp(pixels, encoder->last_pixels, bytes) != 0)
+        encoder->output_size = compress_strip(encoder, pixels, bytes);
+    encoder->last_pixels = pixels;
+    encoder->last_bytes = bytes;
+    *size = encoder->output_size;
     return *size ? encoder->output : NULL;
 }

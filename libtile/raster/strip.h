@@ -8,7 +8,7 @@ enum { STRIP_ROWS = 50 };
 
 typedef struct StripEncoder StripEncoder;
 
-// Returns NULL if memory ran out. The raster must outlive the encoder.
+// Returns NULL if memory ran out. The raster must outlive the encoder, and not change meanwhile.
 StripEncoder *strip_encoder_new(const Raster *raster);
 void strip_encoder_free(StripEncoder *encoder);
 

@@ -6,6 +6,7 @@
 #include "raster/angles.h"
 #include "raster/copy.h"
 #include "raster/raster.h"
+#include "raster/strip.h"
 #include "unit.h"
 
 static const Cell CELL = {10, 497, 1173};
@@ -75,6 +76,27 @@ static void noisy_rasters_round_trip(void **state)
             for (; at < end && at < raster_pixel_count(&raster); at++)
                 pixels[at] =
                     run % 2 ? 0 : (uint16_t)(900 + random_below(&seed, run % 40 ? spread : 65536));
+        }
+        assert_round_trip(&raster);
+    }
+}
+
+// Each strip is one of three, at random, and the last is shorter.
+static void repeated_strips_round_trip(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    for (SampleType type = 0; type < SAMPLE_TYPE_COUNT; type++) {
+        Raster raster = raster_on(grid_of_cell(CELL), type);
+        raster.width = 64;
+        raster.height = 987;
+        assert_done(raster_allocate(&raster, &error));
+        size_t row_bytes = (size_t)raster.width * SAMPLE_TRAITS[type].size;
+        uint64_t strip_seed = 0;
+        for (size_t at = 0; at < (size_t)raster.height * row_bytes; at++) {
+            if (at % (STRIP_ROWS * row_bytes) == 0)
+                strip_seed = (uint64_t)random_below(&seed, 3);
+            ((uint8_t *)raster.pixels)[at] = (uint8_t)random_bits(&strip_seed);
         }
         assert_round_trip(&raster);
     }
@@ -229,6 +251,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_and_compression_round_trips),
         cmocka_unit_test(noisy_rasters_round_trip),
+        cmocka_unit_test(repeated_strips_round_trip),
         cmocka_unit_test(a_mask_round_trips),
         cmocka_unit_test(a_changed_or_shortened_file_is_refused),
         cmocka_unit_test(damage_in_a_strip_is_never_read_as_pixels),
