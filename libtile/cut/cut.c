@@ -67,16 +67,26 @@ static bool open_own_archive(Cutter *cutter, TileError *error)
            folder_make_own(cutter->scratch, error);
 }
 
+// Each thread makes its own, since the first use of that memory takes time.
+static bool make_samplers(Cutter *cutter)
+{
+    int count = cutter->options->jobs;
+    cutter->samplers = memory_new((size_t)count, sizeof(Sampler *));
+    bool ok = true;
+#pragma omp parallel for num_threads(count) reduction(&& : ok)
+    for (int i = 0; i < count; i++) {
+        cutter->samplers[i] = sampler_new();
+        ok = ok && cutter->samplers[i];
+    }
+    return ok;
+}
+
 bool cutter_open(const CutOptions *options, Cutter **opened, TileError *error)
 {
     Cutter *cutter = *opened = memory_new(1, sizeof *cutter);
     cutter->options = options;
-    cutter->samplers = memory_new((size_t)options->jobs, sizeof(Sampler *));
-    for (int i = 0; i < options->jobs; i++) {
-        cutter->samplers[i] = sampler_new();
-        if (!cutter->samplers[i])
-            return fail_memory(error);
-    }
+    if (!make_samplers(cutter))
+        return fail_memory(error);
     gdal_start();
     if ((options->region && !region_open(options->region, &cutter->region, error)) ||
         (options->terrain.dem &&
@@ -149,7 +159,8 @@ static bool cut_scenes(Cutter *cutter, const CutSource *source, const char *unpa
                               .cache_folder = keeps_cache ? cache : NULL,
                               .jobs = given->jobs,
                               .bands = given->bands};
-    if (!folder_make(unpacked, &error) || (source->is_remote && !remote_begin(unpacked, &error)) ||
+    if (!folder_make_own(unpacked, &error) ||
+        (source->is_remote && !remote_begin(unpacked, &error)) ||
         !source->open(source->context, &options, &package, &error)) {
         report_failure(source->label, &error);
         return false;

@@ -61,7 +61,9 @@ static MatchSide side_of_reference(const ReferenceImage *reference)
 static bool open_band(const Cutter *cutter, const MatchSide *side, int band, MatchLayer *layer,
                       TileError *error)
 {
-    SourceOptions options = {cutter->options->jobs, CACHE_BYTES, cutter->scratch, false, 0};
+    SourceOptions options = {.threads = cutter->options->jobs,
+                             .cache_bytes = CACHE_BYTES,
+                             .work_folder = cutter->scratch};
     return layer_open(side->ground, side->part, side->bands[band], &options, layer, error);
 }
 

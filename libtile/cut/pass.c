@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/first_error.h"
 #include "base/memory.h"
 #include "base/pages.h"
 #include "cut/describe.h"
@@ -20,6 +21,7 @@ enum {
 typedef struct TileCanvas {
     Plane planes[MAX_BANDS_AT_ONCE];
     HeightGrid relief;
+    atomic_size_t gaps; // in the cells
     bool is_ready;
 } TileCanvas;
 
@@ -53,7 +55,7 @@ bool pass_is_wanted(const Pass *pass, const CellJob *job)
     return memchr(job->states + pass->first_band, FILE_WANTED, pass->band_count) != NULL;
 }
 
-bool pass_open(Pass *pass, bool for_overviews_too, TileError *error)
+bool pass_open(Pass *pass, PassNeeds needs, TileError *error)
 {
     const Cutter *cutter = pass->plan->cutter;
     const CutBand *first = band_of(pass, 0);
@@ -63,9 +65,12 @@ bool pass_open(Pass *pass, bool for_overviews_too, TileError *error)
                      .alpha_number = first->alpha_number};
     for (size_t i = 0; i < pass->band_count; i++)
         layout.bands[i] = first[i].band;
-    SourceOptions options = {cutter->options->jobs, CACHE_BYTES / (size_t)image->part_count,
-                             cutter->scratch, for_overviews_too && image->overview != OVERVIEW_NONE,
-                             image->overview_spacing};
+    SourceOptions options = {.threads = cutter->options->jobs,
+                             .cache_bytes = CACHE_BYTES / (size_t)image->part_count,
+                             .work_folder = cutter->scratch,
+                             .will_shrink = needs.overviews && image->overview != OVERVIEW_NONE,
+                             .coarse_spacing = image->overview_spacing,
+                             .will_read_all = needs.every_pixel};
     for (int part = 0; part < image->part_count; part++) {
         layout.part = &image->parts[part];
         if (!source_open(&layout, &options, &pass->sources[part], error))
@@ -83,8 +88,10 @@ bool pass_open(Pass *pass, bool for_overviews_too, TileError *error)
 
 void pass_close(Pass *pass)
 {
-    for (int part = 0; part < IMAGE_MAX_PARTS; part++)
+    for (int part = 0; part < IMAGE_MAX_PARTS; part++) {
+        source_close(pass->shrunk[part]);
         source_close(pass->sources[part]);
+    }
     for (int thread = 0; pass->canvases && thread < pass->plan->cutter->options->jobs; thread++) {
         TileCanvas *canvas = &pass->canvases[thread];
         for (size_t i = 0; i < pass->band_count; i++) {
@@ -97,11 +104,20 @@ void pass_close(Pass *pass)
     free(pass->ranks);
 }
 
-bool pass_turn_to_overviews(Pass *pass, TileError *error)
+bool pass_shrink(Pass *pass, TileError *error)
 {
     const SceneImage *image = band_of(pass, 0)->georeferenced->image;
     for (int part = 0; image->overview != OVERVIEW_NONE && part < image->part_count; part++)
-        if (!source_shrink(pass->sources[part], error))
+        if (!source_shrink(pass->sources[part], &pass->shrunk[part], error))
+            return false;
+    return true;
+}
+
+bool pass_can_shrink_early(const Pass *pass)
+{
+    const SceneImage *image = band_of(pass, 0)->georeferenced->image;
+    for (int part = 0; image->overview != OVERVIEW_NONE && part < image->part_count; part++)
+        if (!source_can_shrink_early(pass->sources[part]))
             return false;
     return true;
 }
@@ -110,7 +126,7 @@ size_t pass_gaps(const Pass *pass)
 {
     size_t gaps = 0;
     for (int thread = 0; thread < pass->plan->cutter->options->jobs; thread++)
-        gaps += pass->canvases[thread].relief.gaps_met;
+        gaps += pass->canvases[thread].gaps;
     return gaps;
 }
 
@@ -132,20 +148,51 @@ static bool prepare_canvas(const Pass *pass, TileCanvas *canvas, TileError *erro
     return canvas->is_ready = true;
 }
 
+static Sampler *own_sampler(const Pass *pass)
+{
+    return pass->plan->cutter->samplers[omp_get_thread_num()];
+}
+
+static bool warp_stripe(const Pass *pass, const CellJob *job, Warp warp, Rect stripe,
+                        TileCanvas *canvas, TileError *error)
+{
+    HeightGrid relief = canvas->relief;
+    warp.relief = warp.relief ? &relief : NULL;
+    bool ok = warp_run(&warp, own_sampler(pass), &job->grid, stripe, canvas->planes, error);
+    if (!job->is_overview)
+        canvas->gaps += relief.gaps_met;
+    return ok;
+}
+
+// A stripe is a row of the blocks into which warp_run would divide the whole clip.
+static bool warp_in_stripes(const Pass *pass, const CellJob *job, Warp warp, Rect clip,
+                            TileCanvas *canvas, TileError *error)
+{
+    FirstError outcome = {0};
+    int count = (clip.height + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
+#pragma omp taskloop grainsize(1) shared(outcome)
+    for (int i = 0; i < count; i++) {
+        int top = i * clip.height / count;
+        Rect stripe = {clip.left, clip.top + top, clip.width, (i + 1) * clip.height / count - top};
+        TileError own;
+        if (!outcome.failed && !warp_stripe(pass, job, warp, stripe, canvas, &own))
+            first_error_set(&outcome, &own);
+    }
+    return first_error_check(&outcome, error);
+}
+
 // Warps one part of `placed`, by a warp whose source and resampling are given.
 static bool warp_part(const Pass *pass, const CellJob *job, const GeoreferencedImage *georeferenced,
                       int part, Warp warp, TileCanvas *canvas, TileError *error)
 {
-    const Cutter *cutter = pass->plan->cutter;
-    Sampler *sampler = cutter->samplers[omp_get_thread_num()];
     Rect clip = job->is_overview ? grid_clip(&job->grid, georeferenced->footprints[part].reach)
                                  : georeferenced_clip(georeferenced, part, job->cell);
     warp.geometry = &georeferenced->geometries[part];
     warp.height = georeferenced->height;
     warp.relief = georeferenced->is_on_terrain && canvas->relief.heights ? &canvas->relief : NULL;
-    return (!warp.relief || terrain_fill(georeferenced->terrain, sampler, &job->grid, clip,
-                                         georeferenced->height, warp.relief, error)) &&
-           warp_run(&warp, sampler, &job->grid, clip, canvas->planes, error);
+    return (!warp.relief || terrain_fill(georeferenced->terrain, own_sampler(pass), &job->grid,
+                                         clip, georeferenced->height, warp.relief, error)) &&
+           warp_in_stripes(pass, job, warp, clip, canvas, error);
 }
 
 // Each other grid is mapped just as for its own bands, so the flags see the very same taps.
@@ -180,7 +227,7 @@ static bool paint_part(const Pass *pass, const CellJob *job, int part, TileCanva
 {
     const CutBand *band = band_of(pass, 0);
     Warp warp = {
-        .source = pass->sources[part],
+        .source = job->is_overview ? pass->shrunk[part] : pass->sources[part],
         .resampling = job->is_overview ? RESAMPLE_NEAREST
                                        : cut_plan_resampling(pass->plan, band, job->cell.level),
     };
@@ -234,9 +281,14 @@ bool pass_run(const Pass *pass, CellJob *job, TileError *error)
     if ((!canvas->is_ready && !prepare_canvas(pass, canvas, error)) ||
         !paint(pass, job, canvas, error))
         return false;
-    for (size_t i = 0; i < pass->band_count; i++)
-        if (job->states[pass->first_band + i] == FILE_WANTED &&
-            !stage(pass->plan, job, pass->first_band + i, &canvas->planes[i], error))
-            return false;
-    return true;
+    FirstError outcome = {0};
+#pragma omp taskloop grainsize(1) shared(outcome)
+    for (size_t i = 0; i < pass->band_count; i++) {
+        size_t band = pass->first_band + i;
+        TileError own;
+        if (!outcome.failed && job->states[band] == FILE_WANTED &&
+            !stage(pass->plan, job, band, &canvas->planes[i], &own))
+            first_error_set(&outcome, &own);
+    }
+    return first_error_check(&outcome, error);
 }

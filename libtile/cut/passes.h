@@ -2,10 +2,7 @@
 #ifndef CUT_PASSES_H
 #define CUT_PASSES_H
 
-#include "cut/plan.h"
-
-// Takes a job whose files are all staged, empty or in place. Any thread may call it.
-typedef bool JobHandler(void *context, CellJob *job, TileError *error);
+#include "cut/handover.h"
 
 // Calls `handler` once for each job. *gaps receives the pixels for which the DEM had no height.
 MUST_CHECK bool passes_run(CutPlan *plan, JobHandler *handler, void *context, size_t *gaps,

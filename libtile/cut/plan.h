@@ -41,7 +41,8 @@ typedef struct {
     bool is_overview;
     Grid grid;
     double order;
-    uint8_t *states; // a FileState for each band
+    uint8_t *states;     // a FileState for each band
+    bool is_handed_over; // see handover.h
     bool is_finished;
 } CellJob;
 

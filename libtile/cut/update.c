@@ -35,9 +35,13 @@ static bool has_work(const CutPlan *plan)
 static void warn_of_doubts(const CutPlan *plan)
 {
     for (const CellJob *job = plan->jobs; job < plan->jobs + plan->cell_count; job++) {
+        const GeoreferencedImage *checked = NULL;
         for (size_t i = 0; i < plan->band_count; i++) {
             const GeoreferencedImage *georeferenced = plan->bands[i].georeferenced;
-            if (job->states[i] != FILE_WANTED || !describe_doubt(georeferenced, &job->grid))
+            if (job->states[i] != FILE_WANTED || georeferenced == checked)
+                continue;
+            checked = georeferenced;
+            if (!describe_doubt(georeferenced, &job->grid))
                 continue;
             if (georeferenced->has_failed_to_register)
                 report_warning("%s: is not registered, so its tiles are provisional: %s",

@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/first_error.h"
@@ -14,6 +15,9 @@
 #include "scene/gdal_support.h"
 
 enum { CHUNK_PIXELS = 1 << 18, MAX_CHUNKS = 1 << 22 };
+
+// What is decoded before it is needed may take one of so many parts of the cache.
+enum { CACHE_PARTS_AHEAD = 4 };
 
 typedef struct Chunk Chunk;
 struct Chunk {
@@ -115,12 +119,12 @@ static SourcePlanes planes_of(const Chunks *chunks, const Chunk *chunk)
                           chunk->memory};
 }
 
-static bool decode(Chunks *chunks, const SourcePlanes *planes, TileError *error)
+static bool decode(Chunks *chunks, Rect from, const SourcePlanes *planes, TileError *error)
 {
     const Layout *layout = chunks->options.layout;
     if (!chunks->dataset_of_thread) {
         pthread_mutex_lock(&chunks->dataset_lock);
-        bool ok = layout_read(layout, chunks->options.dataset, planes->rect, planes, error);
+        bool ok = layout_read(layout, chunks->options.dataset, from, planes, error);
         pthread_mutex_unlock(&chunks->dataset_lock);
         return ok;
     }
@@ -131,7 +135,18 @@ static bool decode(Chunks *chunks, const SourcePlanes *planes, TileError *error)
         if (!gdal_open_raster(layout->part->path, layout->part->label, dataset, error))
             return false;
     }
-    return layout_read(layout, *dataset, planes->rect, planes, error);
+    return layout_read(layout, *dataset, from, planes, error);
+}
+
+bool chunks_read_reduced(Chunks *chunks, const SourcePlanes *planes, TileError *error)
+{
+    const Layout *layout = chunks->options.layout;
+    return decode(chunks, (Rect){0, 0, layout->width, layout->height}, planes, error);
+}
+
+bool chunks_are_independent(const Chunks *chunks)
+{
+    return chunks->dataset_of_thread != NULL;
 }
 
 static void leave_ring(Chunk *chunk)
@@ -187,7 +202,7 @@ static bool load(Chunks *chunks, Chunk *chunk, TileError *error)
     chunk->is_loading = true;
     pthread_mutex_unlock(&chunks->lock);
     SourcePlanes planes = planes_of(chunks, chunk);
-    bool ok = decode(chunks, &planes, error);
+    bool ok = decode(chunks, planes.rect, &planes, error);
     if (ok && !chunk->was_decoded && chunks->options.watch)
         chunks->options.watch(chunks->options.watch_context, &planes);
     if (chunk->was_decoded && chunks->columns == 1)
@@ -242,6 +257,33 @@ static bool is_being_loaded(Chunks *chunks, const Chunk *chunk)
     return is_loading;
 }
 
+// The first chunk after `awaited` that nobody has decoded, if `awaited` is still being loaded. It
+// must be near enough to be needed soon, and to push nothing useful out of the cache.
+static Chunk *find_work_meanwhile(Chunks *chunks, Chunk *awaited)
+{
+    size_t reach = MIN(2 * (size_t)chunks->columns + chunks->options.threads,
+                       chunks->options.cache_bytes / CACHE_PARTS_AHEAD / chunks->chunk_bytes);
+    size_t left = (size_t)(chunks->table + (size_t)chunks->columns * chunks->rows - awaited) - 1;
+    Chunk *found = NULL;
+    pthread_mutex_lock(&chunks->lock);
+    for (size_t i = 1; awaited->is_loading && !found && i <= MIN(reach, left); i++)
+        if (!awaited[i].was_decoded && !awaited[i].is_loading)
+            found = &awaited[i];
+    pthread_mutex_unlock(&chunks->lock);
+    return found;
+}
+
+// Neighbouring cells need the same chunks, and a tile of JPEG 2000 takes as long as many cells.
+static bool decode_others_meanwhile(Chunks *chunks, Chunk *awaited, TileError *error)
+{
+    if (!chunks->options.will_read_all || !chunks_are_independent(chunks))
+        return true;
+    for (Chunk *other; (other = find_work_meanwhile(chunks, awaited));)
+        if (!use(chunks, other, NULL, error))
+            return false;
+    return true;
+}
+
 // The columns of chunks that the window needs in one row of chunks.
 static WindowSpan needed_columns(const Chunks *chunks, const Window *window, int chunk_row)
 {
@@ -292,7 +334,8 @@ bool chunks_read(Chunks *chunks, Window *window, TileError *error)
         }
     }
     for (int i = 0; i < postponed_count; i++)
-        if (!use(chunks, postponed[i], window, error))
+        if (!decode_others_meanwhile(chunks, postponed[i], error) ||
+            !use(chunks, postponed[i], window, error))
             return false;
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct {
     const char *work_folder; // for rows that keep being needed and do not fit the cache
     ChunkWatcher *watch;     // may be NULL
     void *watch_context;
+    bool will_read_all; // so a thread may decode a later chunk instead of waiting for one
 } ChunkOptions;
 
 MUST_CHECK bool chunks_open(const ChunkOptions *options, Chunks **chunks, TileError *error);
@@ -28,6 +29,12 @@ void chunks_close(Chunks *chunks); // accepts NULL
 
 // It is thread-safe.
 MUST_CHECK bool chunks_read(Chunks *chunks, Window *window, TileError *error);
+
+// Reads the whole raster at the size of `planes`, past the cache. It is thread-safe.
+MUST_CHECK bool chunks_read_reduced(Chunks *chunks, const SourcePlanes *planes, TileError *error);
+
+// Tells whether threads can decode at once, and in any order.
+bool chunks_are_independent(const Chunks *chunks);
 
 // Decodes, in parallel, every chunk that the watcher has not seen.
 MUST_CHECK bool chunks_visit_rest(Chunks *chunks, TileError *error);

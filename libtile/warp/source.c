@@ -12,7 +12,7 @@
 #include "warp/fill.h"
 #include "warp/raw_tiff.h"
 
-enum { SAMPLE_SIDE = 1024, SAMPLE_SIDE_IF_VAST = 128 };
+enum { SAMPLE_SIDE = 1024, SAMPLE_SIDE_IF_VAST = 128, ROWS_PER_TASK = 32 };
 
 // Beyond this, a part may be cut without every block being decoded for the overview.
 static const double VAST_PIXELS = 2e9;
@@ -103,7 +103,7 @@ static bool sample_raw_row(const Source *source, int index, TileError *error)
 static bool sample_raw(const Source *source, TileError *error)
 {
     FirstError outcome = {0};
-#pragma omp parallel for schedule(dynamic, 16) num_threads(source->options.threads)
+#pragma omp taskloop grainsize(ROWS_PER_TASK) shared(outcome)
     for (int i = 0; i < source->sample.rect.height; i++) {
         TileError own;
         if (!outcome.failed && !sample_raw_row(source, i, &own))
@@ -207,6 +207,7 @@ bool source_open(const Layout *layout, const SourceOptions *options, Source **op
         .work_folder = options->work_folder,
         .watch = options->will_shrink && source->sample_method == FROM_CHUNKS ? sample_chunk : NULL,
         .watch_context = source,
+        .will_read_all = options->will_read_all,
     };
     return source->raw || chunks_open(&chunking, &source->chunks, error);
 }
@@ -230,8 +231,7 @@ const Layout *source_layout(const Source *source)
 
 size_t source_pixel_bytes(const Source *source)
 {
-    return source->raw && !source->is_shrunk ? raw_tiff_pixel_bytes(source->raw)
-                                             : layout_pixel_bytes(&source->layout);
+    return source->raw ? raw_tiff_pixel_bytes(source->raw) : layout_pixel_bytes(&source->layout);
 }
 
 bool source_read(Source *source, Window *window, TileError *error)
@@ -246,26 +246,34 @@ bool source_read(Source *source, Window *window, TileError *error)
 
 static bool gather_sample(Source *source, TileError *error)
 {
-    const Layout *layout = &source->layout;
-    Rect whole = {0, 0, layout->width, layout->height};
     if (source->sample_method == FROM_RAW_ROWS)
         return sample_raw(source, error);
     if (source->sample_method == FROM_REDUCED_READ)
-        return layout_read(layout, source->dataset, whole, &source->sample, error);
+        return chunks_read_reduced(source->chunks, &source->sample, error);
     if (source->sample_method == FROM_SINGLE_PIXELS)
         return sample_pixel_by_pixel(source, error);
     return chunks_visit_rest(source->chunks, error);
 }
 
-bool source_shrink(Source *source, TileError *error)
+bool source_shrink(Source *source, Source **shrunk, TileError *error)
 {
-    Layout *layout = &source->layout;
     if (!gather_sample(source, error))
         return false;
-    layout->width = source->sample.rect.width;
-    layout->height = source->sample.rect.height;
-    source->is_shrunk = true;
+    Source *made = *shrunk = NEW(Source);
+    *made = (Source){.layout = source->layout,
+                     .sample = source->sample,
+                     .spacing = source->spacing,
+                     .is_shrunk = true};
+    made->layout.width = made->sample.rect.width;
+    made->layout.height = made->sample.rect.height;
+    source->sample.memory = NULL;
     return true;
+}
+
+bool source_can_shrink_early(const Source *source)
+{
+    return source->sample_method == FROM_RAW_ROWS ||
+           (source->sample_method == FROM_REDUCED_READ && chunks_are_independent(source->chunks));
 }
 
 int source_spacing(const Source *source)

@@ -12,6 +12,7 @@ typedef struct {
     const char *work_folder;
     bool will_shrink;
     int coarse_spacing; // 0, or the spacing of one of the file's own overviews to shrink to
+    bool will_read_all;
 } SourceOptions;
 
 // The layout's part, type, bands and alpha are given.
@@ -27,14 +28,18 @@ size_t source_pixel_bytes(const Source *source);
 // Fills the window's spans, and points its bands and masks at them. It is thread-safe.
 MUST_CHECK bool source_read(Source *source, Window *window, TileError *error);
 
-// Turns the source into a sample of every so many of its pixels, gathered for the most part while
-// it was being read. The result does not depend on what was read before.
-MUST_CHECK bool source_shrink(Source *source, TileError *error);
+// Makes another source of a sample of every so many pixels, which the caller closes. The result
+// does not depend on what was read before. Call it once, after all reading has ended, since the
+// sample is often gathered on the way.
+MUST_CHECK bool source_shrink(Source *source, Source **shrunk, TileError *error);
+
+// Tells whether source_shrink may be called while other threads read, and costs no more for it.
+bool source_can_shrink_early(const Source *source);
 
 // The spacing that source_shrink gives a source of ordinary size.
 int source_sample_spacing(int width, int height, int coarse_spacing);
 
-// 1, or after source_shrink the source pixels between samples.
+// 1, or in a shrunk source the original pixels between samples.
 int source_spacing(const Source *source);
 
 #endif
