@@ -11,6 +11,7 @@
 #include "warp/chunks.h"
 #include "warp/fill.h"
 #include "warp/raw_tiff.h"
+#include "warp/read_ahead.h"
 
 enum { SAMPLE_SIDE = 1024, SAMPLE_SIDE_IF_VAST = 128, ROWS_PER_TASK = 32 };
 
@@ -25,6 +26,7 @@ struct Source {
     SourceOptions options;
     GDALDatasetH dataset;
     RawTiff *raw;
+    ReadAhead *ahead; // may be NULL
     Chunks *chunks;
     SourcePlanes sample;
     int spacing;
@@ -92,6 +94,8 @@ static bool sample_raw_row(const Source *source, int index, TileError *error)
     Window window = {.rect = {0, sampled_pixel(source, index, layout->height), layout->width, 1},
                      .spans = &whole,
                      .memory = malloc((size_t)layout->width * raw_tiff_pixel_bytes(source->raw))};
+    if (source->ahead && source->options.will_read_all)
+        read_ahead_rows(source->ahead, window.rect.top, 1);
     bool ok = window.memory ? raw_tiff_read(source->raw, &window, error) : fail_memory(error);
     for (int band = 0; ok && band < layout->band_count; band++)
         sample_row(source, band, index, window.bands[band],
@@ -199,6 +203,8 @@ bool source_open(const Layout *layout, const SourceOptions *options, Source **op
         !raw_tiff_open(&source->layout, &source->raw, error) ||
         (options->will_shrink && !prepare_sample(source, error)))
         return false;
+    if (source->raw)
+        source->ahead = read_ahead_open(&source->layout, source->dataset, options->will_read_all);
     ChunkOptions chunking = {
         .layout = &source->layout,
         .dataset = source->dataset,
@@ -217,6 +223,7 @@ void source_close(Source *source)
     if (!source)
         return;
     chunks_close(source->chunks);
+    read_ahead_close(source->ahead);
     raw_tiff_close(source->raw);
     if (source->dataset)
         GDALClose(source->dataset);
@@ -240,6 +247,8 @@ bool source_read(Source *source, Window *window, TileError *error)
         layout_arrange(&source->layout, window);
         return layout_copy(&source->layout, &source->sample, -1, 0, window);
     }
+    if (source->ahead)
+        read_ahead_rows(source->ahead, window->rect.top, window->rect.height);
     return source->raw ? raw_tiff_read(source->raw, window, error)
                        : chunks_read(source->chunks, window, error);
 }
