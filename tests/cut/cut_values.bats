@@ -142,6 +142,17 @@ NOISE='random.integers(1, 120, x.shape)'
     done
 }
 
+@test "threads that share the cells and tiles of JPEG 2000 give the bytes of one thread" {
+    make_raster plain.tif "$NOISE" size=700,600
+    gdal_translate -q -co REVERSIBLE=YES -co QUALITY=100 -co BLOCKXSIZE=128 -co BLOCKYSIZE=128 \
+        -co RESOLUTIONS=3 plain.tif tiled.jp2
+    tilecut -a one -j 1 -l 6,8 tiled.jp2 | sed 's,.*/,,' >one.txt
+    tilecut -a many -j 9 -l 6,8 tiled.jp2 | sed 's,.*/,,' >many.txt
+    assert [ "$(wc -l <one.txt)" -gt 4 ]
+    diff one.txt many.txt
+    diff <(contents one) <(contents many)
+}
+
 @test "GDAL reads the same pixels in every compression" {
     make_raster noisy.tif 'np.where(x > y, random.normal(5000, 30, x.shape), 0)' nodata=0 size=900,700
     make_raster wild.tif 'random.integers(0, 65536, x.shape)'
