@@ -76,7 +76,7 @@ JOB
     assert_equal "$(jq .failed simulated.json)" 0
 }
 
-# tutorial PREFIX [WRAPPER]: follows the installed tutorial in $OPEN/home, with the installed files.
+# tutorial PREFIX [WRAPPER]...: follows the installed tutorial in $OPEN/home, with the installed files.
 tutorial() {
     rm -rf "${OPEN:?}"/{home,world}
     mkdir -p "$OPEN"/{home,world/archive}

@@ -44,8 +44,11 @@ loads_only_glibc_from_outside() {
     run -1 grep -vE "^$1/|/(lib(c|m|dl|pthread|resolv|rt|util)|ld-linux.*)\.so" loaded
 }
 
-# The environment is not activated, and the machine's own PostgreSQL is older than its.
+# old_kernel_tutorial PREFIX: in the activated environment, and with its PostgreSQL, which is newer
+# than the machine's.
 old_kernel_tutorial() {
-    tutorial "$1" "$OPEN/on_old_kernel"
+    # shellcheck disable=SC2016
+    tutorial "$1" "$OPEN/on_old_kernel" env CONDA_PREFIX="$1" \
+        bash -c 'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done; exec "$@"' -
     assert_equal "$(readlink "$OPEN/home/henan/archive/.catalog/programs")" "$1/bin"
 }
