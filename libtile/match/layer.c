@@ -31,8 +31,11 @@ static bool read_stored(const MatchLayer *layer, Sampler *sampler, const Grid *g
     const Ground *ground = &layer->ground;
     bool averages = grid->pixel_degrees > MIN_SPAN_TO_AVERAGE * ground->pixel_degrees;
     HeightGrid relief = {0};
-    Warp warp = {ground->geometry, layer->source, averages ? RESAMPLE_AVERAGE : RESAMPLE_CUBIC,
-                 ground->height, .relief = ground->terrain ? &relief : NULL};
+    Warp warp = {.geometry = ground->geometry,
+                 .source = layer->source,
+                 .resampling = averages ? RESAMPLE_AVERAGE : RESAMPLE_CUBIC,
+                 .height = ground->height,
+                 .relief = ground->terrain ? &relief : NULL};
     Plane plane = {stored->has_nodata, stored->nodata, stored->pixels, NULL};
     bool ok = !ground->terrain || (relief_allocate(&relief, raster_pixel_count(stored), error) &&
                                    terrain_fill(ground->terrain, sampler, grid, grid_whole(grid),

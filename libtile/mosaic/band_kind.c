@@ -78,7 +78,8 @@ bool mosaic_bands_stays_exact(const MosaicBands *mosaic_bands)
     return false;
 }
 
-bool mosaic_bands_exceeds_floats(const MosaicBands *mosaic_bands)
+// Tells whether the stack's type has values that a 32-bit float cannot hold.
+static bool exceeds_floats(const MosaicBands *mosaic_bands)
 {
     return SAMPLE_TRAITS[mosaic_bands->type].size >= sizeof(float) &&
            mosaic_bands->type != SAMPLE_FLOAT32;
@@ -98,8 +99,7 @@ static bool has_large_value(const Raster *raster)
 
 bool mosaic_bands_check_for_mode(const MosaicBands *mosaic_bands, TileError *error)
 {
-    for (size_t i = 0; mosaic_bands_exceeds_floats(mosaic_bands) && i < mosaic_bands->tile_count;
-         i++) {
+    for (size_t i = 0; exceeds_floats(mosaic_bands) && i < mosaic_bands->tile_count; i++) {
         Raster raster;
         if (!listed_tile_read(mosaic_bands->tiles[i].tile, 0, TILE_SIZE, &raster, error))
             return false;

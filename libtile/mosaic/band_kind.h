@@ -21,9 +21,6 @@ const MosaicBand *mosaic_bands_find_unblendable(const MosaicBands *mosaic_bands)
 bool band_stays_exact(const MosaicBand *band);
 bool mosaic_bands_stays_exact(const MosaicBands *mosaic_bands);
 
-// Tells whether the stack's type has values that a 32-bit float cannot hold.
-bool mosaic_bands_exceeds_floats(const MosaicBands *mosaic_bands);
-
 // Reads the tiles, and refuses a value that a 32-bit float cannot hold, since GDAL's mode would
 // round it.
 MUST_CHECK bool mosaic_bands_check_for_mode(const MosaicBands *mosaic_bands, TileError *error);

@@ -49,11 +49,17 @@ static void set_nodata(const MosaicBands *mosaic_bands, GDALRasterBandH band)
 bool dataset_create(const MosaicPlan *plan, const char *driver, const char *path,
                     CSLConstList options, GDALDatasetH *dataset, TileError *error)
 {
+    return dataset_create_sized(plan, driver, path, (int)frame_width(&plan->frame),
+                                (int)frame_height(&plan->frame), options, dataset, error);
+}
+
+bool dataset_create_sized(const MosaicPlan *plan, const char *driver, const char *path, int width,
+                          int height, CSLConstList options, GDALDatasetH *dataset, TileError *error)
+{
     const MosaicBands *mosaic_bands = &plan->mosaic_bands;
     gdal_forget_errors();
-    *dataset = GDALCreate(GDALGetDriverByName(driver), path, (int)frame_width(&plan->frame),
-                          (int)frame_height(&plan->frame), (int)mosaic_bands->band_count,
-                          gdal_type_of(mosaic_bands->type), options);
+    *dataset = GDALCreate(GDALGetDriverByName(driver), path, width, height,
+                          (int)mosaic_bands->band_count, gdal_type_of(mosaic_bands->type), options);
     if (!*dataset)
         return fail_output(plan, error);
     double terms[GEOTRANSFORM_TERMS];

@@ -3,14 +3,11 @@
 #include <gdal_utils.h>
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "archive/path.h"
 #include "base/file.h"
-#include "mosaic/band_kind.h"
-#include "mosaic/plan.h"
-
-enum { COG_BLOCK_SIDE = 512, MAX_OVERVIEWS = 32 };
+#include "mosaic/cog.h"
+#include "mosaic/reproject.h"
 
 // A mosaic may have this many pixels, or else this many times those of its tiles.
 static const double PIXELS_ALWAYS_ALLOWED = 2e9;
@@ -37,9 +34,8 @@ static bool check_size(const MosaicPlan *plan, double width, double height, cons
 
 static bool check_sizes(const MosaicPlan *plan, TileError *error)
 {
-    const OutputGrid *target = &plan->target;
-    double width = rint((target->bounds.east - target->bounds.west) / target->resolution);
-    double height = rint((target->bounds.north - target->bounds.south) / target->resolution);
+    double width = target_width(plan);
+    double height = target_height(plan);
     if (plan->request->format == MOSAIC_PNG &&
         (width * height > MAX_PICTURE_PIXELS || fmax(width, height) > MAX_PICTURE_SIDE))
         return fail(error,
@@ -89,50 +85,16 @@ static GDALDatasetH view_of(const MosaicPlan *plan, GDALDatasetH canvas, bool is
     return view;
 }
 
-// GDAL makes overviews by way of floats, which would change codes above 2^24. It copies those of a
-// VRT as they are.
-static bool add_exact_overviews(const MosaicPlan *plan, GDALDatasetH view, TileError *error)
-{
-    int factors[MAX_OVERVIEWS];
-    int count = 0;
-    int side = MAX(GDALGetRasterXSize(view), GDALGetRasterYSize(view));
-    for (; side > COG_BLOCK_SIDE; side /= 2, count++)
-        factors[count] = 2 << count;
-    CPLSetConfigOption("VRT_VIRTUAL_OVERVIEWS", "YES");
-    return count == 0 ||
-           GDALBuildOverviews(view, "NEAREST", count, factors, 0, NULL, NULL, NULL) == CE_None ||
-           fail_output(plan, error);
-}
-
-static bool write_cog(const MosaicPlan *plan, GDALDatasetH canvas, bool is_full, const char *path,
-                      TileError *error)
-{
-    GDALDatasetH view = view_of(plan, canvas, is_full);
-    if (!view)
-        return fail_output(plan, error);
-    bool averages = target_may_average(plan, NULL);
-    if (!averages && mosaic_bands_exceeds_floats(&plan->mosaic_bands) &&
-        !add_exact_overviews(plan, view, error))
-        return dataset_finish(plan, view, false, error);
-    char **options = CSLTokenizeString(CPLSPrintf(
-        "COMPRESS=%s LEVEL=1 PREDICTOR=YES BIGTIFF=IF_SAFER RESAMPLING=%s NUM_THREADS=%d",
-        COMPRESSION_NAMES[plan->request->compression], averages ? "AVERAGE" : "NEAREST",
-        plan->request->jobs));
-    CPLSetConfigOption("COG_TMP_COMPRESSION", "NONE");
-    GDALDatasetH cog = GDALCreateCopy(GDALGetDriverByName("COG"), path, view, false, options,
-                                      dataset_progress, "writing, percent");
-    CSLDestroy(options);
-    bool ok = dataset_finish(plan, cog, cog || fail_output(plan, error), error);
-    return dataset_finish(plan, view, ok, error);
-}
-
 static bool write_format(const MosaicPlan *plan, GDALDatasetH canvas, bool is_full,
                          const char *path, TileError *error)
 {
     if (plan->request->format == MOSAIC_PNG)
         return quicklook_write(plan, canvas, path, error);
-    if (plan->request->format == MOSAIC_COG)
-        return write_cog(plan, canvas, is_full, path, error);
+    if (plan->request->format == MOSAIC_COG) {
+        // GDAL has warped it, so even a full frame may leave corners empty.
+        Canvas warped = canvas_of_dataset(plan, canvas);
+        return cog_write(&warped, false, path, error);
+    }
     GDALDatasetH view = view_of(plan, canvas, is_full);
     return view ? dataset_finish(plan, view, cube_write(plan, view, path, error), error)
                 : fail_output(plan, error);
@@ -144,8 +106,7 @@ static bool flush(const MosaicPlan *plan, GDALDatasetH canvas, TileError *error)
     return !gdal_has_failed() || fail_output(plan, error);
 }
 
-// The pixels pass through a scratch file, so that memory does not grow with the mosaic.
-static bool write_pixels(const MosaicPlan *plan, const char *path, TileError *error)
+static bool write_through_gdal(const MosaicPlan *plan, const char *path, TileError *error)
 {
     char scratch[PATH_MAX];
     GDALDatasetH canvas = NULL;
@@ -154,14 +115,41 @@ static bool write_pixels(const MosaicPlan *plan, const char *path, TileError *er
     if (!path_format(scratch, error, "%s/canvas.tif", plan->staging.folder) ||
         !dataset_create(plan, "GTiff", scratch, SCRATCH_OPTIONS, &canvas, error))
         return false;
+    Canvas painted = canvas_of_dataset(plan, canvas);
     bool ok = (plan->mosaic_bands.has_nodata ||
                GDALCreateDatasetMaskBand(canvas, GMF_PER_DATASET) == CE_None ||
                fail_output(plan, error)) &&
-              paint_tiles(plan, canvas, &is_full, error) && flush(plan, canvas, error) &&
+              paint_tiles(&painted, &is_full, error) && flush(plan, canvas, error) &&
               (!plan->target.is_needed ||
                (warp_canvas(plan, &canvas, error) && flush(plan, canvas, error))) &&
               write_format(plan, canvas, is_full, path, error);
     return dataset_finish(plan, canvas, ok, error);
+}
+
+// Replaces the canvas by its reprojected copy.
+static bool reproject_in_place(Canvas *canvas, TileError *error)
+{
+    Canvas result = {0};
+    bool ok = reproject_canvas(canvas, &result, error);
+    canvas_close(canvas);
+    *canvas = result;
+    return ok;
+}
+
+static bool write_pixels(const MosaicPlan *plan, const char *path, TileError *error)
+{
+    bool is_warped = plan->target.is_needed;
+    if (plan->request->format != MOSAIC_COG || (is_warped && !reproject_suits(plan)))
+        return write_through_gdal(plan, path, error);
+    Canvas canvas = {0};
+    bool is_full = false;
+    bool ok = canvas_create(plan, "canvas", (int)frame_width(&plan->frame),
+                            (int)frame_height(&plan->frame), &canvas, error) &&
+              paint_tiles(&canvas, &is_full, error) &&
+              (!is_warped || reproject_in_place(&canvas, error)) &&
+              cog_write(&canvas, is_full, path, error);
+    canvas_close(&canvas);
+    return ok;
 }
 
 static bool spares_tiles(const MosaicPlan *plan, TileError *error)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/report.h"
-#include "mosaic/plan.h"
+#include "mosaic/canvas.h"
 #include "region/scan.h"
 
 enum { CELL_PIXELS = TILE_SIZE * TILE_SIZE, VALID = UINT8_MAX };
@@ -12,7 +12,7 @@ enum { CELL_PIXELS = TILE_SIZE * TILE_SIZE, VALID = UINT8_MAX };
 // What one thread needs for one cell.
 typedef struct {
     const MosaicPlan *plan;
-    GDALDatasetH canvas;
+    const Canvas *canvas;
     Patch patches[2];
     int patch_count;
     uint8_t wanted[CELL_PIXELS]; // inside the region
@@ -46,8 +46,8 @@ static bool mark_region(PaintBuffer *paint_buffer, Cell cell, TileError *error)
 }
 
 // Takes the pixels of one row that are open and valid. `source` has the stack's type.
-static void take_row(PaintBuffer *paint_buffer, size_t first, const double *values,
-                     const void *source)
+TILE_VECTOR_CLONES static void take_row(PaintBuffer *paint_buffer, size_t first,
+                                        const double *values, const void *source)
 {
     uint8_t *open = paint_buffer->open + first;
 #define TAKE(Bits)                                                                                 \
@@ -116,22 +116,29 @@ static void reduce(PaintBuffer *paint_buffer, bool by_centre)
     }
 }
 
-// Writes a band, or for band 0 the mask.
-static bool write_patches(PaintBuffer *paint_buffer, int number, void *pixels, SampleType type,
+static bool write_patches(PaintBuffer *paint_buffer, size_t plane, const void *pixels,
                           TileError *error)
 {
-    int size = (int)SAMPLE_TRAITS[type].size;
-    bool ok = true;
-#pragma omp critical(canvas)
+    size_t size = SAMPLE_TRAITS[canvas_plane_type(paint_buffer->canvas, (int)plane)].size;
     for (const Patch *at = paint_buffer->patches;
-         ok && at < paint_buffer->patches + paint_buffer->patch_count; at++) {
-        GDALRasterBandH band = GDALGetRasterBand(paint_buffer->canvas, number ? number : 1);
-        ok = GDALRasterIO(number ? band : GDALGetMaskBand(band), GF_Write, at->frame_column,
-                          at->frame_row, at->width, at->height,
-                          (char *)pixels + (at->row * TILE_SIZE + at->column) * size, at->width,
-                          at->height, gdal_type_of(type), size, TILE_SIZE * size) == CE_None;
+         at < paint_buffer->patches + paint_buffer->patch_count; at++) {
+        Rect rect = {at->frame_column, at->frame_row, at->width, at->height};
+        const char *first =
+            (const char *)pixels + (size_t)(at->row * TILE_SIZE + at->column) * size;
+        if (!canvas_write(paint_buffer->canvas, (int)plane, rect, first, TILE_SIZE, error))
+            return false;
     }
-    return (ok && !gdal_has_failed()) || fail_output(paint_buffer->plan, error);
+    return true;
+}
+
+// Tells whether painting this tile alone would give its own pixels again.
+static bool shows_as_it_is(const MosaicPlan *plan, const MosaicBand *band, const Raster *raster)
+{
+    const MosaicBands *mosaic_bands = &plan->mosaic_bands;
+    if (plan->request->region || band->is_rescaled || raster->mask)
+        return false;
+    return raster->type == mosaic_bands->type && !SAMPLE_TRAITS[raster->type].is_float &&
+           raster->has_nodata && mosaic_bands->has_nodata && raster->nodata == mosaic_bands->nodata;
 }
 
 static bool paint_band(PaintBuffer *paint_buffer, const MosaicTile *top, const MosaicTile *end,
@@ -139,12 +146,20 @@ static bool paint_band(PaintBuffer *paint_buffer, const MosaicTile *top, const M
 {
     const MosaicBands *mosaic_bands = &paint_buffer->plan->mosaic_bands;
     const MosaicBand *band = &mosaic_bands->bands[top->band];
-    sample_fill(mosaic_bands->type, &paint_buffer->pixels, CELL_PIXELS,
-                mosaic_bands->has_nodata ? mosaic_bands->nodata : 0);
+    Raster raster;
+    if (!listed_tile_read(top->tile, 0, TILE_SIZE, &raster, error))
+        return false;
+    if (top + 1 == end && shows_as_it_is(paint_buffer->plan, band, &raster)) {
+        bool ok = write_patches(paint_buffer, top->band, raster.pixels, error);
+        raster_free(&raster);
+        return ok;
+    }
+    canvas_fill_blank(paint_buffer->canvas, (int)top->band, &paint_buffer->pixels, CELL_PIXELS);
     memcpy(paint_buffer->open, paint_buffer->wanted, CELL_PIXELS);
-    for (const MosaicTile *at = top; at < end && memchr(paint_buffer->open, VALID, CELL_PIXELS);
+    paint_raster(paint_buffer, &raster, band->is_rescaled);
+    raster_free(&raster);
+    for (const MosaicTile *at = top + 1; at < end && memchr(paint_buffer->open, VALID, CELL_PIXELS);
          at++) {
-        Raster raster;
         if (!listed_tile_read(at->tile, 0, TILE_SIZE, &raster, error))
             return false;
         paint_raster(paint_buffer, &raster, band->is_rescaled);
@@ -154,8 +169,7 @@ static bool paint_band(PaintBuffer *paint_buffer, const MosaicTile *top, const M
         paint_buffer->valid[i] &= (uint8_t)~paint_buffer->open[i];
     if (paint_buffer->plan->frame.reduction > 1)
         reduce(paint_buffer, !target_may_average(paint_buffer->plan, band));
-    return write_patches(paint_buffer, (int)top->band + 1, &paint_buffer->pixels,
-                         mosaic_bands->type, error);
+    return write_patches(paint_buffer, top->band, &paint_buffer->pixels, error);
 }
 
 static int64_t count_valid(const PaintBuffer *paint_buffer)
@@ -191,7 +205,7 @@ static bool paint_cell(PaintBuffer *paint_buffer, size_t first, int64_t *masked_
     if (mosaic_bands->has_nodata || bands < mosaic_bands->band_count)
         return true;
     *masked_in += count_valid(paint_buffer);
-    return write_patches(paint_buffer, 0, paint_buffer->valid, SAMPLE_UINT8, error);
+    return write_patches(paint_buffer, mosaic_bands->band_count, paint_buffer->valid, error);
 }
 
 // Hands out the first tile of each cell in turn; false when there is none left.
@@ -207,8 +221,9 @@ static bool next_cell(const MosaicBands *mosaic_bands, size_t *next, size_t *fir
     return *first < mosaic_bands->tile_count;
 }
 
-bool paint_tiles(const MosaicPlan *plan, GDALDatasetH canvas, bool *is_full, TileError *error)
+bool paint_tiles(const Canvas *canvas, bool *is_full, TileError *error)
 {
+    const MosaicPlan *plan = canvas->plan;
     bool all_painted = true;
     size_t next = 0;
     int64_t masked_in = 0;

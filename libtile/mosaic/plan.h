@@ -27,6 +27,8 @@ typedef struct {
 
 #define fail_output(plan, error) fail_gdal(error, (plan)->request->output, "cannot be written")
 
+#define fail_staged(plan, error) fail_errno(error, "%s: cannot be written", (plan)->request->output)
+
 // dataset.c
 
 GDALDataType gdal_type_of(SampleType type);
@@ -34,6 +36,11 @@ GDALDataType gdal_type_of(SampleType type);
 // An empty dataset on the frame, with the stack's bands, type and nodata.
 MUST_CHECK bool dataset_create(const MosaicPlan *plan, const char *driver, const char *path,
                                CSLConstList options, GDALDatasetH *dataset, TileError *error);
+
+// The same with another size, from the same corner.
+MUST_CHECK bool dataset_create_sized(const MosaicPlan *plan, const char *driver, const char *path,
+                                     int width, int height, CSLConstList options,
+                                     GDALDatasetH *dataset, TileError *error);
 
 // Sets what gives the values their meaning: names, scales, units, palette and metadata.
 void dataset_describe(const MosaicBands *mosaic_bands, GDALDatasetH dataset);
@@ -47,9 +54,10 @@ int dataset_progress(double share, const char *message, void *what);
 
 // paint.c
 
-// Paints the tiles on a dataset of the frame. *is_full tells whether every pixel is valid.
-MUST_CHECK bool paint_tiles(const MosaicPlan *plan, GDALDatasetH canvas, bool *is_full,
-                            TileError *error);
+struct Canvas;
+
+// Paints the tiles on a canvas of the frame. *is_full tells whether every pixel is valid.
+MUST_CHECK bool paint_tiles(const struct Canvas *canvas, bool *is_full, TileError *error);
 
 // virtual.c
 
@@ -60,6 +68,16 @@ MUST_CHECK bool virtual_write(const MosaicPlan *plan, const char *path, TileErro
 
 // Sets the target, and reduces the frame of a quick-look to suit it.
 MUST_CHECK bool target_plan(MosaicPlan *plan, TileError *error);
+
+// The output's size in pixels, which may be absurd until it has been checked.
+double target_width(const MosaicPlan *plan);
+double target_height(const MosaicPlan *plan);
+
+// Gives a dataset the target's CRS, corner and resolution.
+void target_place(const MosaicPlan *plan, GDALDatasetH dataset);
+
+// The method that was asked for, or else the default for this mosaic.
+MosaicMethod target_method(const MosaicPlan *plan);
 
 // Tells whether pixels may be averaged when the band is shrunk. A band of NULL stands for them all.
 bool target_may_average(const MosaicPlan *plan, const MosaicBand *band);

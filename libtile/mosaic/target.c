@@ -173,6 +173,27 @@ bool target_plan(MosaicPlan *plan, TileError *error)
     return ok;
 }
 
+double target_width(const MosaicPlan *plan)
+{
+    return rint((plan->target.bounds.east - plan->target.bounds.west) / plan->target.resolution);
+}
+
+double target_height(const MosaicPlan *plan)
+{
+    return rint((plan->target.bounds.north - plan->target.bounds.south) / plan->target.resolution);
+}
+
+void target_place(const MosaicPlan *plan, GDALDatasetH dataset)
+{
+    const OutputGrid *target = &plan->target;
+    double terms[GEOTRANSFORM_TERMS] = {
+        target->bounds.west, target->resolution, 0, target->bounds.north, 0, -target->resolution};
+    GDALSetGeoTransform(dataset, terms);
+    OGRSpatialReferenceH crs = crs_of(plan->request->crs);
+    GDALSetSpatialRef(dataset, crs);
+    OSRRelease(crs);
+}
+
 bool target_may_average(const MosaicPlan *plan, const MosaicBand *band)
 {
     const MosaicBands *mosaic_bands = &plan->mosaic_bands;
@@ -183,7 +204,7 @@ bool target_may_average(const MosaicPlan *plan, const MosaicBand *band)
            (band ? band->kind == VALUES_CONTINUOUS : !mosaic_bands_find_unblendable(mosaic_bands));
 }
 
-static MosaicMethod method_of(const MosaicPlan *plan)
+MosaicMethod target_method(const MosaicPlan *plan)
 {
     if (!plan->target.is_needed)
         return METHOD_NEAREST;
@@ -197,14 +218,14 @@ static MosaicMethod method_of(const MosaicPlan *plan)
 
 bool target_blends(const MosaicPlan *plan)
 {
-    return method_blends(method_of(plan));
+    return method_blends(target_method(plan));
 }
 
 // Left to itself, GDAL sizes its kernel anew for each chunk, which leaves seams.
 static char **warp_arguments(const MosaicPlan *plan)
 {
     const OutputGrid *target = &plan->target;
-    MosaicMethod method = method_of(plan);
+    MosaicMethod method = target_method(plan);
     double scale = fmin(1, 1 / target->coarsening);
     char **words = CSLTokenizeString(CPLSPrintf(
         "-te %.17g %.17g %.17g %.17g -tr %.17g %.17g -r %s -et 0.01 -ovr NONE -wm 64 "

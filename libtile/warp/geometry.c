@@ -94,6 +94,10 @@ void geometry_to_pixels(const Geometry *geometry, int count, double *x, double *
 void geometry_to_samples(const Geometry *geometry, int count, double *x, double *y,
                          const double *heights, bool interpolates)
 {
+    if (geometry->own_transform) {
+        geometry->own_transform(geometry->own_context, count, x, y);
+        return;
+    }
     if (geometry_swath(geometry)) {
         swath_to_pixels(geometry_swath(geometry), count, x, y, interpolates);
         return;

@@ -33,6 +33,10 @@ typedef struct {
     bool has_gaps;                  // some pixels have no place, or lie far from their neighbours
     PixelCorrection correction;     // only for a CRS, an RPC or GCPs
     Transformers *transformers;
+    // A caller that has a transform of its own may give that and the size, and open nothing. Its
+    // ground may then be in any CRS, and only geometry_to_pixels and geometry_to_samples work.
+    void (*own_transform)(void *context, int count, double *x, double *y);
+    void *own_context;
 } Geometry;
 
 // Threads numbered below `threads` by OpenMP may then transform at once.

@@ -6,7 +6,6 @@
 
 #include "base/pages.h"
 #include "warp/vector.h"
-#include "warp/wrap.h"
 
 enum { WINDOW_BYTES = 12 << 20, WINDOW_ROWS = 1 << 14, PIXELS_PER_PREFETCH = 3 };
 
@@ -102,7 +101,7 @@ TILE_VECTOR_CLONES static int reach_of(const float *extents, Rect piece, int sou
 
 static Rect need_of(const SamplerTask *task, Rect piece)
 {
-    const Layout *layout = source_layout(task->sampling->source);
+    const Layout *layout = task->sampling->reader.layout;
     Rect extent = task->sampling->worst ? task->sampling->worst->extent
                                         : (Rect){0, 0, layout->width, layout->height};
     Rect hull = hull_of_positions(&task->sampler->positions, piece, extent.width, extent.height);
@@ -119,7 +118,7 @@ static Rect need_of(const SamplerTask *task, Rect piece)
     if (task->sampling->worst)
         need = worst_flags_under(task->sampling->worst,
                                  rect_overlap(need, task->sampling->worst->reach));
-    return rect_overlap(need, wrap_extent(task->sampling->source, task->sampling->wrap));
+    return rect_overlap(need, task->sampling->reader.extent);
 }
 
 static void find_needs(const SamplerTask *task, Rect part, SourceSpans *needs)
@@ -152,7 +151,7 @@ static bool read_window(const SamplerTask *task, const SourceSpans *needs, Rect 
         }
     }
     *window = (Window){.rect = rect, .spans = spans, .memory = task->sampler->window_memory};
-    return wrap_read(task->sampling->source, task->sampling->wrap, window, task->error);
+    return task->sampling->reader.read(task->sampling->reader.context, window, task->error);
 }
 
 // A tilted row crosses many rows of the window, which the processor cannot foresee.
@@ -260,7 +259,7 @@ static bool resample_through_windows(const SamplerTask *task, Rect part, const S
         Window window;
         Rect rect = {hull.left + i % columns * width, hull.top + i / columns * height, width,
                      height};
-        KernelRun run = {.layout = source_layout(task->sampling->source),
+        KernelRun run = {.layout = task->sampling->reader.layout,
                          .window = &window,
                          .positions = &task->sampler->positions,
                          .extents = &task->sampler->extents,
@@ -283,7 +282,7 @@ static bool resample_part(const SamplerTask *task, Rect part)
     find_needs(task, part, &needs);
     if (needs.hull.width == 0)
         return true;
-    size_t max_pixels = WINDOW_BYTES / source_pixel_bytes(task->sampling->source);
+    size_t max_pixels = WINDOW_BYTES / task->sampling->reader.pixel_bytes;
     bool fits = (size_t)needs.hull.width * (size_t)needs.hull.height <= max_pixels &&
                 needs.hull.height <= WINDOW_ROWS;
     if (fits || part.width * part.height == 1)

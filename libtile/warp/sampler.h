@@ -14,9 +14,17 @@ void sampler_free(Sampler *sampler); // accepts NULL
 // Returns the positions that mesh_map is to fill in.
 Positions *sampler_positions(Sampler *sampler);
 
+// Where the windows come from. `read` works as source_read does.
 typedef struct {
-    Source *source;
-    Wrap wrap; // the source's
+    const Layout *layout;
+    Rect extent;        // the pixels that a window may hold
+    size_t pixel_bytes; // in a window's memory
+    bool (*read)(void *context, Window *window, TileError *error);
+    void *context;
+} WindowReader;
+
+typedef struct {
+    WindowReader reader;
     Resampling resampling;
     const WorstSearch *worst; // if given, the positions and the resampling are another band's
     const Plane *planes;      // one for each band

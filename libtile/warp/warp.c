@@ -1,5 +1,7 @@
 #include "warp/warp.h"
 
+#include "warp/wrap.h"
+
 enum { SPARE_PIXELS = 3 };
 
 Grid cell_grid(Cell cell)
@@ -89,13 +91,31 @@ static Mapping mapping_of(const Warp *warp, const Grid *grid)
     };
 }
 
+static Wrap wrap_of(const Warp *warp)
+{
+    return warp->worst ? warp->flags_wrap : warp->geometry->wrap;
+}
+
+static bool read_source(void *context, Window *window, TileError *error)
+{
+    const Warp *warp = context;
+    return wrap_read(warp->source, wrap_of(warp), window, error);
+}
+
+static WindowReader reader_of(const Warp *warp)
+{
+    if (!warp->source)
+        return *warp->reader;
+    return (WindowReader){source_layout(warp->source), wrap_extent(warp->source, wrap_of(warp)),
+                          source_pixel_bytes(warp->source), read_source, (void *)warp};
+}
+
 bool warp_run(const Warp *warp, Sampler *sampler, const Grid *grid, Rect clip, const Plane *planes,
               TileError *error)
 {
     Mapping mapping = mapping_of(warp, grid);
     Positions *positions = sampler_positions(sampler);
-    SamplerOptions sampling = {.source = warp->source,
-                               .wrap = warp->worst ? warp->flags_wrap : warp->geometry->wrap,
+    SamplerOptions sampling = {.reader = reader_of(warp),
                                .resampling = warp->resampling,
                                .worst = warp->worst,
                                .planes = planes,

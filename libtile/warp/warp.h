@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const Geometry *geometry;
     Source *source;
+    const WindowReader *reader; // stands in for the source, if that is NULL
     Resampling resampling;
     double height;      // of the ground, for an RPC...
     HeightGrid *relief; // ...unless this is given

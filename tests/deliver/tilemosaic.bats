@@ -33,6 +33,10 @@ info() {
     assert_equal "$(ls -A)" $'archive\nout.tif\nwhole.tif'
 }
 
+@test "overviews of odd sizes are GDAL's, with any type, mask and compression" {
+    py overviews_are_those_of_gdal
+}
+
 @test "a raster that lies on the grid is the same after cutting and joining" {
     py write_raster_on_grid
     for name in nodata floats masked bands; do
@@ -240,7 +244,7 @@ info() {
     use_four_cells
     for signal in TERM KILL; do
         tilemosaic -o out.tif --resolution 0.00002 archive/*/*/*/*/* 3>&- &
-        until compgen -G '.partial-*/canvas.tif' >/dev/null; do
+        until compgen -G '.partial-*/canvas*' >/dev/null; do
             kill -0 $!
             sleep 0.01
         done

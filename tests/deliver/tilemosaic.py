@@ -20,6 +20,30 @@ def geotiff_is_cloud_optimised():
     assert_same(read("out.tif"), read("whole.tif"))
 
 
+def overviews_are_those_of_gdal():
+    from osgeo_utils.samples.validate_cloud_optimized_geotiff import validate
+    holes = noise(3, 1000, 1000) > 400
+    cases = [("int16", 3, -9999, "deflate"), ("float32", 2, -9999, "zstd"), ("uint8", 1, None, "deflate"),
+             ("uint16", 1, 0, "none")]
+    for name, bands, nodata, compression in cases:
+        layers = [noise(band, dtype="int16", low=1, high=250).astype(name) for band in range(bands)]
+        for band, pixels in enumerate(layers):
+            validity = dict(mask=holes) if nodata is None else dict(nodata=nodata)
+            pixels[~holes] = nodata or 0
+            tile("8_497_1173", pixels, band=str(band + 1), collection=name, QUANTITY="counts", **validity)
+        subprocess.run(f"tilemosaic -o {name}.tif --compress {compression} --bbox 113.25,34.42475,113.40025,34.5 "
+                       f"archive/{name}/*/*/*/*", shell=True, check=True)
+        assert validate(f"{name}.tif", full_check=True)[:2] == ([], [])
+        assert_same(read(f"{name}.tif"), np.ma.array([np.ma.array(each, mask=~holes)[:301, :601] for each in layers]).squeeze())
+        gdal.Translate("gdal.tif", f"{name}.tif", format="COG", creationOptions=["RESAMPLING=AVERAGE", "OVERVIEWS=IGNORE_EXISTING"])
+        files = gdal.Open(f"{name}.tif"), gdal.Open("gdal.tif")
+        ours, theirs = (each.GetRasterBand(bands).GetOverview(0) for each in files)
+        valid = theirs.GetMaskBand().ReadAsArray() > 0
+        np.testing.assert_array_equal(ours.GetMaskBand().ReadAsArray() > 0, valid)
+        differences = abs(ours.ReadAsArray().astype(float) - theirs.ReadAsArray())[valid]
+        assert differences.max() <= 1 and differences.mean() < 1e-3, (name, differences.mean())
+
+
 def write_raster_on_grid():
     holes = noise(5, 700, 1300) > 200
     place = 113.45, 34.6, 0.00025
