@@ -66,14 +66,14 @@ INLINE void load_box_rows(const LaneRun *lanes, IntLanes start, IntLanes count, 
     TapOffsets offsets;
     PairLanes pairs[MAX_BANDS_AT_ONCE];
     find_offsets(lanes, start, &offsets);
-    load_pairs(lanes, &offsets, 0, pairs, summaries);
+    load_and_summarise(lanes, &offsets, 0, pairs, summaries);
     for (int i = 0; i < lanes->band_count; i++)
         rows[i] = (BoxRow){.first = left_of(lanes, pairs[i]), .middle = right_of(lanes, pairs[i])};
     for (int column = 2; column < max_count; column += 2) {
         // A pair that would pass the row's end moves back, and what it repeats is left out.
         find_offsets(lanes, start + min_ints(every_lane(column), count - 2), &offsets);
         IntLanes is_new = ((count > column + 1) & UINT16_MAX) | ((count > column) & ~UINT16_MAX);
-        load_pairs(lanes, &offsets, 0, pairs, summaries);
+        load_and_summarise(lanes, &offsets, 0, pairs, summaries);
         for (int i = 0; i < lanes->band_count; i++) {
             PairLanes added = pairs[i] & (PairLanes)is_new;
             rows[i].middle += left_of(lanes, added) + right_of(lanes, added);

@@ -14,6 +14,8 @@ typedef struct {
     // For integers. Without nodata, `lacks_nodata` has every bit set and `nodata` equals no sample.
     PairLanes nodata_pairs, lacks_nodata, max_unsaturated_pairs;
     IntLanes nodata, least, max_unsaturated, most;
+    // Ordinary integers lie in a range that holds neither nodata nor saturated values.
+    PairLanes min_ordinary, ordinary_span;
     // For floats. Without nodata, `float_nodata` is NaN.
     float float_nodata, tolerance, float_max_unsaturated;
     const uint8_t *source, *source_mask;
@@ -142,42 +144,53 @@ INLINE void load_interleaved(const uint8_t *base, const uint32_t *offsets, PairL
     pairs[3] = (PairLanes)INTRINSIC(unpackhi_epi64)(ab_high, cd_high);
 }
 
-INLINE void start_summaries(const LaneRun *lanes, TapSummary *summaries)
+// Loads each band's pairs from `shift` pixels after the offsets.
+INLINE void load_pairs(const LaneRun *lanes, const TapOffsets *offsets, size_t shift,
+                       PairLanes *pairs)
+{
+    size_t stride = (size_t)lanes->stride;
+    for (int i = 0; i < (lanes->is_interleaved ? 1 : lanes->band_count); i++) {
+        const uint8_t *base = lanes->bands[i].source + shift * stride;
+        prefetch_ahead(lanes, base, offsets);
+        if (lanes->is_interleaved)
+            load_interleaved(base, offsets->in_band, pairs);
+        else
+            pairs[i] = gather_pairs(base, offsets->in_band, sample_size(lanes), stride);
+    }
+}
+
+INLINE TapSummary empty_summary(const LaneRun *lanes)
 {
     const PairLanes zero = {0};
     uint16_t least = lanes->type == SAMPLE_INT16 ? (uint16_t)INT16_MIN : 0;
+    return (TapSummary){~zero, zero, zero + least};
+}
+
+// The offsets and the shift are those that the pairs were loaded from.
+INLINE void add_to_summary(const LaneRun *lanes, const LaneBand *band, const TapOffsets *offsets,
+                           size_t shift, PairLanes pairs, TapSummary *summary)
+{
+    PairLanes validity = (pairs ^ band->nodata_pairs) | band->lacks_nodata;
+    if (!lanes->is_interleaved && band->source_mask)
+        validity =
+            min_validity(validity, gather_pairs(band->source_mask + shift, offsets->in_mask, 1, 1));
+    summary->min_validity = min_validity(summary->min_validity, validity);
+    summary->any_validity |= validity;
+    summary->peak = max_pairs(lanes, summary->peak, pairs);
+}
+
+INLINE void start_summaries(const LaneRun *lanes, TapSummary *summaries)
+{
     for (int i = 0; i < lanes->band_count; i++)
-        summaries[i] = (TapSummary){~zero, zero, zero + least};
+        summaries[i] = empty_summary(lanes);
 }
 
-INLINE PairLanes load_mask_pairs(const LaneBand *band, const TapOffsets *offsets, size_t shift)
+INLINE void load_and_summarise(const LaneRun *lanes, const TapOffsets *offsets, size_t shift,
+                               PairLanes *pairs, TapSummary *summaries)
 {
-    return gather_pairs(band->source_mask + shift, offsets->in_mask, 1, 1);
-}
-
-// Loads each band's pairs from `shift` pixels after the offsets, and adds them to its summary.
-INLINE void load_pairs(const LaneRun *lanes, const TapOffsets *offsets, size_t shift,
-                       PairLanes *pairs, TapSummary *summaries)
-{
-    size_t stride = (size_t)lanes->stride;
-    if (lanes->is_interleaved) {
-        prefetch_ahead(lanes, lanes->bands->source + shift * stride, offsets);
-        load_interleaved(lanes->bands->source + shift * stride, offsets->in_band, pairs);
-    }
-    for (int i = 0; i < lanes->band_count; i++) {
-        const LaneBand *band = &lanes->bands[i];
-        if (!lanes->is_interleaved) {
-            const uint8_t *base = band->source + shift * stride;
-            prefetch_ahead(lanes, base, offsets);
-            pairs[i] = gather_pairs(base, offsets->in_band, sample_size(lanes), stride);
-        }
-        PairLanes validity = (pairs[i] ^ band->nodata_pairs) | band->lacks_nodata;
-        if (!lanes->is_interleaved && band->source_mask)
-            validity = min_validity(validity, load_mask_pairs(band, offsets, shift));
-        summaries[i].min_validity = min_validity(summaries[i].min_validity, validity);
-        summaries[i].any_validity |= validity;
-        summaries[i].peak = max_pairs(lanes, summaries[i].peak, pairs[i]);
-    }
+    load_pairs(lanes, offsets, shift, pairs);
+    for (int i = 0; i < lanes->band_count; i++)
+        add_to_summary(lanes, &lanes->bands[i], offsets, shift, pairs[i], &summaries[i]);
 }
 
 // Has the portable kernel do some lanes of one band. `at` is the first lane's place in the run.
@@ -266,8 +279,8 @@ INLINE void store_blends(const LaneRun *lanes, int index, size_t at, IntLanes bl
     IntLanes values = min_ints(max_ints(blends, band->least), band->max_unsaturated);
     IntLanes invalid = invalid_taps(summary);
     IntLanes saturated = saturated_taps(lanes, band, summary);
-    bool are_ordinary = are_all_zero(invalid | saturated | (values == band->nodata));
-    if (__builtin_expect(are_ordinary && choice->usable == ALL_LANES, true)) {
+    bool are_usual = are_all_zero(invalid | saturated | (values == band->nodata));
+    if (__builtin_expect(are_usual && choice->usable == ALL_LANES, true)) {
         store_lanes(lanes, band, at, values, ALL_LANES);
         return;
     }

@@ -67,19 +67,42 @@ INLINE IntLanes round_floats(const LaneRun *lanes, FloatLanes values)
     return __builtin_convertvector(whole, IntLanes) - (values - whole >= 0.5F);
 }
 
+// A bilinear blend of ordinary values lies between them, so it needs no further test.
+INLINE bool are_ordinary(const LaneRun *lanes, const LaneBand *band, PairLanes upper,
+                         PairLanes lower)
+{
+    if (!lanes->is_interleaved && band->source_mask)
+        return false;
+    RawLanes highest =
+        INTRINSIC(max_epu16)(RAW(upper - band->min_ordinary), RAW(lower - band->min_ordinary));
+    return are_all_zero((IntLanes)INTRINSIC(subs_epu16)(highest, RAW(band->ordinary_span)));
+}
+
 INLINE void bilinear_of_integers(const LaneRun *lanes, size_t at, const TapSquares *squares)
 {
-    TapSummary summaries[MAX_BANDS_AT_ONCE];
+    const size_t width = (size_t)lanes->rect.width;
+    const IntLanes right = squares->right;
+    const IntLanes below = squares->below;
+    const bool are_all_usable = squares->choice.usable == ALL_LANES;
     PairLanes upper[MAX_BANDS_AT_ONCE];
     PairLanes lower[MAX_BANDS_AT_ONCE];
-    start_summaries(lanes, summaries);
-    load_pairs(lanes, &squares->corner, 0, upper, summaries);
-    load_pairs(lanes, &squares->corner, (size_t)lanes->rect.width, lower, summaries);
+    load_pairs(lanes, &squares->corner, 0, upper);
+    load_pairs(lanes, &squares->corner, width, lower);
 #pragma GCC unroll 4
     for (int i = 0; i < lanes->band_count; i++) {
-        FloatLanes blends = mix(mix_pairs(lanes, upper[i], squares->right),
-                                mix_pairs(lanes, lower[i], squares->right), squares->below);
-        store_blends(lanes, i, at, round_floats(lanes, blends), &summaries[i], &squares->choice);
+        const LaneBand *band = &lanes->bands[i];
+        FloatLanes blends =
+            mix(mix_pairs(lanes, upper[i], right), mix_pairs(lanes, lower[i], right), below);
+        IntLanes rounded = round_floats(lanes, blends);
+        if (__builtin_expect(are_all_usable && are_ordinary(lanes, band, upper[i], lower[i]),
+                             true)) {
+            store_lanes(lanes, band, at, rounded, ALL_LANES);
+            continue;
+        }
+        TapSummary summary = empty_summary(lanes);
+        add_to_summary(lanes, band, &squares->corner, 0, upper[i], &summary);
+        add_to_summary(lanes, band, &squares->corner, width, lower[i], &summary);
+        store_blends(lanes, i, at, rounded, &summary, &squares->choice);
     }
 }
 
@@ -165,8 +188,8 @@ INLINE void cubic_of_integers(const LaneRun *lanes, size_t at, const TapSquares 
     start_summaries(lanes, summaries);
     for (size_t row = 0; row < CUBIC_SIDE; row++)
         for (size_t pair = 0; pair < 2; pair++)
-            load_pairs(lanes, &squares->corner, row * (size_t)lanes->rect.width + 2 * pair,
-                       taps[row][pair], summaries);
+            load_and_summarise(lanes, &squares->corner, row * (size_t)lanes->rect.width + 2 * pair,
+                               taps[row][pair], summaries);
     CubicWeights weights[HALVES];
     for (int half = 0; half < HALVES; half++) {
         find_cubic_weights(squares->right, half, weights[half].across);

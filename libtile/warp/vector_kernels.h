@@ -23,6 +23,15 @@ static ptrdiff_t step_to_next_row(const KernelRun *run)
     return is_near ? down * run->window->rect.width + across : 0;
 }
 
+// The unsaturated values on the side of nodata that has more of them, the end excluded.
+static WindowSpan ordinary_values(int min, int max_unsaturated, int nodata)
+{
+    if (nodata < min || nodata > max_unsaturated)
+        return (WindowSpan){min, max_unsaturated + 1};
+    return nodata - min > max_unsaturated - nodata ? (WindowSpan){min, nodata}
+                                                   : (WindowSpan){nodata + 1, max_unsaturated + 1};
+}
+
 VECTOR_CODE static void prepare_band(const KernelRun *run, int index, const Plane *plane,
                                      LaneBand *band)
 {
@@ -50,6 +59,9 @@ VECTOR_CODE static void prepare_band(const KernelRun *run, int index, const Plan
     band->most = every_lane((int32_t)(double)traits->most);
     band->max_unsaturated = every_lane((int32_t)max_unsaturated);
     band->max_unsaturated_pairs = zero + (uint16_t)(int32_t)max_unsaturated;
+    WindowSpan ordinary = ordinary_values(band->least[0], band->max_unsaturated[0], whole_nodata);
+    band->min_ordinary = zero + (uint16_t)ordinary.first;
+    band->ordinary_span = zero + (uint16_t)(ordinary.end - 1 - ordinary.first);
 }
 
 // Inlining this gives each type and layout its own copy of the kernels.
