@@ -1,6 +1,7 @@
 #include "cut/package_queue.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <sys/statvfs.h>
 
 #include "base/memory.h"
@@ -69,8 +70,10 @@ static void wait_for_room(void *context, int64_t bytes)
     QueuedPackage *package = context;
     PackageQueue *queue = package->queue;
     pthread_mutex_lock(&queue->lock);
+    // The first package may not have reserved its room yet, so assume that it needs as much.
+    int64_t with_first = 2 * (package->reserved + bytes);
     while (!package->has_turn && !package->is_cancelled &&
-           !has_room(queue, queue->reserved + bytes))
+           !has_room(queue, MAX(queue->reserved + bytes, with_first)))
         pthread_cond_wait(&queue->changed, &queue->lock);
     package->reserved += bytes;
     queue->reserved += bytes;
