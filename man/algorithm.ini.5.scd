@@ -352,7 +352,7 @@ it started. Its inputs have been checked against their checksums.
 
 It gets the caller's environment, without *TILE_CATALOG*, any variable that holds
 the catalogue's login, libpq's variables, whose names start with *PG*, and the keys to
-providers that *decitile-stac*(7) lists.
+providers that *decitile-stac*(7) lists or a *provider.ini*(5) names.
 *OMP_NUM_THREADS* is its share of the CPUs, and *PYTHONPATH* leads to *decitile-python*(7).
 
 # THE JOB FILE

@@ -5,6 +5,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/ini_file.h"
+#include "base/install.h"
 #include "base/spawn.h"
 #include "base/text.h"
 
@@ -17,17 +20,47 @@ static bool holds_login(const char *variable, const char *address)
     return address && strpbrk(address, "@=") && strstr(variable, address);
 }
 
-// These are for the cutter alone; see decitile-stac(7).
+static bool note_variable(void *starts, const char *section, const char *key, const char *value,
+                          TileError *error)
+{
+    (void)section, (void)error;
+    if (text_ends_with_any_case(key, "_variable"))
+        list_add_format(starts, "%s=", value);
+    return true;
+}
+
+// Gives "NAME=" for each variable that a provider file names. The files are read here, since
+// net/providers.h would make every run load libcurl. The cutter reports a file that is wrong.
+static StringList read_provider_variables(void)
+{
+    char installed[PATH_MAX];
+    StringList starts = {0};
+    StringList folders = search_path("TILE_PROVIDER_PATH");
+    if (install_path("share/decitile/providers", installed, &(TileError){0}))
+        list_add(&folders, installed);
+    for (size_t i = 0; i < folders.count; i++) {
+        StringList paths = folder_paths(folders.items[i]);
+        for (size_t at = 0; at < paths.count; at++)
+            if (text_ends_with_any_case(paths.items[at], ".ini"))
+                (void)!ini_file_read(paths.items[at], note_variable, &starts, &(TileError){0});
+        list_free(&paths);
+    }
+    list_free(&folders);
+    return starts;
+}
+
+// These are for the cutter alone; see decitile-stac(7) and provider.ini(5).
 static bool is_for_providers(const char *variable)
 {
-    static const char *const STARTS[] = {"AWS_SECRET_ACCESS_KEY=",
-                                         "AWS_ACCESS_KEY_ID=",
-                                         "AWS_SESSION_TOKEN=",
-                                         "CDSE_",
-                                         "EARTHDATA_",
-                                         "PC_SDK_SUBSCRIPTION_KEY="};
-    for (size_t i = 0; i < COUNT_OF(STARTS); i++)
-        if (text_starts_with(variable, STARTS[i]))
+    static StringList starts;
+    if (starts.count == 0) {
+        starts = read_provider_variables();
+        list_add_words(
+            &starts,
+            "AWS_SECRET_ACCESS_KEY= AWS_ACCESS_KEY_ID= AWS_SESSION_TOKEN= CDSE_ EARTHDATA_", " ");
+    }
+    for (size_t i = 0; i < starts.count; i++)
+        if (text_starts_with(variable, starts.items[i]))
             return true;
     return false;
 }

@@ -123,11 +123,13 @@ makers() {
     printf '#!/bin/sh\nenv >%s/told.part && mv %s/told.part %s/told\n' "$PWD" "$PWD" "$PWD" >notify
     chmod +x notify
     tilecatalog set notify "$PWD/notify"
+    printf '[storage own]\nhosts = example.org\nbearer_variable = OWN_TOKEN\n' >own.ini
+    keys=(AWS_SECRET_ACCESS_KEY=sesame EARTHDATA_TOKEN=sesame PC_SDK_SUBSCRIPTION_KEY=sesame OWN_TOKEN=sesame)
     for variables in "TILE_CATALOG=$address" "TILE_CATALOG=${address/:$password/} PGPASSWORD=$password"; do
         id=$(tileorder submit nosy --retries 0 "${TILES[0]}")
         sql "SELECT raise_notice('bad', 'x', 'x')"
         # shellcheck disable=SC2086
-        env $variables AWS_SECRET_ACCESS_KEY=sesame EARTHDATA_TOKEN=sesame tilework --until-empty 2>said
+        env $variables "${keys[@]}" TILE_PROVIDER_PATH="$PWD" tilework --until-empty 2>said
         eventually test -e told
         tileorder log "$id" >logged
         grep -q 'found \*\*\*' logged
