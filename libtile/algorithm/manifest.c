@@ -217,9 +217,9 @@ static bool take_dependency(Manifest *manifest, const char *key, const char *val
 static bool note_once(ManifestReading *reading, const char *section, const char *key,
                       TileError *error)
 {
-    static const char *const SINGLE[] = {"name",   "version", "revision",    "summary",
-                                         "margin", "scope",   "overlap",     "command",
-                                         "time",   "memory",  "time_margin", "main_layer"};
+    static const char *const SINGLE[] = {
+        "name",    "version", "revision", "summary",     "margin",     "scope",      "overlap",
+        "command", "time",    "memory",   "time_margin", "main_layer", "other_level"};
     int single = text_choice(key, SINGLE, COUNT_OF(SINGLE));
     unsigned *seen = &reading->seen[is_key(section, "scene") ? STAGE_SCENE : STAGE_CELL];
     if (single < 0)

@@ -147,6 +147,7 @@ static void bad_manifests_are_refused_with_the_cause(void **state)
         {"[algorithm]\ncommand = 'a", "never closed"},
         {"[algorithm]\ncommand = ./a # fast", "line of its own"},
         {HEAD "version = 2", "twice"},
+        {HEAD "other_level = 2 red\nother_level = 0 nir", "other_level is given twice"},
         {HEAD "inputs = nir # the other", "'#' is not an input"},
         {HEAD "inputs = x=*", "not an input"},
         {HEAD "inputs = nir if", "not a test"},
