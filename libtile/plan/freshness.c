@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "plan/band_file.h"
 #include "plan/product_store.h"
+#include "plan/provenance.h"
 
 static void forget_jobs(FreshnessCheck *check)
 {
@@ -38,8 +39,7 @@ static bool load_algorithms(FreshnessCheck *check)
 // A product records the parameters that were asked for, which are those that name its collection.
 static const Recipe *recipe_of(FreshnessCheck *check, const Tags *tags, const char *collection)
 {
-    const char *recorded = tags_get(tags, TAG_CHANGED_PARAMETERS);
-    json_t *changed = json_loads(recorded ? recorded : "{}", 0, NULL);
+    json_t *changed = provenance_read_tag(tags, TAG_CHANGED_PARAMETERS);
     StringList words = {0};
     const char *key = NULL;
     const json_t *value = NULL;

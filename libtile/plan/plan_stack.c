@@ -11,6 +11,7 @@
 #include "base/utc.h"
 #include "plan/plan.h"
 #include "plan/product_store.h"
+#include "plan/provenance.h"
 #include "plan/scene_cover.h"
 #include "plan/sources.h"
 #include "plan/stack_scenes.h"
@@ -291,8 +292,7 @@ static bool check_former_member(SceneInventory *inventory, const Job *job, const
 bool plan_check_former_members(Planner *planner, const Job *job, TileError *error)
 {
     Tags *stored = store_read_tags(job);
-    json_t *inputs =
-        json_loads(tags_get(stored, TAG_INPUTS) ? tags_get(stored, TAG_INPUTS) : "{}", 0, NULL);
+    json_t *inputs = provenance_read_tag(stored, TAG_INPUTS);
     StringList labels = object_keys(inputs);
     bool ok = true;
     for (size_t i = 0; ok && i < labels.count; i++)

@@ -140,10 +140,10 @@ Tags *provenance_of_step(const Job *job, size_t output)
                      utc_format_day(scene.day, date));
 }
 
-static json_t *load_tag(const Tags *tags, const char *name)
+json_t *provenance_read_tag(const Tags *tags, const char *name)
 {
     const char *text = tags_get(tags, name);
-    return text ? json_loads(text, 0, NULL) : NULL;
+    return text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
 }
 
 static bool find_difference(Tags *before, Tags *now, const char *kind, TileError *reason)
@@ -169,8 +169,8 @@ static bool find_difference(Tags *before, Tags *now, const char *kind, TileError
 static bool differs_in(const Job *job, const Tags *tags, const char *name, const char *kind,
                        TileError *reason)
 {
-    json_t *before = load_tag(tags, name);
-    json_t *now = load_tag(job->provenance, name);
+    json_t *before = provenance_read_tag(tags, name);
+    json_t *now = provenance_read_tag(job->provenance, name);
     bool differs = find_difference(before, now, kind, reason);
     json_decref(before);
     json_decref(now);

@@ -14,4 +14,7 @@ Tags *provenance_of_step(const Job *job, size_t output);
 // Why an output with these tags is not what the job would make.
 void provenance_compare(const Job *job, const Tags *tags, TileError *reason);
 
+// The value of a tag that holds JSON, such as TAG_INPUTS, or NULL. The caller releases it.
+json_t *provenance_read_tag(const Tags *tags, const char *name);
+
 #endif

@@ -5,13 +5,7 @@
 #include "base/file.h"
 #include "base/json_support.h"
 #include "plan/band_file.h"
-
-static json_t *json_of_tag(const Tags *tags, const char *name)
-{
-    const char *text = tags_get(tags, name);
-    json_t *value = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
-    return value ? value : json_null();
-}
+#include "plan/provenance.h"
 
 // Sets *tags for a product that is still as it was when it was used.
 static const char *state_of_input(const Archive *archive, const char *key, const char *fingerprint,
@@ -42,7 +36,7 @@ static json_t *inputs_of(const Archive *archive, const Tags *tags, KeyMap *seen_
     const char *job = tags_get(tags, TAG_FINGERPRINT);
     if (!job || !key_map_add(seen_jobs, job))
         return inputs;
-    json_t *recorded = json_of_tag(tags, TAG_INPUTS);
+    json_t *recorded = provenance_read_tag(tags, TAG_INPUTS);
     const char *key = NULL;
     const json_t *print = NULL;
     json_object_foreach (recorded, key, print) {
@@ -72,15 +66,15 @@ json_t *tile_info_read(FreshnessCheck *check, const char *path, TileError *error
     Freshness freshness = freshness_of(check, &address.archive, address.collection, name);
     bool has_reason = freshness == FRESHNESS_STALE || freshness == FRESHNESS_UNKNOWN;
     json_t *info = json_pack(
-        "{so ss ss ss? ss ss ss? ss? ss? sb ss? so so so so so? so}", "path", string_of_bytes(path),
-        "collection", address.collection, "scene", scene_name_format(&name->scene, scene), "time",
-        tags_get(tags, TAG_ACQUIRED), "cell", cell_format(name->cell, cell), "band", name->band,
-        "role", tags_get(tags, TAG_ROLE), "quantity", tags_get(tags, TAG_QUANTITY), "units",
-        tags_get(tags, TAG_UNITS), "provisional", tags_equal(tags, TAG_PROVISIONAL, "yes"),
-        "algorithm", tags_get(tags, TAG_ALGORITHM), "version",
-        json_of_tag(tags, TAG_ALGORITHM_VERSION), "revision",
-        json_of_tag(tags, TAG_ALGORITHM_REVISION), "parameters", json_of_tag(tags, TAG_PARAMETERS),
-        "stale",
+        "{so ss ss ss? ss ss ss? ss? ss? sb ss? so? so? so? so so? so}", "path",
+        string_of_bytes(path), "collection", address.collection, "scene",
+        scene_name_format(&name->scene, scene), "time", tags_get(tags, TAG_ACQUIRED), "cell",
+        cell_format(name->cell, cell), "band", name->band, "role", tags_get(tags, TAG_ROLE),
+        "quantity", tags_get(tags, TAG_QUANTITY), "units", tags_get(tags, TAG_UNITS), "provisional",
+        tags_equal(tags, TAG_PROVISIONAL, "yes"), "algorithm", tags_get(tags, TAG_ALGORITHM),
+        "version", provenance_read_tag(tags, TAG_ALGORITHM_VERSION), "revision",
+        provenance_read_tag(tags, TAG_ALGORITHM_REVISION), "parameters",
+        provenance_read_tag(tags, TAG_PARAMETERS), "stale",
         freshness == FRESHNESS_UNKNOWN ? json_null() : json_boolean(freshness == FRESHNESS_STALE),
         "reason", has_reason ? string_of_bytes(check->reason.message) : NULL, "inputs",
         inputs_of(&address.archive, tags, &seen_jobs));
