@@ -47,6 +47,9 @@ data. The next run makes those stacks from the other scenes. *tilecut* skips the
 scene, even with its *--force*, until it is readmitted. This is recorded
 in the archive, so it holds even if the catalogue is rebuilt.
 
+If a file that may have been made from the scene cannot be read, the withdrawal
+fails and names it. Restore or delete that file, and run it again.
+
 # OPTIONS
 
 *-n*, *--dry-run*

@@ -1,4 +1,5 @@
 // tileremove: frees tiles, withdraws bad scenes, and lets them in again.
+#include "algorithm/named_files.h"
 #include "archive/path.h"
 #include "archive/withdrawn.h"
 #include "base/file.h"
@@ -61,12 +62,13 @@ static bool take_tile(RemoveRun *run, const char *path, const char *absolute, Ti
 
 // Links within the archive are kept: a collection may lie on another disk, and removing a link to a
 // tile must not remove that tile.
-static bool resolve_up_to_archive(const char *path, char out[PATH_MAX], TileError *error)
+static bool resolve_up_to_archive(const char *given, char out[PATH_MAX], TileError *error)
 {
+    char path[PATH_MAX];
     char root[PATH_MAX];
     char resolved[PATH_MAX];
     StoredFile tile;
-    if (!path_format(root, error, "%s", path))
+    if (!named_file_absolute(NULL, given, path, error) || !path_format(root, error, "%s", path))
         return false;
     while (path_up(root)) {
         const char *rest = path + strlen(root);

@@ -18,6 +18,7 @@
 #include "base/json_support.h"
 #include "base/text.h"
 #include "plan/band_file.h"
+#include "plan/provenance.h"
 #include "plan/sources.h"
 #include "upkeep/remover.h"
 
@@ -67,34 +68,45 @@ static bool is_lost_stack_of_it(const Withdrawal *withdrawal, const char *label)
            !stored_exists(&withdrawal->remover->archive, &input);
 }
 
-static bool is_made_from_it(const Withdrawal *withdrawal, const StoredFile *product)
+static bool names_it_as_input(const Withdrawal *withdrawal, const Tags *tags)
 {
-    char path[PATH_MAX];
-    TileError ignored;
-    Tags *tags = stored_path(&withdrawal->remover->archive, product, path, &ignored)
-                     ? raster_read_tags(path, NULL, &ignored)
-                     : NULL;
-    json_t *inputs =
-        json_loads(tags_get(tags, TAG_INPUTS) ? tags_get(tags, TAG_INPUTS) : "{}", 0, NULL);
+    json_t *inputs = provenance_read_tag(tags, TAG_INPUTS);
     StringList labels = object_keys(inputs);
-    bool is_made = false;
+    bool is_named = false;
     for (size_t i = 0; i < labels.count; i++)
-        is_made |= text_starts_with(path_base(labels.items[i]), withdrawal->prefix) ||
-                   key_map_find(&withdrawal->product_keys, labels.items[i]) ||
-                   is_lost_stack_of_it(withdrawal, labels.items[i]);
+        is_named |= text_starts_with(path_base(labels.items[i]), withdrawal->prefix) ||
+                    key_map_find(&withdrawal->product_keys, labels.items[i]) ||
+                    is_lost_stack_of_it(withdrawal, labels.items[i]);
     list_free(&labels);
     json_decref(inputs);
-    json_decref(tags);
-    return is_made;
+    return is_named;
 }
 
-// Headers are read only where the name leaves it open.
-static bool comes_from_it(const Withdrawal *withdrawal, const StoredFile *product, bool uses_stack)
+// Users keep other folders in an archive too, which need not be readable.
+static bool may_hold_products(const char *collection)
+{
+    const char *dash = strchr(collection, '-');
+    return dash && strspn(dash + 1, ASCII_DIGITS) > 0;
+}
+
+// Headers are read only where the name leaves it open. One that cannot be read may name the scene.
+static bool comes_from_it(const Withdrawal *withdrawal, const StoredFile *product, bool uses_stack,
+                          bool *comes, TileError *error)
 {
     char name[TILE_TEXT_SIZE];
-    if (text_starts_with(tile_name_format(&product->name, name), withdrawal->prefix))
+    char path[PATH_MAX];
+    *comes = text_starts_with(tile_name_format(&product->name, name), withdrawal->prefix);
+    if (*comes || !(uses_stack || withdrawal->may_be_ancillary))
         return true;
-    return (uses_stack || withdrawal->may_be_ancillary) && is_made_from_it(withdrawal, product);
+    if (!stored_path(&withdrawal->remover->archive, product, path, error))
+        return false;
+    Tags *tags = raster_read_tags(path, NULL, error);
+    if (!tags)
+        return error->code == TILE_ERROR_NOT_FOUND || !may_hold_products(product->collection) ||
+               fail_with_more(error, "; to withdraw the scene, restore or delete this file first");
+    *comes = names_it_as_input(withdrawal, tags);
+    json_decref(tags);
+    return true;
 }
 
 typedef struct {
@@ -120,13 +132,6 @@ static bool is_made_of_stacks(const Archive *archive, const StoredFile *product)
     return may_be;
 }
 
-// Users keep other folders in an archive too, which need not be readable.
-static bool may_hold_products(const char *collection)
-{
-    const char *dash = strchr(collection, '-');
-    return dash && strspn(dash + 1, ASCII_DIGITS) > 0;
-}
-
 static bool search_cell(void *context, Cell cell)
 {
     ProductSearch *search = context;
@@ -137,13 +142,15 @@ static bool search_cell(void *context, Cell cell)
               list_cell(&withdrawal->remover->archive, NULL, search->collection, cell, "", &names,
                         search->error) ||
               (errno == EACCES && !may_hold_products(search->collection));
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; ok && i < names.count; i++) {
         StoredFile product = stored_tile(search->collection, &names.items[i]);
         if (!search->is_known)
             search->uses_stack = is_made_of_stacks(&withdrawal->remover->archive, &product);
         search->is_known = true;
-        if (!key_map_find(&withdrawal->product_keys, stored_key(&product, key)) &&
-            comes_from_it(withdrawal, &product, search->uses_stack)) {
+        bool comes = false;
+        ok = key_map_find(&withdrawal->product_keys, stored_key(&product, key)) ||
+             comes_from_it(withdrawal, &product, search->uses_stack, &comes, search->error);
+        if (comes) {
             withdrawal->has_stack |= search->uses_stack;
             key_map_add(&withdrawal->product_keys, key);
             *ARRAY_APPEND(withdrawal->products, withdrawal->product_count) = product;

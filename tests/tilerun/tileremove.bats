@@ -58,10 +58,12 @@ sums() {
 @test "a collection on another disk can be freed, and removing a link spares its tile" {
     product=$(tilerun ndvi -p from=toa -p mask=none "$TILE")
     link=$PWD/archive/copy-1/${product#"$PWD"/archive/*/}
-    mkdir -p "${link%/*}"
-    ln -s "$product" "$link"
-    tileremove "$link"
-    [[ -e $product && ! -L $link ]]
+    for spelling in "$link" "${link#*/archive/}" "${link/\/8\//\/\/8\/.\/}"; do
+        mkdir -p "${link%/*}"
+        ln -s "$product" "$link"
+        (cd archive && tileremove "$spelling")
+        [[ -e $product && ! -L $link ]]
+    done
     mv archive/ndvi-1* disk
     ln -s "$PWD/disk" "${product%/*/*/*/*}"
     tileremove "$product"
@@ -159,6 +161,16 @@ sums() {
     "${as[@]}" tileremove --withdraw "$TILE"
     rmdir archive/private
     [[ ! -e $product && ! -e $TILE ]]
+}
+
+@test "a withdrawal does not pass over a stack whose header cannot be read" {
+    stack=$("${COMPOSITE[@]}" "$TILE" | tail -n 1)
+    cp "$stack" whole.tif
+    truncate -s 100 "$stack"
+    fails_with 1 "${stack##*/}: .*to withdraw the scene" tileremove --withdraw "$TILE"
+    cp whole.tif "$stack"
+    tileremove --withdraw "$TILE"
+    [[ ! -e $stack && ! -e $TILE ]]
 }
 
 @test "withdrawing ancillary data removes what used it, at any remove" {
