@@ -76,7 +76,8 @@ error, and is never drawn as a gap.
 
 */wmts*
 	The capabilities of WMTS 1.0, and its tiles. A layer is named _COLLECTION_, or _COLLECTION_:_BANDS_ with
-	dots between the bands. *from*, *to*, *satellite* and *range* in this address hold for all its tiles.
+	dots between the bands. A plain raster's name goes on with :_ID_, or with ::NA if it is one of a series.
+	*from*, *to*, *satellite* and *range* in this address hold for all its tiles.
 
 */sample?collection=*_C_*&point=*_LON_,_LAT_
 	The physical *values* at a point, oldest first, each with its *date*, *scene*, *band*

@@ -67,6 +67,11 @@ setup() {
     stop_serving
 }
 
+@test "in WMTS, a plain raster's band is kept apart from a satellite's of the same name" {
+    py wmts_of_plain_raster
+    stop_serving
+}
+
 @test "a search pages through the items that tilefind gives, by GET and by POST" {
     py searches
     stop_serving

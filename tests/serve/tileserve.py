@@ -7,6 +7,7 @@ import signal
 from glob import glob
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
+from xml.etree import ElementTree
 
 import numpy as np
 from browser import ENTER, ESCAPE, Browser, wait
@@ -15,7 +16,7 @@ from osgeo import gdal
 from PIL import Image
 from served_archive import FINE, MARKUP
 from stac_items import run
-from web_tiles import colour_at, document, metres, picture, place
+from web_tiles import colour_at, document, fetch, metres, picture, place
 
 ARCHIVE = Path(os.environ["TILE_ARCHIVE"])
 RIGHT_ARROW = "\ue014"
@@ -122,6 +123,24 @@ def reprocessed_and_plain():
         assert [colour_at("tiles", *point, 10, "satellite=R&bands=1,1,1&range=0,255")[0] for point in (NORTH, SOUTH)] == [200, 100]
         first = colour_at("maps-1", *SOUTH, 10, "range=0,30")
         assert first == colour_at("maps-1", *SOUTH, 10, "range=0,30&id=dem") != colour_at("maps-1", *SOUTH, 10, "range=0,30&id=soil")
+    finally:
+        run("tileremove", "--force", *paths)
+
+
+def wmts_of_plain_raster():
+    os.chdir(ARCHIVE.parent)
+    paths = [tile("8_497_1173", value, scene) for scene, value in (("NA_NA_20200101_rain", 50), ("R_R_20200523_Z", 200))]
+    run("tileindex", *paths)
+    try:
+        x, y = map(int, place(*SOUTH, 12))
+        wait(lambda: b"rasters: 1" in fetch("wmts"))
+        layers = ElementTree.fromstring(fetch("wmts?range=0,255")).findall(".//{*}Layer")
+        names = [layer.findtext("{*}Identifier") for layer in layers]
+        assert len(set(names)) == len(names), names
+        template = layers[names.index("tiles:1::NA")].find("{*}ResourceURL").get("template")
+        rain = picture(f"tiles/tiles/12/{x}/{y}.png?range=0,255&bands=1&id=rain")
+        assert (picture(template.format(TileMatrix=12, TileCol=x, TileRow=y)) == rain).all()
+        assert (picture(f"wmts?request=GetTile&layer=tiles:1::NA&tilematrix=12&tilecol={x}&tilerow={y}&range=0,255") == rain).all()
     finally:
         run("tileremove", "--force", *paths)
 

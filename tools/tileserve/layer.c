@@ -48,8 +48,9 @@ static bool mixes_counts(const MapLayer *layer)
     return false;
 }
 
-static bool take_options(const ServeCall *call, const char *id, MapLayer *layer, TileError *error)
+static bool take_options(const ServeCall *call, LayerName name, MapLayer *layer, TileError *error)
 {
+    const char *id = name.id ? name.id : call_parameter(call, "id");
     Filter filter;
     const char *range = call_parameter(call, "range");
     FilterOptions options = {.from = call_parameter(call, "from"),
@@ -62,6 +63,7 @@ static bool take_options(const ServeCall *call, const char *id, MapLayer *layer,
         return fail(error, "id=%s: expected a scene's ID", id);
     text_format(layer->id, ID_SIZE, "%s", id ? id : "");
     const char *satellite = call_parameter(call, "satellite");
+    satellite = satellite ? satellite : name.satellite;
     if (satellite && !name_is_field(satellite, SHORT_FIELD_SIZE))
         return fail(error, "satellite=%s: expected a name such as S2A", satellite);
     text_format(layer->satellite, SHORT_FIELD_SIZE, "%s", satellite ? satellite : "");
@@ -71,11 +73,10 @@ static bool take_options(const ServeCall *call, const char *id, MapLayer *layer,
            fail(error, "range=%s: expected LOW,HIGH", range);
 }
 
-bool layer_parse(const ServeCall *call, const char *collection, const char *bands, const char *id,
-                 MapLayer *layer, TileError *error)
+bool layer_parse(const ServeCall *call, LayerName name, MapLayer *layer, TileError *error)
 {
-    bands = bands ? bands : call_parameter(call, "bands");
-    id = id ? id : call_parameter(call, "id");
+    const char *collection = name.collection;
+    const char *bands = name.bands ? name.bands : call_parameter(call, "bands");
     if (!collection) {
         error_set(error, "needs the parameter collection");
         return fail_usage(error);
@@ -84,7 +85,7 @@ bool layer_parse(const ServeCall *call, const char *collection, const char *band
     if (!layer->summary)
         return false;
     text_format(layer->collection, COLLECTION_SIZE, "%s", collection);
-    if (!take_options(call, id, layer, error) ||
+    if (!take_options(call, name, layer, error) ||
         !(bands ? take_bands(bands, layer, error) : take_default_layer(layer, error)))
         return fail_usage(error);
     layer->as_reflectance = mixes_counts(layer);

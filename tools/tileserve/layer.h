@@ -22,10 +22,15 @@ typedef struct {
     bool as_reflectance; // since the counts of several sensors cannot share one scale
 } MapLayer;
 
-// `bands` and `id` may be NULL, for the request's own or the collection's default. Free the layer
-// whatever the result.
-MUST_CHECK bool layer_parse(const ServeCall *call, const char *collection, const char *bands,
-                            const char *id, MapLayer *layer, TileError *error);
+// What a route says of its layer. For a field that is NULL, the request's parameter counts, and
+// else the collection's default. The request's satellite counts in any case.
+typedef struct {
+    const char *collection, *bands, *id, *satellite;
+} LayerName;
+
+// Free the layer whatever the result.
+MUST_CHECK bool layer_parse(const ServeCall *call, LayerName name, MapLayer *layer,
+                            TileError *error);
 void layer_free(MapLayer *layer);
 
 // The values of a query whose first six parameters are those of a layer; see cover.sql.

@@ -37,7 +37,7 @@ static bool prepare_collection(const ServeCall *call, const char *collection)
     Cover cover = {0};
     PlaneSource source;
     TileError error;
-    bool ok = layer_parse(call, collection, NULL, NULL, &layer, &error) &&
+    bool ok = layer_parse(call, (LayerName){.collection = collection}, &layer, &error) &&
               cover_newest(call, &layer, MAX_SCENES, &cover, &error);
     for (size_t i = 0; ok && i < cover.count && !is_stopped_within(0); i++)
         for (int band = 0; band < layer.band_count; band++)

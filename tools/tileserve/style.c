@@ -284,7 +284,8 @@ HttpResponse *serve_legend(const ServeCall *call)
     MapLayer layer = {0};
     TileError error;
     bool ok = call_check_parameters(call, " collection" LAYER_PARAMETERS, &error) &&
-              layer_parse(call, call_parameter(call, "collection"), NULL, NULL, &layer, &error);
+              layer_parse(call, (LayerName){.collection = call_parameter(call, "collection")},
+                          &layer, &error);
     LayerStyle *style = ok ? style_of(call, &layer, &error) : NULL;
     HttpResponse *response = style ? response_of_json(JSON_TYPE, describe_colours(&layer, style))
                                    : call_failure(call, &error);

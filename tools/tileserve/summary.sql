@@ -20,7 +20,7 @@ WITH part AS (
            bool_or(id LIKE 'P%' AND $1 <> 'tiles') AS has_periods
     FROM tile WHERE collection = $1 GROUP BY 1, 2, 3, 4, 5, 6, 7)
 SELECT json_build_object(
-     'files', sum(files), 'first_day', min(first_day), 'last_day', max(last_day),
+    'files', sum(files), 'first_day', min(first_day), 'last_day', max(last_day),
     'has_undated', bool_or(has_undated), 'has_periods', bool_or(has_periods),
     'algorithm', (SELECT algorithm FROM collection WHERE name = $1),
     'parameters', (SELECT changed_parameters FROM collection WHERE name = $1),

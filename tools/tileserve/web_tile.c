@@ -63,7 +63,7 @@ HttpResponse *serve_web_tile(const ServeCall *call)
     else
         error_set_unknown(&error, "route", "expected /tiles/COLLECTION/Z/X/Y.png");
     ok = ok && call_check_parameters(call, LAYER_PARAMETERS, &error) &&
-         layer_parse(call, parts.items[0], NULL, NULL, &layer, &error);
+         layer_parse(call, (LayerName){.collection = parts.items[0]}, &layer, &error);
     HttpResponse *response = ok ? web_tile_draw(call, &layer, (const char *const *)parts.items + 1)
                                 : call_failure(call, &error);
     layer_free(&layer);

@@ -16,15 +16,16 @@
 static const double HALF_WORLD_METRES = 20037508.3427892, PIXEL_METRES = 0.00028,
                     MAX_LATITUDE = 85.0511;
 
-// A layer's identifier is COLLECTION, COLLECTION:BANDS or COLLECTION:BANDS:ID, with dots between
-// the bands, since some clients split at commas. All of these are letters, digits and plain signs,
-// and so is the base, so nothing here needs escaping for XML.
+// A layer's identifier is COLLECTION[:BANDS[:ID[:SATELLITE]]], with dots between the bands, since
+// some clients split at commas. All of these are letters, digits and plain signs, and so is the
+// base, so nothing here needs escaping for XML.
 static char *identifier_of(const char *collection, const LayerChoice *layer, bool is_default)
 {
-    const char *id = layer->id[0] ? layer->id : NULL;
-    char *name = is_default
-                     ? text_copy(collection)
-                     : text_new("%s:%s%s%s", collection, layer->bands, id ? ":" : "", id ? id : "");
+    if (is_default)
+        return text_copy(collection);
+    char *name = text_new("%s:%s:%s:%s", collection, layer->bands, layer->id, layer->satellite);
+    for (size_t length = strlen(name); name[length - 1] == ':';)
+        name[--length] = '\0';
     for (char *at = name; (at = strchr(at, ','));)
         *at = '.';
     return name;
@@ -58,6 +59,8 @@ static void add_layer(TextBuffer *xml, const ServeCall *call, const CollectionSu
     if (!is_plain(layer->bands) || !is_plain(id))
         return;
     char *identifier = identifier_of(collection, layer, is_default);
+    // A satellite that the request names is in `query` already.
+    const char *satellite = call_parameter(call, "satellite") ? "" : layer->satellite;
     Box box = summary->box;
     buffer_add(
         xml,
@@ -71,9 +74,9 @@ static void add_layer(TextBuffer *xml, const ServeCall *call, const CollectionSu
         fmin(box.north, MAX_LATITUDE), identifier);
     buffer_add(xml,
                "<ResourceURL format=\"image/png\" resourceType=\"tile\" template=\"%s/tiles/%s/"
-               "{TileMatrix}/{TileCol}/{TileRow}.png?%sbands=%s%s%s\"/>\n</Layer>\n",
+               "{TileMatrix}/{TileCol}/{TileRow}.png?%sbands=%s%s%s%s%s\"/>\n</Layer>\n",
                call->http->base, collection, query, layer->bands, id ? "&amp;id=" : "",
-               id ? id : "");
+               id ? id : "", *satellite ? "&amp;satellite=" : "", satellite);
     free(identifier);
 }
 
@@ -150,14 +153,16 @@ static HttpResponse *draw_tile(const ServeCall *call)
     const char *place[] = {call_parameter(call, "tilematrix"), call_parameter(call, "tilecol"),
                            call_parameter(call, "tilerow")};
     char *copy = text_copy(identifier ? identifier : "");
-    char *id = copy;
-    const char *collection = strsep(&id, ":");
-    char *bands = strsep(&id, ":");
+    char *rest = copy;
+    const char *collection = strsep(&rest, ":");
+    char *bands = strsep(&rest, ":");
+    const char *id = strsep(&rest, ":");
+    LayerName name = {collection, bands, id && *id ? id : NULL, rest};
     for (char *at = bands; at && (at = strchr(at, '.'));)
         *at = ',';
     MapLayer layer = {0};
     TileError error;
-    HttpResponse *response = layer_parse(call, collection, bands, id, &layer, &error)
+    HttpResponse *response = layer_parse(call, name, &layer, &error)
                                  ? web_tile_draw(call, &layer, place)
                                  : call_failure(call, &error);
     layer_free(&layer);
