@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "exec/regrid.h"
 #include "raster/copy.h"
 #include "raster/kind.h"
 
@@ -155,18 +156,6 @@ static void finish_bilinear(const AncillaryResampling *resampling)
     raster->nodata = NAN;
 }
 
-// A tile's grids of angles would be taken to span the whole raster.
-static bool start_nearest(const Raster *tile, TileGrid grid, Raster *raster, TileError *error)
-{
-    static const char *const GRIDS[] = {TAG_SUN "_ZENITH_GRID", TAG_SUN "_AZIMUTH_GRID",
-                                        TAG_VIEW "_ZENITH_GRID", TAG_VIEW "_AZIMUTH_GRID"};
-    if (!raster_start_like(tile, grid, raster, error))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(GRIDS); i++)
-        json_object_del(raster->tags, GRIDS[i]);
-    return true;
-}
-
 static bool have_same_gain(const Raster *a, const Raster *b)
 {
     const char *gain = tags_get(a->tags, TAG_RADIANCE_GAIN);
@@ -185,7 +174,7 @@ static bool add_tile(AncillaryResampling *resampling, const Ancillary *ancillary
     if (ok && resampling->interpolates) {
         gather_bilinear(resampling, &tile, cell);
     } else if (ok) {
-        ok = (raster->pixels || start_nearest(&tile, ancillary->grid, raster, error)) &&
+        ok = (raster->pixels || regrid_start(&tile, ancillary->grid, raster, error)) &&
              ((raster_is_alike(&tile, raster) && have_same_gain(&tile, raster)) ||
               fail(error, "%s: differs in type or scale from its neighbours; cut it again", path));
         if (ok)

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "exec/regrid.h"
 #include "raster/copy.h"
 #include "raster/kind.h"
 
@@ -134,15 +135,10 @@ static JoinRule rule_for(const Raster *tile)
     return is_bits ? JOIN_BITS : raster_kind(tile) == VALUES_CONTINUOUS ? JOIN_MEAN : JOIN_CENTRE;
 }
 
-// The first tile's grids of angles would be taken to span the cell.
 static bool start(Coarsening *work, const Raster *tile, TileError *error)
 {
-    static const char *const GRIDS[] = {TAG_SUN "_ZENITH_GRID", TAG_SUN "_AZIMUTH_GRID",
-                                        TAG_VIEW "_ZENITH_GRID", TAG_VIEW "_AZIMUTH_GRID"};
-    if (!raster_start_like(tile, grid_of_cell(work->cell), work->raster, error))
+    if (!regrid_start(tile, grid_of_cell(work->cell), work->raster, error))
         return false;
-    for (size_t i = 0; i < sizeof GRIDS / sizeof *GRIDS; i++)
-        json_object_del(work->raster->tags, GRIDS[i]);
     work->rule = rule_for(tile);
     work->saturation = tags_get_number(tile->tags, TAG_SATURATION);
     return true;
