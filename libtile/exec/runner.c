@@ -16,8 +16,8 @@
 #include "plan/plan.h"
 #include "plan/product_store.h"
 
-// Only so many goals are planned ahead, so that memory stays flat however long the input is.
-enum { GOALS_AHEAD = 128, GOALS_AHEAD_PER_SLOT = 4, WAKE_MILLISECONDS = 25 };
+// Only so many targets are planned ahead, so that memory stays flat however long the input is.
+enum { TARGETS_AHEAD = 128, TARGETS_AHEAD_PER_SLOT = 4, WAKE_MILLISECONDS = 25 };
 
 // Results come in the order asked for, unless that would hold one back for longer than this.
 enum { TIMEOUT_SECONDS = 2 };
@@ -34,12 +34,12 @@ typedef struct {
     SubjectQueue subjects;
     Planner planner;
     KeyMap made, failed;
-    KeyMap replanned[JOB_MAX_REPLANS]; // the goals that were planned again once, twice, and so on
+    KeyMap replanned[JOB_MAX_REPLANS]; // the targets that were planned again once, twice, and so on
     TileError last_change;             // why the latest job was outdated
     KeyMap left_out;                   // the scenes that the user has been told of
-    Job *last_stack;                   // stays planned for the next goal, which may need it too
-    WantedJob *goals;
-    size_t goal_count, max_goals, finished_count;
+    Job *last_stack;                   // stays planned for the next target, which may need it too
+    WantedJob *targets;
+    size_t target_count, max_targets, finished_count;
     Attempt *attempts; // those that run, and then those that are about to
     int running, starting;
     struct pollfd *events;
@@ -112,7 +112,7 @@ static void print_plan_line(const char *verb, const Job *job, const char *reason
     report_result(line.message);
 }
 
-static void print_plan(Runner *runner, Job *job, bool is_goal)
+static void print_plan(Runner *runner, Job *job, bool is_target)
 {
     TileError reason;
     if (job->state == JOB_DONE || is_noted(&runner->made, job))
@@ -123,7 +123,7 @@ static void print_plan(Runner *runner, Job *job, bool is_goal)
                 print_plan(runner, job->inputs[i].maker, false);
         print_plan_line("make", job, reason.message);
         note_job(&runner->made, job);
-    } else if (is_goal) {
+    } else if (is_target) {
         print_plan_line("keep", job, "it is up to date");
     }
     job->state = JOB_DONE;
@@ -200,7 +200,7 @@ static bool plan_again(Runner *runner, const Job *job)
     return false;
 }
 
-static void finish_goal(Runner *runner, Job *job)
+static void finish_target(Runner *runner, Job *job)
 {
     bool is_outdated = job->state == JOB_OUTDATED;
     if (!is_outdated || !plan_again(runner, job)) {
@@ -212,22 +212,22 @@ static void finish_goal(Runner *runner, Job *job)
     job_release(job);
 }
 
-static void finish_goals(Runner *runner)
+static void finish_targets(Runner *runner)
 {
     time_t now = time(NULL);
-    bool is_crowded = runner->goal_count == runner->max_goals;
+    bool is_crowded = runner->target_count == runner->max_targets;
     size_t kept = 0;
-    for (size_t i = 0; i < runner->goal_count; i++) {
-        WantedJob goal = runner->goals[i];
-        if (has_ended(goal.job) && goal.done_at == 0)
-            goal.done_at = now;
-        if (goal.done_at && (kept == 0 || is_crowded || now - goal.done_at > TIMEOUT_SECONDS)) {
-            finish_goal(runner, goal.job);
+    for (size_t i = 0; i < runner->target_count; i++) {
+        WantedJob target = runner->targets[i];
+        if (has_ended(target.job) && target.done_at == 0)
+            target.done_at = now;
+        if (target.done_at && (kept == 0 || is_crowded || now - target.done_at > TIMEOUT_SECONDS)) {
+            finish_target(runner, target.job);
         } else {
-            runner->goals[kept++] = goal;
+            runner->targets[kept++] = target;
         }
     }
-    runner->goal_count = kept;
+    runner->target_count = kept;
 }
 
 static void warn_of_left_out(Runner *runner, const Job *job)
@@ -291,7 +291,7 @@ static void keep_stack_planned(Runner *runner, const Job *job)
     job_release(last);
 }
 
-static void add_goal(Runner *runner, const Subject *subject)
+static void add_target(Runner *runner, const Subject *subject)
 {
     TileError error;
     const SceneInventory *inventory = &runner->planner.inventory;
@@ -313,14 +313,14 @@ static void add_goal(Runner *runner, const Subject *subject)
         runner->finished_count++;
         return;
     }
-    runner->goals[runner->goal_count++] = (WantedJob){.job = job};
+    runner->targets[runner->target_count++] = (WantedJob){.job = job};
     advance(runner, job);
-    finish_goals(runner);
+    finish_targets(runner);
 }
 
-static bool wants_goals(const Runner *runner)
+static bool wants_targets(const Runner *runner)
 {
-    return has_free_slot(runner) && runner->goal_count < runner->max_goals;
+    return has_free_slot(runner) && runner->target_count < runner->max_targets;
 }
 
 // A scene stage gets every CPU, since so much waits for it.
@@ -344,7 +344,7 @@ static void start_picked(Runner *runner)
     }
 }
 
-// Any job that is planned may rest on the same outdated files, so none is used for a new goal.
+// Any job that is planned may rest on the same outdated files, so none is used for a new target.
 static void outdate_job(Runner *runner, Job *job, TileError *error)
 {
     job_blame(job->recipe, &job->subject, error);
@@ -392,9 +392,9 @@ static void await_events(Runner *runner)
     int count = runner->running;
     for (int i = 0; i < count; i++)
         runner->events[i] = (struct pollfd){.fd = runner->attempts[i].channel, .events = POLLIN};
-    bool wants_input = wants_goals(runner) && !runner->subjects.input_ended;
+    bool wants_input = wants_targets(runner) && !runner->subjects.input_ended;
     runner->events[count] = (struct pollfd){wants_input ? STDIN_FILENO : -1, POLLIN, 0};
-    bool only_input_matters = runner->goal_count == 0 && !runner->subjects.waits;
+    bool only_input_matters = runner->target_count == 0 && !runner->subjects.waits;
     poll(runner->events, (nfds_t)count + 1, only_input_matters ? -1 : WAKE_MILLISECONDS);
     for (int i = count - 1; i >= 0; i--)
         if (runner->events[i].revents)
@@ -403,19 +403,19 @@ static void await_events(Runner *runner)
 
 static bool is_finished(const Runner *runner)
 {
-    return runner->subjects.input_ended && !runner->subjects.waits && runner->goal_count == 0 &&
+    return runner->subjects.input_ended && !runner->subjects.waits && runner->target_count == 0 &&
            runner->running == 0;
 }
 
 static void pick_jobs(Runner *runner)
 {
     runner->visit++;
-    for (size_t i = 0; i < runner->goal_count; i++)
-        advance(runner, runner->goals[i].job);
-    finish_goals(runner);
+    for (size_t i = 0; i < runner->target_count; i++)
+        advance(runner, runner->targets[i].job);
+    finish_targets(runner);
     Subject subject;
-    while (wants_goals(runner) && subjects_next(&runner->subjects, &subject))
-        add_goal(runner, &subject);
+    while (wants_targets(runner) && subjects_next(&runner->subjects, &subject))
+        add_target(runner, &subject);
 }
 
 static void run_all(Runner *runner)
@@ -434,7 +434,7 @@ static void run_all(Runner *runner)
 void runner_run(const Recipe *recipe, Inputs *inputs, const RunOptions *options)
 {
     size_t slots = (size_t)options->slots;
-    size_t max_goals = GOALS_AHEAD + GOALS_AHEAD_PER_SLOT * slots;
+    size_t max_targets = TARGETS_AHEAD + TARGETS_AHEAD_PER_SLOT * slots;
     Runner runner = {
         .recipe = recipe,
         .options = options,
@@ -442,8 +442,8 @@ void runner_run(const Recipe *recipe, Inputs *inputs, const RunOptions *options)
                      .recipe = recipe,
                      .archive_option = options->archive,
                      .is_dry_run = options->is_dry_run},
-        .goals = memory_new(max_goals, sizeof(WantedJob)),
-        .max_goals = max_goals,
+        .targets = memory_new(max_targets, sizeof(WantedJob)),
+        .max_targets = max_targets,
         .attempts = memory_new(slots, sizeof(Attempt)),
         .events = memory_new(slots + 1, sizeof(struct pollfd)),
     };
@@ -460,7 +460,7 @@ void runner_run(const Recipe *recipe, Inputs *inputs, const RunOptions *options)
     key_map_free(&runner.left_out);
     for (int i = 0; i < JOB_MAX_REPLANS; i++)
         key_map_free(&runner.replanned[i]);
-    free(runner.goals);
+    free(runner.targets);
     free(runner.attempts);
     free(runner.events);
 }

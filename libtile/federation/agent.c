@@ -26,7 +26,7 @@ static const char REFUSAL[] =
 typedef struct {
     Catalog *catalog;
     Network network;
-    Mailbox questions;
+    Mailbox requests;
     double next_ping;
     bool has_new_settings;
 } Agent;
@@ -77,12 +77,12 @@ static void send_own(const Agent *agent, const Envelope *envelope, const char *b
                 body);
 }
 
-static void refuse(const Agent *agent, const Envelope *question)
+static void refuse(const Agent *agent, const Envelope *request)
 {
     Envelope answer = {.kind = KIND_ANSWER, .hops_left = (int)agent->network.max_hops};
     memcpy(answer.origin, agent->network.topology.self, SITE_NAME_SIZE);
-    memcpy(answer.target, question->origin, SITE_NAME_SIZE);
-    memcpy(answer.ticket, question->ticket, UUID_TEXT_SIZE);
+    memcpy(answer.target, request->origin, SITE_NAME_SIZE);
+    memcpy(answer.ticket, request->ticket, UUID_TEXT_SIZE);
     forward(agent, &answer, REFUSAL);
 }
 
@@ -92,7 +92,7 @@ static bool receive(Agent *agent, const Envelope *envelope, const char *body, Ti
         return sql_run(&agent->catalog->database, "SELECT keep_answer($1, $2, $3)",
                        SQL_VALUES(envelope->ticket, envelope->origin, body), error);
     if (may_answer(agent, envelope->origin))
-        mailbox_put(&agent->questions, envelope, body);
+        mailbox_put(&agent->requests, envelope, body);
     else
         refuse(agent, envelope);
     return true;
@@ -191,7 +191,7 @@ static bool acquire_agent_lock(Agent *agent, TileError *error)
 static bool start_threads(Agent *agent, TileError *error)
 {
     for (int i = 0; i < RPC_SERVERS; i++)
-        if (!rpc_server_start(agent->catalog, &agent->questions, error))
+        if (!rpc_server_start(agent->catalog, &agent->requests, error))
             return false;
     return order_driver_start(agent->catalog, error);
 }
@@ -199,7 +199,7 @@ static bool start_threads(Agent *agent, TileError *error)
 void agent_run(Catalog *catalog, TileError *error)
 {
     static Agent agent; // its threads outlive a failure to start the others
-    agent = (Agent){catalog, {.database = &catalog->database}, .questions = EMPTY_MAILBOX};
+    agent = (Agent){catalog, {.database = &catalog->database}, .requests = EMPTY_MAILBOX};
     if (!acquire_agent_lock(&agent, error) || !start_threads(&agent, error))
         return;
     for (;;) {

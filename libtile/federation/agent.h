@@ -1,4 +1,4 @@
-// The site's agent, which routes messages. Its threads carry them, answer questions, and look
+// The site's agent, which routes messages. Its threads carry them, answer requests, and look
 // after federated orders.
 #ifndef FEDERATION_AGENT_H
 #define FEDERATION_AGENT_H

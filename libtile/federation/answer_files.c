@@ -70,9 +70,9 @@ static bool add_file(Catalog *catalog, const char *client, const char *key, json
 }
 
 // {keys} gives {relay, files: {KEY: {bytes, sha256}}}, with a record's overviews before it.
-json_t *answer_files(Catalog *catalog, const char *client, json_t *question, TileError *error)
+json_t *answer_files(Catalog *catalog, const char *client, json_t *request, TileError *error)
 {
-    const json_t *keys = json_object_get(question, "keys");
+    const json_t *keys = json_object_get(request, "keys");
     json_t *files = json_object();
     long relays = 0;
     bool ok = (json_array_size(keys) <= FILES_AT_ONCE ||
@@ -102,15 +102,15 @@ static json_t *read_piece(const Archive *archive, const StoredFile *file, off_t 
 }
 
 // {key, offset} gives {base64}, of the next piece.
-json_t *answer_read(Catalog *catalog, const char *client, json_t *question, TileError *error)
+json_t *answer_read(Catalog *catalog, const char *client, json_t *request, TileError *error)
 {
-    const char *key = tags_get(question, "key");
+    const char *key = tags_get(request, "key");
     StoredFile stored;
     bool may = false;
     bool ok = stored_parse_key(key ? key : "", &stored, error) &&
               may_give(catalog, client, &stored, &may, error) &&
               (may || fail(error, "%s: not shared, or gone", key));
     return ok ? read_piece(&catalog->archive, &stored,
-                           json_integer_value(json_object_get(question, "offset")), error)
+                           json_integer_value(json_object_get(request, "offset")), error)
               : NULL;
 }

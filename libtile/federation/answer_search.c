@@ -62,13 +62,13 @@ static json_t *run_search(Database *database, const Filter *filter, SearchKind k
 
 // {filter, kind, page, after} gives {collection, count} or {collection, tiles, has_more}, or {} if
 // no such collection is shared.
-json_t *answer_search(Catalog *catalog, const char *client, json_t *question, TileError *error)
+json_t *answer_search(Catalog *catalog, const char *client, json_t *request, TileError *error)
 {
     (void)client;
-    Request *filter = json_object_get(question, "filter");
-    json_int_t kind = json_integer_value(json_object_get(question, "kind"));
-    json_int_t page = json_integer_value(json_object_get(question, "page"));
-    const char *after = tags_get(question, "after");
+    Request *filter = json_object_get(request, "filter");
+    json_int_t kind = json_integer_value(json_object_get(request, "kind"));
+    json_int_t page = json_integer_value(json_object_get(request, "page"));
+    const char *after = tags_get(request, "after");
     TileName last;
     if (kind < 0 || kind >= SEARCH_KINDS || !strip_region(&catalog->database, filter, error) ||
         (after && !tile_name_parse(after, &last, error)))

@@ -48,7 +48,6 @@ static void free_link_sender(LinkSender *link_sender)
 {
     mailbox_clear(&link_sender->box);
     sql_close(&link_sender->database);
-
     free(link_sender);
 }
 

@@ -173,17 +173,17 @@ static bool take_status(const Part *part, const json_t *status, TileError *error
     return ok;
 }
 
-static bool take_answer(const Part *part, const RpcRequest *question, TileError *error)
+static bool take_answer(const Part *part, const RpcRequest *request, TileError *error)
 {
-    if (!question->answer && !question->is_refused)
-        return note_obstacle(part, question->fault.message, false, error);
+    if (!request->answer && !request->is_refused)
+        return note_obstacle(part, request->fault.message, false, error);
     if (!json_is_object(json_object_get(part->terms, "subjects")))
         return sql_run(part->database, "DELETE FROM site_part WHERE token = $1",
                        SQL_VALUES(part->token), error);
-    if (question->answer)
-        return take_status(part, question->answer, error);
+    if (request->answer)
+        return take_status(part, request->answer, error);
     *part->has_moved = true;
-    json_t *text = text_of(question->fault.message + strlen(part->site) + strlen(": "));
+    json_t *text = text_of(request->fault.message + strlen(part->site) + strlen(": "));
     bool ok = sql_run(part->database, "SELECT recall_jobs($1, NULL, $2, 'refused')",
                       SQL_VALUES(part->token, json_string_value(text)), error);
     json_decref(text);
@@ -273,17 +273,16 @@ bool parts_follow(const Fetcher *fetcher, bool *has_moved, TileError *error)
 {
     json_t *parts =
         sql_json(&fetcher->catalog->database, "SELECT review_site_parts()", NO_VALUES, error);
-    RpcRequests questions = {0};
+    RpcRequests requests = {0};
     bool ok = parts != NULL;
     size_t i = 0;
     json_t *row = NULL;
     json_array_foreach (parts, i, row)
         if (ok && !member_is_true(row, "is_here"))
-            ok = rpc_requests_add(&questions, tags_get(row, "site"), KIND_PART,
+            ok = rpc_requests_add(&requests, tags_get(row, "site"), KIND_PART,
                                   json_incref(json_object_get(row, "terms")), error);
-    ok = ok && sites_ask(&fetcher->client, &questions, error);
-    for (const RpcRequest *it = questions.items; ok && it < questions.items + questions.count;
-         it++) {
+    ok = ok && sites_ask(&fetcher->client, &requests, error);
+    for (const RpcRequest *it = requests.items; ok && it < requests.items + requests.count; it++) {
         Part part = part_of(fetcher, it->site, it->body, has_moved);
         ok = take_answer(&part, it, error);
     }
@@ -291,7 +290,7 @@ bool parts_follow(const Fetcher *fetcher, bool *has_moved, TileError *error)
         Part part = part_of(fetcher, NULL, json_object_get(row, "terms"), has_moved);
         ok = ok && (!member_is_true(row, "is_here") || bring_inputs(&part, error));
     }
-    rpc_requests_free(&questions);
+    rpc_requests_free(&requests);
     json_decref(parts);
     return ok;
 }

@@ -12,89 +12,89 @@
 #include "federation/rpc_client.sql.inc"
 #include "raster/tags.h"
 
-// A question is lost if the tree changes under it. The pause before asking again doubles, and
+// A request is lost if the tree changes under it. The pause before asking again doubles, and
 // starts anew with each change.
 static const double FIRST_PAUSE_SECONDS = 1;
 
 static const char TAKE_ANSWERS[] = "SELECT ticket, site, body FROM take_answers("
                                    "ARRAY(SELECT json_array_elements_text($1)::uuid))";
 
-bool rpc_requests_add(RpcRequests *questions, const char *site, const char *kind, json_t *body,
+bool rpc_requests_add(RpcRequests *requests, const char *site, const char *kind, json_t *body,
                       TileError *error)
 {
-    RpcRequest *question = body ? ARRAY_APPEND(questions->items, questions->count) : NULL;
-    if (!question) {
+    RpcRequest *request = body ? ARRAY_APPEND(requests->items, requests->count) : NULL;
+    if (!request) {
         json_decref(body);
         return fail_memory(error);
     }
-    *question = (RpcRequest){.kind = kind, .body = body};
-    text_format(question->site, SITE_NAME_SIZE, "%s", site);
+    *request = (RpcRequest){.kind = kind, .body = body};
+    text_format(request->site, SITE_NAME_SIZE, "%s", site);
     uuid_t random;
     uuid_generate_random(random);
-    uuid_unparse_lower(random, question->ticket);
+    uuid_unparse_lower(random, request->ticket);
     return true;
 }
 
-void rpc_requests_free(RpcRequests *questions)
+void rpc_requests_free(RpcRequests *requests)
 {
-    for (size_t i = 0; i < questions->count; i++) {
-        json_decref(questions->items[i].body);
-        json_decref(questions->items[i].answer);
+    for (size_t i = 0; i < requests->count; i++) {
+        json_decref(requests->items[i].body);
+        json_decref(requests->items[i].answer);
     }
-    free(questions->items);
-    *questions = (RpcRequests){0};
+    free(requests->items);
+    *requests = (RpcRequests){0};
 }
 
-static bool is_open(const RpcRequest *question)
+static bool is_open(const RpcRequest *request)
 {
-    return !question->answer && !question->fault.message[0];
+    return !request->answer && !request->fault.message[0];
 }
 
-static bool post(const RpcClient *client, const RpcRequest *question, const char *target,
+static bool post(const RpcClient *client, const RpcRequest *request, const char *target,
                  TileError *error)
 {
-    char *body = json_dumps(question->body, JSON_COMPACT);
+    char *body = json_dumps(request->body, JSON_COMPACT);
     bool ok = sql_run(client->database, "SELECT ask_sites($1, $2, $3, $4)",
-                      SQL_VALUES(question->kind, target, question->ticket, body), error);
+                      SQL_VALUES(request->kind, target, request->ticket, body), error);
     free(body);
     return ok;
 }
 
-static bool post_open(const RpcClient *client, const RpcRequests *questions, TileError *error)
+static bool post_open(const RpcClient *client, const RpcRequests *requests, TileError *error)
 {
-    for (const RpcRequest *it = questions->items; it < questions->items + questions->count; it++)
+    for (const RpcRequest *it = requests->items; it < requests->items + requests->count; it++)
         if (is_open(it) && !post(client, it, it->site, error))
             return false;
     return true;
 }
 
-static void take_answer(RpcRequest *question, const char *text)
+static void take_answer(RpcRequest *request, const char *text)
 {
     json_t *answer = json_loads(text, 0, NULL);
     const char *refusal =
         json_is_object(answer) ? tags_get(answer, "error") : "its answer cannot be read";
     if (!refusal) {
-        question->answer = answer;
+        request->answer = answer;
         return;
     }
-    error_set(&question->fault, "%s: %s", question->site, refusal);
-    question->is_refused = true;
-    question->is_private = member_is_true(answer, "is_private");
+    error_set(&request->fault, "%s: %s", request->site, refusal);
+    request->is_refused = true;
+    request->is_private = member_is_true(answer, "is_private");
     json_decref(answer);
 }
 
-static bool take_answers(const RpcClient *client, RpcRequests *questions, TileError *error)
+static bool take_answers(const RpcClient *client, RpcRequests *requests, TileError *error)
 {
-    RpcRequest *end = questions->items + questions->count;
+    RpcRequest *end = requests->items + requests->count;
     json_t *tickets = json_array();
-    for (const RpcRequest *it = questions->items; it < end; it++)
+    for (const RpcRequest *it = requests->items; it < end; it++)
         json_array_append_new(tickets, json_string(it->ticket));
     PGresult *rows = sql_query_json(client->database, TAKE_ANSWERS, tickets, error);
     json_decref(tickets);
     if (!rows)
         return false;
     for (int row = 0; row < PQntuples(rows); row++)
-        for (RpcRequest *it = questions->items; it < end; it++)
+        for (RpcRequest *it = requests->items; it < end; it++)
             if (is_open(it) && strcmp(it->site, sql_text(rows, row, 1)) == 0 &&
                 strcmp(it->ticket, sql_text(rows, row, 0)) == 0)
                 take_answer(it, sql_text(rows, row, 2));
@@ -112,10 +112,10 @@ static json_t *load_network(const RpcClient *client, TileError *error)
     return NULL;
 }
 
-static void give_up_on_some(const RpcClient *client, RpcRequests *questions,
-                            const json_t *obstacles, bool is_late)
+static void give_up_on_some(const RpcClient *client, RpcRequests *requests, const json_t *obstacles,
+                            bool is_late)
 {
-    for (RpcRequest *it = questions->items; it < questions->items + questions->count; it++) {
+    for (RpcRequest *it = requests->items; it < requests->items + requests->count; it++) {
         const json_t *obstacle = json_object_get(obstacles, it->site);
         if (!is_open(it))
             continue;
@@ -130,39 +130,39 @@ static void give_up_on_some(const RpcClient *client, RpcRequests *questions,
     }
 }
 
-static bool are_settled(const RpcRequests *questions)
+static bool are_settled(const RpcRequests *requests)
 {
-    for (size_t i = 0; i < questions->count; i++)
-        if (is_open(&questions->items[i]))
+    for (size_t i = 0; i < requests->count; i++)
+        if (is_open(&requests->items[i]))
             return false;
     return true;
 }
 
-static bool await_answers(const RpcClient *client, RpcRequests *questions, TileError *error)
+static bool await_answers(const RpcClient *client, RpcRequests *requests, TileError *error)
 {
     double deadline = clock_seconds() + client->timeout_seconds;
     double pause = FIRST_PAUSE_SECONDS;
     double next_post = clock_seconds() + pause;
     for (json_int_t known_tree = 0;;) {
         double now = clock_seconds();
-        if (!take_answers(client, questions, error))
+        if (!take_answers(client, requests, error))
             return false;
-        if (are_settled(questions))
+        if (are_settled(requests))
             return true;
         json_t *network = load_network(client, error);
         if (!network)
             return false;
-        give_up_on_some(client, questions, json_object_get(network, "sites"), now >= deadline);
+        give_up_on_some(client, requests, json_object_get(network, "sites"), now >= deadline);
         json_int_t tree = json_integer_value(json_object_get(network, "tree"));
         json_decref(network);
-        if (are_settled(questions))
+        if (are_settled(requests))
             return true;
         if (tree != known_tree) {
             known_tree = tree;
             pause = FIRST_PAUSE_SECONDS;
             next_post = fmin(next_post, now + pause);
         } else if (now >= next_post) {
-            if (!post_open(client, questions, error))
+            if (!post_open(client, requests, error))
                 return false;
             pause *= 2;
             next_post = now + pause;
@@ -172,27 +172,27 @@ static bool await_answers(const RpcClient *client, RpcRequests *questions, TileE
 }
 
 // A connection that listens and does not read would hold up the server's queue of notifications.
-static bool exchange(const RpcClient *client, RpcRequests *questions, bool is_for_all,
+static bool exchange(const RpcClient *client, RpcRequests *requests, bool is_for_all,
                      TileError *error)
 {
     TileError ignored;
-    if (questions->count == 0)
+    if (requests->count == 0)
         return true;
     bool ok = sql_run(client->database, "LISTEN decitile_answer", NO_VALUES, error) &&
-              (is_for_all ? post(client, questions->items, NULL, error)
-                          : post_open(client, questions, error)) &&
-              await_answers(client, questions, error);
+              (is_for_all ? post(client, requests->items, NULL, error)
+                          : post_open(client, requests, error)) &&
+              await_answers(client, requests, error);
     return sql_run(client->database, "UNLISTEN decitile_answer", NO_VALUES,
                    ok ? error : &ignored) &&
            ok;
 }
 
-bool sites_ask(const RpcClient *client, RpcRequests *questions, TileError *error)
+bool sites_ask(const RpcClient *client, RpcRequests *requests, TileError *error)
 {
-    return exchange(client, questions, false, error);
+    return exchange(client, requests, false, error);
 }
 
-bool sites_ask_all(const RpcClient *client, const char *kind, json_t *body, RpcRequests *questions,
+bool sites_ask_all(const RpcClient *client, const char *kind, json_t *body, RpcRequests *requests,
                    TileError *error)
 {
     json_t *network = load_network(client, error);
@@ -200,11 +200,11 @@ bool sites_ask_all(const RpcClient *client, const char *kind, json_t *body, RpcR
     const char *site = NULL;
     json_t *obstacle = NULL;
     json_object_foreach (json_object_get(network, "sites"), site, obstacle)
-        ok = ok && rpc_requests_add(questions, site, kind, json_incref(body), error);
+        ok = ok && rpc_requests_add(requests, site, kind, json_incref(body), error);
     json_decref(network);
-    for (size_t i = 1; i < questions->count; i++)
-        memcpy(questions->items[i].ticket, questions->items[0].ticket, UUID_TEXT_SIZE);
-    return ok && exchange(client, questions, true, error);
+    for (size_t i = 1; i < requests->count; i++)
+        memcpy(requests->items[i].ticket, requests->items[0].ticket, UUID_TEXT_SIZE);
+    return ok && exchange(client, requests, true, error);
 }
 
 json_t *site_ask(const RpcClient *client, const char *site, const char *kind, json_t *body,

@@ -30,19 +30,19 @@ typedef struct {
 } RpcRequests;
 
 // Takes the body over.
-MUST_CHECK bool rpc_requests_add(RpcRequests *questions, const char *site, const char *kind,
+MUST_CHECK bool rpc_requests_add(RpcRequests *requests, const char *site, const char *kind,
                                  json_t *body, TileError *error);
-void rpc_requests_free(RpcRequests *questions);
+void rpc_requests_free(RpcRequests *requests);
 
 // Asks all at once, and again if need be. Waits until each is answered, its site is unreachable, or
 // the timeout has passed. Fails only if the catalogue does, or no agent is running.
-MUST_CHECK bool sites_ask(const RpcClient *client, RpcRequests *questions, TileError *error);
+MUST_CHECK bool sites_ask(const RpcClient *client, RpcRequests *requests, TileError *error);
 
-// Does the same, with one message that spreads over the tree; adds a question for each other site.
+// Does the same, with one message that spreads over the tree; adds a request for each other site.
 MUST_CHECK bool sites_ask_all(const RpcClient *client, const char *kind, json_t *body,
-                              RpcRequests *questions, TileError *error);
+                              RpcRequests *requests, TileError *error);
 
-// One question, whose body it takes over. Returns NULL for any failure.
+// One request, whose body it takes over. Returns NULL for any failure.
 json_t *site_ask(const RpcClient *client, const char *site, const char *kind, json_t *body,
                  TileError *error);
 

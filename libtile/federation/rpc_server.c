@@ -20,18 +20,18 @@ static const struct {
 
 typedef struct {
     Catalog catalog;
-    Mailbox *questions;
+    Mailbox *requests;
 } RpcServer;
 
 static json_t *work_out(Catalog *catalog, const Message *message, TileError *error)
 {
-    json_t *question = json_loads(message->body, 0, NULL);
+    json_t *request = json_loads(message->body, 0, NULL);
     json_t *answer = NULL;
     error_set(error, "it cannot read the question; upgrade Decitile there");
-    for (size_t i = 0; json_is_object(question) && i < COUNT_OF(HANDLERS); i++)
+    for (size_t i = 0; json_is_object(request) && i < COUNT_OF(HANDLERS); i++)
         if (strcmp(message->envelope.kind, HANDLERS[i].kind) == 0)
-            answer = HANDLERS[i].answer(catalog, message->envelope.origin, question, error);
-    json_decref(question);
+            answer = HANDLERS[i].answer(catalog, message->envelope.origin, request, error);
+    json_decref(request);
     return answer;
 }
 
@@ -68,18 +68,18 @@ static bool reply(Catalog *catalog, const Message *message)
 static void *respond(void *context)
 {
     RpcServer *rpc_server = context;
-    for (Message *message; (message = mailbox_take(rpc_server->questions)); free(message))
+    for (Message *message; (message = mailbox_take(rpc_server->requests)); free(message))
         if (!reply(&rpc_server->catalog, message) && catalog_is_lost(&rpc_server->catalog))
             reply(&rpc_server->catalog, message);
     return NULL;
 }
 
-bool rpc_server_start(const Catalog *catalog, Mailbox *questions, TileError *error)
+bool rpc_server_start(const Catalog *catalog, Mailbox *requests, TileError *error)
 {
     RpcServer *rpc_server = NEW(RpcServer);
     pthread_t thread;
 
-    *rpc_server = (RpcServer){{.url = catalog->url, .archive = catalog->archive}, questions};
+    *rpc_server = (RpcServer){{.url = catalog->url, .archive = catalog->archive}, requests};
     if (thread_start(&thread, respond, rpc_server) == 0)
         return pthread_detach(thread) == 0;
     free(rpc_server);

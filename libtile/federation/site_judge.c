@@ -42,12 +42,12 @@ static bool add_news(Database *database, const PGresult *rows, int row, TileErro
            sql_run(database, RECORD, SQL_VALUES(site, done, failed), error);
 }
 
-static bool take_verdict(Database *database, const RpcRequest *question, TileError *error)
+static bool take_verdict(Database *database, const RpcRequest *request, TileError *error)
 {
-    char *answer = json_dumps(question->answer, JSON_COMPACT);
-    bool ok = (!answer && !question->is_refused) ||
+    char *answer = json_dumps(request->answer, JSON_COMPACT);
+    bool ok = (!answer && !request->is_refused) ||
               sql_run(database, "SELECT judge_reference($1, $2)",
-                      SQL_VALUES(question->site, answer ? answer : "{\"error\":true}"), error);
+                      SQL_VALUES(request->site, answer ? answer : "{\"error\":true}"), error);
     free(answer);
     return ok;
 }
@@ -55,16 +55,16 @@ static bool take_verdict(Database *database, const RpcRequest *question, TileErr
 static bool try_bad_sites(const RpcClient *client, TileError *error)
 {
     json_t *due = sql_json(client->database, DUE, NO_VALUES, error);
-    RpcRequests questions = {0};
+    RpcRequests requests = {0};
     bool ok = due != NULL;
     const char *site = NULL;
     json_t *part = NULL;
     json_object_foreach (due, site, part)
-        ok = ok && rpc_requests_add(&questions, site, KIND_PART, json_incref(part), error);
-    ok = ok && sites_ask(client, &questions, error);
-    for (size_t i = 0; ok && i < questions.count; i++)
-        ok = take_verdict(client->database, &questions.items[i], error);
-    rpc_requests_free(&questions);
+        ok = ok && rpc_requests_add(&requests, site, KIND_PART, json_incref(part), error);
+    ok = ok && sites_ask(client, &requests, error);
+    for (size_t i = 0; ok && i < requests.count; i++)
+        ok = take_verdict(client->database, &requests.items[i], error);
+    rpc_requests_free(&requests);
     json_decref(due);
     return ok;
 }

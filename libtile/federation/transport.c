@@ -179,8 +179,8 @@ static bool read_over_links(Transport *transport, const char *key, long bytes, i
     Sink sink = {file, bytes - size_of(file), 0};
     bool ok = true;
     while (ok && sink.room > 0) {
-        json_t *question = json_pack("{ss sI}", "key", key, "offset", (json_int_t)size_of(file));
-        json_t *answer = site_ask(transport->client, transport->site, KIND_READ, question, error);
+        json_t *request = json_pack("{ss sI}", "key", key, "offset", (json_int_t)size_of(file));
+        json_t *answer = site_ask(transport->client, transport->site, KIND_READ, request, error);
         transport->is_down = !answer;
         ok = answer && store_piece(tags_get(answer, "base64"), &sink, error);
         json_decref(answer);

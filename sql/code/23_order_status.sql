@@ -107,8 +107,8 @@ BEGIN
             AND (seconds IS NOT NULL OR NOT only_new)
           UNION
           SELECT collection, unnest(subjects) FROM existing_target JOIN subject_set ON digest = ANY (digests)
-          WHERE order_id = of_order AND (collection = 'tiles' OR NOT only_new)) AS goal,
-         tiles_of(goal.collection, subject) AS t
+          WHERE order_id = of_order AND (collection = 'tiles' OR NOT only_new)) AS target,
+         tiles_of(target.collection, subject) AS t
     ORDER BY t.collection, level, grid_row, grid_column, day, satellite, sensor, id, band;
 END
 $$;
