@@ -77,6 +77,20 @@ static bool write_model(const MosaicPlan *plan, const char *path, TileError *err
     return dataset_finish(plan, pixel, ok, error);
 }
 
+// GDAL puts a CRS that the tags cannot hold in a file beside the model, which must not count.
+static bool check_model_crs(const MosaicPlan *plan, const char *path, TileError *error)
+{
+    static const char *const OPTIONS[] = {"GEOREF_SOURCES=INTERNAL", NULL};
+    if (!plan->request->crs)
+        return true;
+    GDALDatasetH model = GDALOpenEx(path, GDAL_OF_RASTER, NULL, OPTIONS, NULL);
+    if (!model)
+        return fail_output(plan, error);
+    bool ok = target_check_stored_crs(plan, GDALGetSpatialRef(model), error);
+    GDALClose(model);
+    return ok;
+}
+
 // Returns 0 if the bytes lie past the end.
 static uint64_t word_at(const char *bytes, size_t size, uint64_t at)
 {
@@ -191,7 +205,7 @@ bool cog_header_plan(const Cog *cog, CogHeader **planned, TileError *error)
     char path[PATH_MAX];
     size_t size = 0;
     if (!path_format(path, error, "%s/model.tif", cog->plan->staging.folder) ||
-        !write_model(cog->plan, path, error) ||
+        !write_model(cog->plan, path, error) || !check_model_crs(cog->plan, path, error) ||
         !file_read(path, MAX_MODEL_BYTES, &header->model, &size, error))
         return false;
     CogDirectory model = {0};

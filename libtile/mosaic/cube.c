@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/text_buffer.h"
 #include "base/utc.h"
 #include "mosaic/plan.h"
 
@@ -192,6 +193,29 @@ static bool fill(Cube *cube)
     return ok;
 }
 
+static bool check_crs(const MosaicPlan *plan, const char *path, TileError *error)
+{
+    if (!plan->request->crs)
+        return true;
+    char name[BAND_SIZE];
+    name_variable(plan->mosaic_bands.bands, name);
+    // With no ending, the file would be taken for plain HDF5.
+    char *prefixed = text_new("NETCDF:\"%s\"", path);
+    GDALDatasetH file = GDALOpenEx(prefixed, GDAL_OF_MULTIDIM_RASTER, NULL, NULL, NULL);
+    free(prefixed);
+    GDALGroupH group = file ? GDALDatasetGetRootGroup(file) : NULL;
+    GDALMDArrayH array = group ? GDALGroupOpenMDArray(group, name, NULL) : NULL;
+    OGRSpatialReferenceH crs = array ? GDALMDArrayGetSpatialRef(array) : NULL;
+    bool ok = array ? target_check_stored_crs(plan, crs, error) : fail_output(plan, error);
+    if (crs)
+        OSRRelease(crs);
+    if (array)
+        GDALMDArrayRelease(array);
+    if (group)
+        GDALGroupRelease(group);
+    return dataset_finish(plan, file, ok, error);
+}
+
 bool cube_write(const MosaicPlan *plan, GDALDatasetH source, const char *path, TileError *error)
 {
     static const char *const OPTIONS[] = {"CONVENTIONS=CF-1.9", NULL};
@@ -210,5 +234,5 @@ bool cube_write(const MosaicPlan *plan, GDALDatasetH source, const char *path, T
             GDALDimensionRelease(cube.axes[i]);
     if (cube.group)
         GDALGroupRelease(cube.group);
-    return dataset_finish(plan, file, ok, error);
+    return dataset_finish(plan, file, ok, error) && check_crs(plan, path, error);
 }

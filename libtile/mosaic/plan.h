@@ -76,6 +76,11 @@ double target_height(const MosaicPlan *plan);
 // Gives a dataset the target's CRS, corner and resolution.
 void target_place(const MosaicPlan *plan, GDALDatasetH dataset);
 
+// GDAL silently drops what a format cannot record of a CRS. So after --crs, give this the CRS that
+// was read back from the file, or NULL if it has none.
+MUST_CHECK bool target_check_stored_crs(const MosaicPlan *plan, OGRSpatialReferenceH stored,
+                                        TileError *error);
+
 // The method that was asked for, or else the default for this mosaic.
 MosaicMethod target_method(const MosaicPlan *plan);
 

@@ -8,7 +8,7 @@
 #include "mosaic/plan.h"
 #include "region/shapes.h"
 
-enum { PICTURE_SIDE = 1200, EDGE_SAMPLES = 200 };
+enum { PICTURE_SIDE = 1200, EDGE_SAMPLES = 200, CHECK_SAMPLES = 4 };
 
 // Pixels that are more than twice as coarse are averaged.
 static const double MAX_COARSENING_TO_INTERPOLATE = 2.001;
@@ -192,6 +192,56 @@ void target_place(const MosaicPlan *plan, GDALDatasetH dataset)
     OGRSpatialReferenceH crs = crs_of(plan->request->crs);
     GDALSetSpatialRef(dataset, crs);
     OSRRelease(crs);
+}
+
+// Tells whether both transforms take points all over the frame to within half a pixel.
+static bool transforms_agree(const MosaicPlan *plan, OGRCoordinateTransformationH asked,
+                             OGRCoordinateTransformationH stored, bool is_geographic)
+{
+    Box box = frame_bounds(&plan->frame);
+    for (int row = 0; row < CHECK_SAMPLES; row++) {
+        for (int column = 0; column < CHECK_SAMPLES; column++) {
+            double x = box.west + (box.east - box.west) * (column + 0.5) / CHECK_SAMPLES;
+            double y = box.south + (box.north - box.south) * (row + 0.5) / CHECK_SAMPLES;
+            double stored_x = x;
+            double stored_y = y;
+            if (!OCTTransform(asked, 1, &x, &y, NULL))
+                continue;
+            if (!OCTTransform(stored, 1, &stored_x, &stored_y, NULL))
+                return false;
+            double across = is_geographic ? remainder(stored_x - x, FULL_TURN) : stored_x - x;
+            if (hypot(across, stored_y - y) > plan->target.resolution / 2)
+                return false;
+        }
+    }
+    return true;
+}
+
+// Formats rename a CRS and its parts, so the two are compared by where they put the ground.
+static bool is_crs_asked_for(const MosaicPlan *plan, OGRSpatialReferenceH stored)
+{
+    OGRSpatialReferenceH wgs84 = crs_of(NULL);
+    OGRSpatialReferenceH asked = crs_of(plan->request->crs);
+    OGRSpatialReferenceH easting_first = OSRClone(stored);
+    OSRSetAxisMappingStrategy(easting_first, OAMS_TRADITIONAL_GIS_ORDER);
+    OGRCoordinateTransformationH to_asked = OCTNewCoordinateTransformation(wgs84, asked);
+    OGRCoordinateTransformationH to_stored = OCTNewCoordinateTransformation(wgs84, easting_first);
+    bool is_same = to_asked && to_stored &&
+                   transforms_agree(plan, to_asked, to_stored, OSRIsGeographic(asked));
+    OCTDestroyCoordinateTransformation(to_stored);
+    OCTDestroyCoordinateTransformation(to_asked);
+    OSRRelease(easting_first);
+    OSRRelease(asked);
+    OSRRelease(wgs84);
+    gdal_forget_errors();
+    return is_same;
+}
+
+bool target_check_stored_crs(const MosaicPlan *plan, OGRSpatialReferenceH stored, TileError *error)
+{
+    return (stored && is_crs_asked_for(plan, stored)) ||
+           fail(error, "%s: its format cannot record --crs %s; choose another, or write a .vrt",
+                plan->request->output, plan->request->crs);
 }
 
 bool target_may_average(const MosaicPlan *plan, const MosaicBand *band)

@@ -6,8 +6,11 @@
 #include "base/text_buffer.h"
 #include "mosaic/plan.h"
 #include "region/shapes.h"
+#include "warp/rect.h"
 
 enum { BYTE_VALUES = 256 };
+
+static const Rect WHOLE_TILE = {0, 0, TILE_SIZE, TILE_SIZE};
 
 // GDAL before 3.7 reads signed bytes as unsigned ones.
 static bool reads_as_unsigned(const MosaicTile *entry)
@@ -36,45 +39,165 @@ static void print_values(TextBuffer *xml, const MosaicBands *mosaic_bands, const
                    scale);
 }
 
-static bool add_source(const MosaicBands *mosaic_bands, const MosaicTile *entry, Patch patch,
-                       bool to_mask, GDALRasterBandH band)
+static void open_source(TextBuffer *xml, const char *path)
 {
-    TextBuffer *xml = &(TextBuffer){0};
-    char *path = CPLEscapeString(entry->tile->path, -1, CPLES_XML);
-    buffer_add(xml, "<ComplexSource><SourceFilename relativeToVRT='0'>%s</SourceFilename>", path);
-    CPLFree(path);
-    if (to_mask)
-        buffer_add(xml, "<SourceBand>mask,1</SourceBand><NODATA>0</NODATA>");
-    else
-        print_values(xml, mosaic_bands, entry);
+    char *escaped = CPLEscapeString(path, -1, CPLES_XML);
+    buffer_add(xml, "<ComplexSource><SourceFilename relativeToVRT='0'>%s</SourceFilename>",
+               escaped);
+    CPLFree(escaped);
+}
+
+static void close_source(TextBuffer *xml, Rect from, Rect to)
+{
     buffer_add(xml,
                "<SrcRect xOff='%d' yOff='%d' xSize='%d' ySize='%d'/>"
                "<DstRect xOff='%d' yOff='%d' xSize='%d' ySize='%d'/></ComplexSource>",
-               patch.column, patch.row, patch.width, patch.height, patch.frame_column,
-               patch.frame_row, patch.width, patch.height);
+               from.left, from.top, from.width, from.height, to.left, to.top, to.width, to.height);
+}
+
+// Closes the source, and frees its text.
+static bool add_source(GDALRasterBandH band, TextBuffer *xml, Rect from, Rect to)
+{
+    close_source(xml, from, to);
     bool ok = GDALSetMetadataItem(band, "source", xml->text, "new_vrt_sources") == CE_None;
     free(xml->text);
     return ok;
 }
 
+// Adds the source wherever the cell shows in the frame, and frees its text.
+static bool add_to_cell(const MosaicPlan *plan, GDALRasterBandH band, Cell cell, TextBuffer *xml)
+{
+    Patch patches[2];
+    bool ok = true;
+    for (int i = frame_patches(&plan->frame, cell, patches); ok && i-- > 0;) {
+        Patch at = patches[i];
+        TextBuffer copy = {0};
+        buffer_add_bytes(&copy, xml->text, xml->length);
+        ok = add_source(band, &copy, (Rect){at.column, at.row, at.width, at.height},
+                        (Rect){at.frame_column, at.frame_row, at.width, at.height});
+    }
+    free(xml->text);
+    return ok;
+}
+
+// GDAL starts a band of 64-bit integers from zeros, whatever its nodata. A source that is scaled by
+// zero paints its offset.
+static bool add_backgrounds(const MosaicPlan *plan, GDALDatasetH dataset)
+{
+    const MosaicBands *mosaic_bands = &plan->mosaic_bands;
+    bool is_wide = mosaic_bands->type == SAMPLE_INT64 || mosaic_bands->type == SAMPLE_UINT64;
+    if (!is_wide || !mosaic_bands->has_nodata || mosaic_bands->nodata == 0)
+        return true;
+    Rect whole = {0, 0, GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+    bool ok = true;
+    for (int i = 1; ok && i <= (int)mosaic_bands->band_count; i++) {
+        TextBuffer xml = {0};
+        open_source(&xml, mosaic_bands->tiles->tile->path);
+        buffer_add(&xml,
+                   "<SourceBand>1</SourceBand><ScaleOffset>%.21Lg</ScaleOffset>"
+                   "<ScaleRatio>0</ScaleRatio>",
+                   mosaic_bands->nodata);
+        ok = add_source(GDALGetRasterBand(dataset, i), &xml, WHOLE_TILE, whole);
+    }
+    return ok;
+}
+
 // Later sources cover earlier ones, so the tiles go in from the bottom up.
-static bool add_sources(const MosaicPlan *plan, GDALDatasetH dataset)
+static bool add_values(const MosaicPlan *plan, GDALDatasetH dataset)
+{
+    const MosaicBands *mosaic_bands = &plan->mosaic_bands;
+    bool ok = add_backgrounds(plan, dataset);
+    for (size_t i = mosaic_bands->tile_count; ok && i-- > 0;) {
+        const MosaicTile *entry = &mosaic_bands->tiles[i];
+        TextBuffer xml = {0};
+        open_source(&xml, entry->tile->path);
+        print_values(&xml, mosaic_bands, entry);
+        ok = add_to_cell(plan, GDALGetRasterBand(dataset, (int)entry->band + 1),
+                         entry->tile->name.cell, &xml);
+    }
+    return ok;
+}
+
+static void open_mask_source(TextBuffer *xml, const MosaicTile *entry)
+{
+    open_source(xml, entry->tile->path);
+    buffer_add(xml, "<SourceBand>mask,1</SourceBand><NODATA>0</NODATA>");
+}
+
+// Gives each band a mask that is valid where any of its tiles is.
+static bool add_band_masks(const MosaicPlan *plan, GDALDatasetH dataset)
 {
     const MosaicBands *mosaic_bands = &plan->mosaic_bands;
     bool ok = true;
-    for (int i = 1; ok && !mosaic_bands->has_nodata && i <= (int)mosaic_bands->band_count; i++)
+    for (int i = 1; ok && i <= (int)mosaic_bands->band_count; i++)
         ok = GDALCreateMaskBand(GDALGetRasterBand(dataset, i),
                                 mosaic_bands->band_count == 1 ? GMF_PER_DATASET : 0) == CE_None;
     for (size_t i = mosaic_bands->tile_count; ok && i-- > 0;) {
         const MosaicTile *entry = &mosaic_bands->tiles[i];
-        GDALRasterBandH band = GDALGetRasterBand(dataset, (int)entry->band + 1);
-        Patch patches[2];
-        for (int j = frame_patches(&plan->frame, entry->tile->name.cell, patches); ok && j-- > 0;)
-            ok = add_source(mosaic_bands, entry, patches[j], false, band) &&
-                 (mosaic_bands->has_nodata ||
-                  add_source(mosaic_bands, entry, patches[j], true, GDALGetMaskBand(band)));
+        TextBuffer xml = {0};
+        open_mask_source(&xml, entry);
+        ok = add_to_cell(plan, GDALGetMaskBand(GDALGetRasterBand(dataset, (int)entry->band + 1)),
+                         entry->tile->name.cell, &xml);
     }
     return ok;
+}
+
+// Returns the text of a VRT that is valid where any of the tiles is. The caller frees it.
+static char *union_of_masks(const MosaicTile *first, const MosaicTile *end)
+{
+    TextBuffer xml = {0};
+    buffer_add(&xml,
+               "<VRTDataset rasterXSize='%d' rasterYSize='%d'>"
+               "<VRTRasterBand dataType='Byte' band='1'>",
+               TILE_SIZE, TILE_SIZE);
+    for (const MosaicTile *entry = first; entry < end; entry++) {
+        open_mask_source(&xml, entry);
+        close_source(&xml, WHOLE_TILE, WHOLE_TILE);
+    }
+    buffer_add(&xml, "</VRTRasterBand></VRTDataset>");
+    return buffer_take(&xml);
+}
+
+// The first band marks its valid pixels, and each of the others clears its invalid ones.
+static bool add_cell_to_shared_mask(const MosaicPlan *plan, const MosaicTile *first,
+                                    const MosaicTile *end, GDALRasterBandH mask)
+{
+    const MosaicTile *next = first;
+    bool ok = true;
+    for (size_t band = 0; ok && band < plan->mosaic_bands.band_count; band++) {
+        const MosaicTile *top = next;
+        while (next < end && next->band == band)
+            next++;
+        char *own = union_of_masks(top, next);
+        TextBuffer xml = {0};
+        open_source(&xml, own);
+        free(own);
+        buffer_add(&xml, "<SourceBand>1</SourceBand><NODATA>%d</NODATA>",
+                   band == 0 ? 0 : UINT8_MAX);
+        ok = add_to_cell(plan, mask, first->tile->name.cell, &xml);
+    }
+    return ok;
+}
+
+// GDAL's warper heeds only a mask that all the bands share. It is valid where every band is.
+static bool add_shared_mask(const MosaicPlan *plan, GDALDatasetH dataset)
+{
+    const MosaicBands *mosaic_bands = &plan->mosaic_bands;
+    bool ok = GDALCreateDatasetMaskBand(dataset, GMF_PER_DATASET) == CE_None;
+    for (size_t first = 0, end; ok && first < mosaic_bands->tile_count; first = end) {
+        end = mosaic_bands_cell_end(mosaic_bands, first);
+        ok = add_cell_to_shared_mask(plan, mosaic_bands->tiles + first, mosaic_bands->tiles + end,
+                                     GDALGetMaskBand(GDALGetRasterBand(dataset, 1)));
+    }
+    return ok;
+}
+
+static bool add_masks(const MosaicPlan *plan, GDALDatasetH dataset, bool is_warped)
+{
+    if (plan->mosaic_bands.has_nodata)
+        return true;
+    return is_warped && plan->mosaic_bands.band_count > 1 ? add_shared_mask(plan, dataset)
+                                                          : add_band_masks(plan, dataset);
 }
 
 static void print_ring(TextBuffer *wkt, const Outline *ring, double shift, const double *terms)
@@ -116,7 +239,7 @@ static void print_polygons(TextBuffer *wkt, const MosaicFrame *frame, const Shap
     }
 }
 
-// The warp option that clips to the region, in the frame's pixels.  The caller frees it.
+// The warp option that clips to the region, in the frame's pixels. The caller frees it.
 static char *cutline_option(const MosaicPlan *plan)
 {
     const Region *region = plan->request->region;
@@ -212,7 +335,8 @@ bool virtual_write(const MosaicPlan *plan, const char *path, TileError *error)
     GDALDatasetH plain = NULL;
     if (!dataset_create(plan, "VRT", is_warped ? "" : path, NULL, &plain, error))
         return false;
-    bool ok = add_sources(plan, plain) || fail_output(plan, error);
+    bool ok =
+        (add_values(plan, plain) && add_masks(plan, plain, is_warped)) || fail_output(plan, error);
     if (ok && is_warped)
         ok = write_warped(plan, plain, path, error);
     else if (ok)

@@ -37,6 +37,10 @@ info() {
     py overviews_are_those_of_gdal
 }
 
+@test "a GeoTIFF that could pass 4 GB is a BigTIFF" {
+    py large_mosaic_is_a_bigtiff
+}
+
 @test "a raster that lies on the grid is the same after cutting and joining" {
     py write_raster_on_grid
     for name in nodata floats masked bands; do
@@ -94,6 +98,14 @@ info() {
     mosaic full.tif --bbox 113.25,34.4,113.5,34.5
     assert_equal "$(info full.tif '.bands[] | [.mask, .noDataValue]')" '[null,null]'
     py tiles_without_nodata_give_a_mask
+}
+
+@test "a warped VRT of several masked bands is valid only where every band is" {
+    py warped_vrt_has_the_mask_of_all_bands
+}
+
+@test "a VRT of 64-bit integers is nodata where no tile has a value" {
+    py vrt_of_wide_integers_has_nodata
 }
 
 @test "tiles that differ in offset or nodata are joined as floats, and no value is lost" {
@@ -177,6 +189,25 @@ info() {
     mosaic out.vrt --crs EPSG:32649 --bbox 113.45,34.45,113.55,34.55
     assert_equal "$(info out.tif '[.stac."proj:epsg", .geoTransform[1], .bands[0].scale]')" '[32649,27.8,0.0001]'
     py reprojection_agrees_with_an_exact_gdalwarp
+}
+
+@test "a CRS that the format would lose or change is refused" {
+    use_four_cells
+    box=--bbox=113.45,34.45,113.46,34.46
+    mosaic out.nc $box --crs EPSG:32649
+    mosaic out.vrt $box --crs +proj=healpix
+    fails_with 1 'no.tif: its format cannot record --crs' mosaic no.tif $box --crs +proj=healpix
+    assert [ ! -e no.tif ]
+    # What else a format can record depends on GDAL's version.
+    for name in odd.tif odd.nc; do
+        for crs in EPSG:8857 '+proj=utm +zone=49 +datum=WGS84 +axis=wsu'; do
+            if mosaic $name $box --crs "$crs" 2>error.txt; then
+                assert [ "$(gdallocationinfo -valonly -wgs84 $name 113.455 34.455)" -gt 0 ]
+            else
+                grep -q 'cannot record' error.txt
+            fi
+        done
+    done
 }
 
 @test "coarse pixels are means of the valid ones, and metres can be asked for" {

@@ -44,6 +44,20 @@ def overviews_are_those_of_gdal():
         assert differences.max() <= 1 and differences.mean() < 1e-3, (name, differences.mean())
 
 
+def large_mosaic_is_a_bigtiff():
+    from osgeo_utils.samples.validate_cloud_optimized_geotiff import validate
+    pixels, valid = noise(1, dtype="int64"), noise(2) > 1000
+    path = tile("8_497_1173", pixels, mask=valid, QUANTITY="counts")
+    subprocess.run(f"tilemosaic -o out.tif --bbox 113,34,116.5,37.5 {path}", shell=True, check=True)
+    with open("out.tif", "rb") as file:
+        assert file.read(4) == b"II+\0"
+    assert validate("out.tif", full_check=True)[:2] == ([], [])
+    raster = gdal.Open("out.tif")
+    band, window = raster.GetRasterBand(1), (1000, 12000, 1000, 1000)
+    found = np.ma.array(band.ReadAsArray(*window), mask=band.GetMaskBand().ReadAsArray(*window) == 0)
+    assert_same(found, np.ma.array(pixels, mask=~valid))
+
+
 def write_raster_on_grid():
     holes = noise(5, 700, 1300) > 200
     place = 113.45, 34.6, 0.00025
@@ -115,6 +129,33 @@ def tiles_without_nodata_give_a_mask():
     assert_same(read("out.tif"), expected)
     assert_same(read("out.vrt"), expected)
     np.testing.assert_array_equal(read("coarse.tif").mask, expected.mask[::10, ::10])
+
+
+def warped_vrt_has_the_mask_of_all_bands():
+    rows, columns = np.indices((1000, 1000))
+    for band in "123":
+        tile("8_497_1173", np.uint8(7), "A_A_20200102_A", band, mask=columns < (980 if band == "2" else 990))
+    tile("8_497_1173", np.uint8(7), "A_A_20200101_A", "2", mask=rows < 10)
+    tile("8_497_1174", np.uint8(7), "A_A_20200102_A", "1")
+    subprocess.run("tilemosaic -o out.vrt --resolution 0.00025 --bbox 113.49,34.49,113.51,34.51 archive/*/*/*/*/*",
+                   shell=True, check=True)
+    valid = np.zeros((80, 80), bool)
+    valid[40:, :20] = valid[40:50, :30] = True
+    pixels = gdal.Open("out.vrt").ReadAsArray()
+    np.testing.assert_array_equal(pixels[3] > 0, valid)
+    assert (pixels[:3, valid] == 7).all()
+
+
+def vrt_of_wide_integers_has_nodata():
+    for name, nodata in ("int64", -9999), ("uint64", 9999):
+        pixels = np.full((1000, 1000), 7, name)
+        pixels[:5] = nodata
+        path = tile("8_497_1173", pixels, nodata=nodata)
+        expected = np.full((40, 80), nodata)
+        expected[5:, :40] = 7
+        for options in "", "--resolution 0.00025":
+            subprocess.run(f"tilemosaic -o out.vrt {options} --bbox 113.49,34.49,113.51,34.5 {path}", shell=True, check=True)
+            assert_same(read("out.vrt"), np.ma.masked_equal(expected, nodata))
 
 
 def write_unlike_tiles():
