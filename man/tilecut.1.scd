@@ -263,10 +263,12 @@ interleaves hundreds is read many times over; *gdal_translate -co INTERLEAVE=BAN
 it first.
 
 A *.tar.gz* is unpacked in the archive's *.work* folder, and compressed strips too
-wide for the cache are kept there too, so it needs room for one scene. Given several
+wide for the cache are kept there too, so it needs room for one unpacked scene. Given several
 *.tar.gz*, *.tar.bz2* or *.zip* files, *tilecut* unpacks the next ones while it cuts: as many
-as *-j* says, up to 8, and using at most half of the free space. They are still cut and
-printed in order. Under a disk quota, give *-j 1*, which keeps only one unpacked.
+as *-j* says, up to 8, and using at most half of the free space. The files of the last one
+that was cut may stay too, for the next to overwrite. The packages are still cut and printed
+in order. The free space does not show a disk quota, so under one give *-j 1*, which keeps only
+one unpacked.
 
 # ENVIRONMENT
 

@@ -14,7 +14,9 @@ Joins the tiles given as arguments, or on standard input, and prints the output'
 absolute path. It needs no catalogue. The output's ending chooses its format:
 
 *.tif*
-	A Cloud-Optimised GeoTIFF with overviews.
+	A Cloud-Optimised GeoTIFF. Each pixel of an overview is the mean of the valid
+	pixels under it, or one of them if the resampling is nearest or mode. From 2 GB
+	of pixels before compression, it is a BigTIFF.
 
 *.vrt*
 	A GDAL virtual raster, which holds no pixels but names the tiles by their
@@ -58,7 +60,7 @@ calibration and provenance on which all the tiles agree. The exceptions:
   2022, it holds physical values in floating point.
 - Integer tiles without nodata give a mask. A GeoTIFF has one for all its bands,
   valid where every band is. A VRT that is warped or clipped to a region has an
-  alpha band instead.
+  alpha band instead, by the same rule.
 
 Tiles of different levels or collections are refused. So are different quantities
 in one band, indices made from different quantities, and counts beside
@@ -92,6 +94,8 @@ their algorithm; see *tileinfo*(1).
 *--crs* _CRS_
 	Reproject to a CRS such as *EPSG:32650*, a PROJ string or WKT. Pixels are as
 	large as the level's are from north to south, unless *--resolution* is given.
+	A CRS that GDAL cannot record in a GeoTIFF or a netCDF file is refused; a VRT
+	can record any.
 
 *--resolution* _R_
 	The pixel size in the units of the CRS, or with a unit, as *30m* or
@@ -144,6 +148,15 @@ are white at zero.
 Memory and open files do not grow with the area. While it works, *tilemosaic*
 keeps the pixels uncompressed in a hidden folder, *.partial-*_HASH_, beside the
 output. After *kill -9*, the next run with that output removes the folder.
+
+Besides the output itself, that folder needs room for:
+
+- The pixels of every cell that has a tile, which for 16 bits is 2 MB for each band
+  of each cell. Overlapping scenes and empty ground add nothing.
+- With *--crs* or *--resolution*, the resampled pixels too.
+- For a GeoTIFF's overviews, a third of its uncompressed pixels.
+
+A VRT needs none of this.
 
 A GeoTIFF that would be huge and nearly empty is refused: one whose bands together have over
 2 billion pixels, and over 100 times as many as its tiles, before or after resampling. A quick-look

@@ -12,14 +12,6 @@ typedef struct {
     size_t count;
 } CellSelection;
 
-static bool add_run(CellSelection *selection, CellRun run)
-{
-    CellRun *slot = ARRAY_APPEND(selection->runs, selection->count);
-    if (slot)
-        *slot = run;
-    return slot != NULL;
-}
-
 static bool select_cells(const Cutter *cutter, const GeoreferencedImage *georeferenced, Level level,
                          CellSelection *selection, TileError *error)
 {
@@ -37,8 +29,8 @@ static bool select_cells(const Cutter *cutter, const GeoreferencedImage *georefe
     for (int32_t row = most_of(ranges[0].first_row, reached[0].first_row);
          row <= least_of(ranges[0].last_row, reached[0].last_row); row++)
         for (int i = 0; i < count; i++)
-            if (!add_run(selection, (CellRun){row, ranges[i].first_column, ranges[i].last_column}))
-                return fail_memory(error);
+            *ARRAY_APPEND(selection->runs, selection->count) =
+                (CellRun){row, ranges[i].first_column, ranges[i].last_column};
     return true;
 }
 

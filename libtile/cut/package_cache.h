@@ -18,7 +18,7 @@ bool package_cache_has(const Cutter *cutter, Fingerprint package);
 
 json_t *package_cache_new(void);
 
-// Each adds to cutter->cache entry, if there is one: a tile or overview, a record, or the plan's
+// Each adds to the cutter's cache entry, if it has one: a tile or overview, a record, or the plan's
 // scene.
 MUST_CHECK bool package_cache_note_file(const Cutter *cutter, const char *path, TileError *error);
 MUST_CHECK bool package_cache_note_record(const CutPlan *plan, Level level, TileError *error);

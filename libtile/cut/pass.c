@@ -181,7 +181,7 @@ static bool warp_in_stripes(const Pass *pass, const CellJob *job, Warp warp, Rec
     return first_error_check(&outcome, error);
 }
 
-// Warps one part of `placed`, by a warp whose source and resampling are given.
+// Warps one part of the image, by a warp whose source and resampling are given.
 static bool warp_part(const Pass *pass, const CellJob *job, const GeoreferencedImage *georeferenced,
                       int part, Warp warp, TileCanvas *canvas, TileError *error)
 {

@@ -9,8 +9,8 @@ typedef struct {
     size_t first_band, band_count;
     Source *sources[IMAGE_MAX_PARTS];
     Source *shrunk[IMAGE_MAX_PARTS]; // for the overviews
-    uint8_t
-        *ranks; // of the codes, if the band is a ranked quality band, which has a pass to itself
+    // NULL unless the band is a ranked quality band, which has a pass to itself.
+    uint8_t *ranks;
     struct TileCanvas *canvases; // one for each thread
 } Pass;
 

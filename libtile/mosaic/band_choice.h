@@ -4,7 +4,7 @@
 
 #include "mosaic/bands.h"
 
-// Gives positions in stack->bands. `chosen` has room for them all.
+// Gives positions in mosaic_bands->bands. `chosen` has room for them all.
 MUST_CHECK bool bands_choose(const MosaicRequest *request, const MosaicBands *mosaic_bands,
                              size_t *chosen, size_t *count, TileError *error);
 

@@ -78,7 +78,7 @@ bool mosaic_bands_stays_exact(const MosaicBands *mosaic_bands)
     return false;
 }
 
-// Tells whether the stack's type has values that a 32-bit float cannot hold.
+// Tells whether the mosaic's type has values that a 32-bit float cannot hold.
 static bool exceeds_floats(const MosaicBands *mosaic_bands)
 {
     return SAMPLE_TRAITS[mosaic_bands->type].size >= sizeof(float) &&

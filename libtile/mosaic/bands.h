@@ -37,7 +37,7 @@ typedef struct {
 MUST_CHECK bool mosaic_bands_check_names(const TileList *list, TileError *error);
 
 // Reads the headers, and refuses tiles that do not belong together. The list must outlive the
-// stack, which is to be freed also after a failure.
+// result, which is to be freed also after a failure.
 MUST_CHECK bool mosaic_bands_plan(const MosaicRequest *request, const TileList *list,
                                   MosaicBands *mosaic_bands, TileError *error);
 

@@ -45,7 +45,7 @@ static bool mark_region(PaintBuffer *paint_buffer, Cell cell, TileError *error)
     return ok || fail_within(error, "%s", region->path);
 }
 
-// Takes the pixels of one row that are open and valid. `source` has the stack's type.
+// Takes the pixels of one row that are open and valid. `source` has the mosaic's type.
 TILE_VECTOR_CLONES static void take_row(PaintBuffer *paint_buffer, size_t first,
                                         const double *values, const void *source)
 {

@@ -33,7 +33,7 @@ typedef struct {
 
 GDALDataType gdal_type_of(SampleType type);
 
-// An empty dataset on the frame, with the stack's bands, type and nodata.
+// An empty dataset on the frame, with the mosaic's bands, type and nodata.
 MUST_CHECK bool dataset_create(const MosaicPlan *plan, const char *driver, const char *path,
                                CSLConstList options, GDALDatasetH *dataset, TileError *error);
 
