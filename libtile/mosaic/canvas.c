@@ -30,11 +30,11 @@ typedef struct CanvasFile {
     CanvasPiece **squares; // by plane, row and column
 } CanvasFile;
 
-bool canvas_create(const MosaicPlan *plan, const char *name, int width, int height, Canvas *canvas,
-                   TileError *error)
+bool canvas_create(const MosaicPlan *plan, const char *name, int width, int height,
+                   MosaicCanvas *canvas, TileError *error)
 {
     CanvasFile *file = memory_new(1, sizeof *file);
-    *canvas = (Canvas){.plan = plan, .whole = {0, 0, width, height}, .file = file};
+    *canvas = (MosaicCanvas){.plan = plan, .whole = {0, 0, width, height}, .file = file};
     file->descriptor = -1;
     file->columns = (size_t)width / CANVAS_MAX_PIECE + 1;
     file->rows = (size_t)height / CANVAS_MAX_PIECE + 1;
@@ -48,10 +48,10 @@ bool canvas_create(const MosaicPlan *plan, const char *name, int width, int heig
     return file->descriptor >= 0 || fail_staged(plan, error);
 }
 
-Canvas canvas_of_dataset(const MosaicPlan *plan, GDALDatasetH dataset)
+MosaicCanvas canvas_of_dataset(const MosaicPlan *plan, GDALDatasetH dataset)
 {
     Rect whole = {0, 0, GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
-    return (Canvas){.plan = plan, .whole = whole, .dataset = dataset};
+    return (MosaicCanvas){.plan = plan, .whole = whole, .dataset = dataset};
 }
 
 static void free_pieces(CanvasPiece *piece)
@@ -63,7 +63,7 @@ static void free_pieces(CanvasPiece *piece)
     }
 }
 
-void canvas_close(Canvas *canvas)
+void canvas_close(MosaicCanvas *canvas)
 {
     CanvasFile *file = canvas->file;
     if (file && file->descriptor >= 0) {
@@ -76,30 +76,30 @@ void canvas_close(Canvas *canvas)
         free(file->squares);
     }
     free(file);
-    *canvas = (Canvas){0};
+    *canvas = (MosaicCanvas){0};
 }
 
-int canvas_plane_count(const Canvas *canvas)
+int canvas_plane_count(const MosaicCanvas *canvas)
 {
     const MosaicBands *mosaic_bands = &canvas->plan->mosaic_bands;
     return (int)mosaic_bands->band_count + !mosaic_bands->has_nodata;
 }
 
-SampleType canvas_plane_type(const Canvas *canvas, int plane)
+SampleType canvas_plane_type(const MosaicCanvas *canvas, int plane)
 {
     const MosaicBands *mosaic_bands = &canvas->plan->mosaic_bands;
     return plane < (int)mosaic_bands->band_count ? mosaic_bands->type : SAMPLE_UINT8;
 }
 
-void canvas_fill_blank(const Canvas *canvas, int plane, void *pixels, size_t count)
+void canvas_fill_blank(const MosaicCanvas *canvas, int plane, void *pixels, size_t count)
 {
     const MosaicBands *mosaic_bands = &canvas->plan->mosaic_bands;
     sample_fill(canvas_plane_type(canvas, plane), pixels, count,
                 mosaic_bands->has_nodata ? mosaic_bands->nodata : 0);
 }
 
-static bool transfer_through_gdal(const Canvas *canvas, GDALRWFlag direction, int plane, Rect rect,
-                                  void *pixels, int stride, TileError *error)
+static bool transfer_through_gdal(const MosaicCanvas *canvas, GDALRWFlag direction, int plane,
+                                  Rect rect, void *pixels, int stride, TileError *error)
 {
     SampleType type = canvas_plane_type(canvas, plane);
     GSpacing size = (GSpacing)SAMPLE_TRAITS[type].size;
@@ -135,7 +135,7 @@ bool staged_write(const MosaicPlan *plan, int descriptor, const void *bytes, siz
     return true;
 }
 
-bool canvas_write(const Canvas *canvas, int plane, Rect rect, const void *pixels, int stride,
+bool canvas_write(const MosaicCanvas *canvas, int plane, Rect rect, const void *pixels, int stride,
                   TileError *error)
 {
     if (canvas->dataset)
@@ -158,7 +158,7 @@ bool canvas_write(const Canvas *canvas, int plane, Rect rect, const void *pixels
 }
 
 // The squares whose pieces may reach into a rectangle.
-static Rect squares_near(const Canvas *canvas, Rect rect)
+static Rect squares_near(const MosaicCanvas *canvas, Rect rect)
 {
     rect = rect_overlap(rect, canvas->whole);
     int left = most_of(rect.left / CANVAS_MAX_PIECE - 1, 0);
@@ -168,7 +168,7 @@ static Rect squares_near(const Canvas *canvas, Rect rect)
 }
 
 // Copies what lies in `rect`. Several whole rows are read at once, which beats a call for each.
-static bool read_piece(const Canvas *canvas, const CanvasPiece *piece, size_t size, Rect rect,
+static bool read_piece(const MosaicCanvas *canvas, const CanvasPiece *piece, size_t size, Rect rect,
                        uint8_t *pixels)
 {
     uint8_t rows[READ_BYTES];
@@ -193,7 +193,7 @@ static bool read_piece(const Canvas *canvas, const CanvasPiece *piece, size_t si
     return true;
 }
 
-bool canvas_read(const Canvas *canvas, int plane, Rect rect, void *pixels, TileError *error)
+bool canvas_read(const MosaicCanvas *canvas, int plane, Rect rect, void *pixels, TileError *error)
 {
     canvas_fill_blank(canvas, plane, pixels, (size_t)rect.width * (size_t)rect.height);
     if (canvas->dataset)
@@ -209,7 +209,7 @@ bool canvas_read(const Canvas *canvas, int plane, Rect rect, void *pixels, TileE
     return true;
 }
 
-static bool plane_is_blank(const Canvas *canvas, int plane, Rect rect)
+static bool plane_is_blank(const MosaicCanvas *canvas, int plane, Rect rect)
 {
     Rect near = squares_near(canvas, rect);
     for (int row = near.top; row < near.top + near.height; row++)
@@ -220,7 +220,7 @@ static bool plane_is_blank(const Canvas *canvas, int plane, Rect rect)
     return true;
 }
 
-bool canvas_is_blank(const Canvas *canvas, Rect rect)
+bool canvas_is_blank(const MosaicCanvas *canvas, Rect rect)
 {
     bool is_blank = !canvas->dataset;
     for (int plane = 0; is_blank && plane < canvas_plane_count(canvas); plane++)
@@ -228,12 +228,12 @@ bool canvas_is_blank(const Canvas *canvas, Rect rect)
     return is_blank;
 }
 
-int canvas_part_count(const Canvas *canvas, int width, int height)
+int canvas_part_count(const MosaicCanvas *canvas, int width, int height)
 {
     return ((canvas->whole.width - 1) / width + 1) * ((canvas->whole.height - 1) / height + 1);
 }
 
-Rect canvas_part(const Canvas *canvas, int width, int height, int index)
+Rect canvas_part(const MosaicCanvas *canvas, int width, int height, int index)
 {
     int columns = (canvas->whole.width - 1) / width + 1;
     Rect part = {index % columns * width, index / columns * height, width, height};

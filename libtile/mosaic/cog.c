@@ -23,7 +23,7 @@ static const double MAX_PLAIN_TIFF_PIXEL_BYTES = 2e9;
 static bool make_overviews(Cog *cog, TileError *error)
 {
     for (;;) {
-        const Canvas *last = &cog->images[cog->image_count - 1].canvas;
+        const MosaicCanvas *last = &cog->images[cog->image_count - 1].canvas;
         if (most_of(last->whole.width, last->whole.height) <= USUAL_BLOCK_SIDE)
             return true;
         char name[NUMBER_TEXT_SIZE];
@@ -135,7 +135,7 @@ static bool write_file(Cog *cog, const char *path, TileError *error)
     return ok;
 }
 
-bool cog_write(const Canvas *canvas, bool is_full, const char *path, TileError *error)
+bool cog_write(const MosaicCanvas *canvas, bool is_full, const char *path, TileError *error)
 {
     Cog cog = {.plan = canvas->plan,
                .has_mask = !canvas->plan->mosaic_bands.has_nodata && !is_full,

@@ -14,7 +14,7 @@ typedef struct {
 } CogBlockList;
 
 typedef struct {
-    Canvas canvas;
+    MosaicCanvas canvas;
     int block_count;
     CogBlockList pixels, mask;
 } CogImage;
@@ -31,7 +31,8 @@ typedef struct {
 // cog.c
 
 // `is_full` says that every pixel is valid, so that no mask is needed.
-MUST_CHECK bool cog_write(const Canvas *canvas, bool is_full, const char *path, TileError *error);
+MUST_CHECK bool cog_write(const MosaicCanvas *canvas, bool is_full, const char *path,
+                          TileError *error);
 
 // cog_header.c
 
@@ -68,7 +69,7 @@ CogEncoder *cog_encoder_new(const Cog *cog); // NULL if memory ran out
 void cog_encoder_free(CogEncoder *encoder);  // accepts NULL
 
 // The block's bytes are valid until the next call.
-MUST_CHECK bool cog_encode(CogEncoder *encoder, const Canvas *canvas, int index, CogBlock *block,
-                           TileError *error);
+MUST_CHECK bool cog_encode(CogEncoder *encoder, const MosaicCanvas *canvas, int index,
+                           CogBlock *block, TileError *error);
 
 #endif

@@ -195,7 +195,8 @@ static bool append_compressed(CogEncoder *encoder,
     return true;
 }
 
-static bool encode_rect(CogEncoder *encoder, const Canvas *canvas, Rect rect, TileError *error)
+static bool encode_rect(CogEncoder *encoder, const MosaicCanvas *canvas, Rect rect,
+                        TileError *error)
 {
     size_t plane_bytes = encoder->side * encoder->side * encoder->sample_size;
     encoder->last = (CogBlock){.bytes = encoder->output};
@@ -212,7 +213,7 @@ static bool encode_rect(CogEncoder *encoder, const Canvas *canvas, Rect rect, Ti
            append_compressed(encoder, compress_mask, &encoder->last.mask_size, error);
 }
 
-bool cog_encode(CogEncoder *encoder, const Canvas *canvas, int index, CogBlock *block,
+bool cog_encode(CogEncoder *encoder, const MosaicCanvas *canvas, int index, CogBlock *block,
                 TileError *error)
 {
     int side = encoder->cog->block_side;

@@ -92,7 +92,7 @@ static bool write_format(const MosaicPlan *plan, GDALDatasetH canvas, bool is_fu
         return quicklook_write(plan, canvas, path, error);
     if (plan->request->format == MOSAIC_COG) {
         // GDAL has warped it, so even a full frame may leave corners empty.
-        Canvas warped = canvas_of_dataset(plan, canvas);
+        MosaicCanvas warped = canvas_of_dataset(plan, canvas);
         return cog_write(&warped, false, path, error);
     }
     GDALDatasetH view = view_of(plan, canvas, is_full);
@@ -115,7 +115,7 @@ static bool write_through_gdal(const MosaicPlan *plan, const char *path, TileErr
     if (!path_format(scratch, error, "%s/canvas.tif", plan->staging.folder) ||
         !dataset_create(plan, "GTiff", scratch, SCRATCH_OPTIONS, &canvas, error))
         return false;
-    Canvas painted = canvas_of_dataset(plan, canvas);
+    MosaicCanvas painted = canvas_of_dataset(plan, canvas);
     bool ok = (plan->mosaic_bands.has_nodata ||
                GDALCreateDatasetMaskBand(canvas, GMF_PER_DATASET) == CE_None ||
                fail_output(plan, error)) &&
@@ -127,9 +127,9 @@ static bool write_through_gdal(const MosaicPlan *plan, const char *path, TileErr
 }
 
 // Replaces the canvas by its reprojected copy.
-static bool reproject_in_place(Canvas *canvas, TileError *error)
+static bool reproject_in_place(MosaicCanvas *canvas, TileError *error)
 {
-    Canvas result = {0};
+    MosaicCanvas result = {0};
     bool ok = reproject_canvas(canvas, &result, error);
     canvas_close(canvas);
     *canvas = result;
@@ -141,7 +141,7 @@ static bool write_pixels(const MosaicPlan *plan, const char *path, TileError *er
     bool is_warped = plan->target.is_needed;
     if (plan->request->format != MOSAIC_COG || (is_warped && !reproject_suits(plan)))
         return write_through_gdal(plan, path, error);
-    Canvas canvas = {0};
+    MosaicCanvas canvas = {0};
     bool is_full = false;
     bool ok = canvas_create(plan, "canvas", (int)frame_width(&plan->frame),
                             (int)frame_height(&plan->frame), &canvas, error) &&

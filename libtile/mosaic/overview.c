@@ -12,7 +12,7 @@ enum { SOURCE_WIDTH = 2 * PART_WIDTH + 1, SOURCE_PIXELS = SOURCE_WIDTH * (2 * PA
 
 // One thread's work on one part of the overview.
 typedef struct {
-    const Canvas *source, *half;
+    const MosaicCanvas *source, *half;
     Rect part, under; // in the overview and in its source
     double across[TAPS][PART_WIDTH];
     double pixels[SOURCE_PIXELS]; // of any type, as is `result`
@@ -186,8 +186,8 @@ static bool pick_part(OverviewWork *work, TileError *error)
     return true;
 }
 
-static bool make_part(OverviewWork *work, const Canvas *source, const Canvas *half, int index,
-                      TileError *error)
+static bool make_part(OverviewWork *work, const MosaicCanvas *source, const MosaicCanvas *half,
+                      int index, TileError *error)
 {
     Rect part = canvas_part(half, PART_WIDTH, PART_HEIGHT, index);
     work->source = source;
@@ -201,7 +201,8 @@ static bool make_part(OverviewWork *work, const Canvas *source, const Canvas *ha
                                                   : pick_part(work, error);
 }
 
-bool overview_make(const Canvas *source, const char *name, Canvas *half, TileError *error)
+bool overview_make(const MosaicCanvas *source, const char *name, MosaicCanvas *half,
+                   TileError *error)
 {
     if (!canvas_create(source->plan, name, most_of(source->whole.width / 2, 1),
                        most_of(source->whole.height / 2, 1), half, error))

@@ -12,7 +12,7 @@ enum { CELL_PIXELS = TILE_SIZE * TILE_SIZE, VALID = UINT8_MAX };
 // What one thread needs for one cell.
 typedef struct {
     const MosaicPlan *plan;
-    const Canvas *canvas;
+    const MosaicCanvas *canvas;
     Patch patches[2];
     int patch_count;
     uint8_t wanted[CELL_PIXELS]; // inside the region
@@ -221,7 +221,7 @@ static bool next_cell(const MosaicBands *mosaic_bands, size_t *next, size_t *fir
     return *first < mosaic_bands->tile_count;
 }
 
-bool paint_tiles(const Canvas *canvas, bool *is_full, TileError *error)
+bool paint_tiles(const MosaicCanvas *canvas, bool *is_full, TileError *error)
 {
     const MosaicPlan *plan = canvas->plan;
     bool all_painted = true;

@@ -54,10 +54,10 @@ int dataset_progress(double share, const char *message, void *what);
 
 // paint.c
 
-struct Canvas;
+struct MosaicCanvas;
 
 // Paints the tiles on a canvas of the frame. *is_full tells whether every pixel is valid.
-MUST_CHECK bool paint_tiles(const struct Canvas *canvas, bool *is_full, TileError *error);
+MUST_CHECK bool paint_tiles(const struct MosaicCanvas *canvas, bool *is_full, TileError *error);
 
 // virtual.c
 

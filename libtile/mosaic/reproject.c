@@ -12,7 +12,7 @@ enum { PART_WIDTH = 2 * BLOCK_WIDTH, PART_HEIGHT = BLOCK_HEIGHT, BANDS_AT_ONCE =
 
 // One thread's work.
 typedef struct {
-    const Canvas *source, *result;
+    const MosaicCanvas *source, *result;
     void *transformer;
     Sampler *sampler;
     Layout layout; // of the bands from `first_band`
@@ -112,7 +112,7 @@ static bool make_transformer(const MosaicPlan *plan, void **transformer, TileErr
     return *transformer || fail_output(plan, error);
 }
 
-static bool start_work(ReprojectWork *work, const Canvas *source, const Canvas *result,
+static bool start_work(ReprojectWork *work, const MosaicCanvas *source, const MosaicCanvas *result,
                        TileError *error)
 {
     work->source = source;
@@ -140,7 +140,7 @@ static void free_work(ReprojectWork *work)
     free(work);
 }
 
-bool reproject_canvas(const Canvas *source, Canvas *result, TileError *error)
+bool reproject_canvas(const MosaicCanvas *source, MosaicCanvas *result, TileError *error)
 {
     const MosaicPlan *plan = source->plan;
     if (!canvas_create(plan, "reprojected", (int)target_width(plan), (int)target_height(plan),

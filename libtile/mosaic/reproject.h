@@ -9,6 +9,7 @@
 bool reproject_suits(const MosaicPlan *plan);
 
 // Close the result also after a failure.
-MUST_CHECK bool reproject_canvas(const Canvas *source, Canvas *result, TileError *error);
+MUST_CHECK bool reproject_canvas(const MosaicCanvas *source, MosaicCanvas *result,
+                                 TileError *error);
 
 #endif
