@@ -1,6 +1,7 @@
 #include "raster/calibrated.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "raster/copy.h"
 
@@ -51,6 +52,16 @@ bool tags_give_temperature(const Tags *tags)
                   tags_get_number(tags, TAG_K2));
 }
 
+static Fingerprint sun_print_of(const CalibratedRaster *calibrated)
+{
+    const AngleGrid *sun = &calibrated->sun;
+    const int size[] = {calibrated->whole_width, calibrated->whole_height};
+    Fingerprint print = {0};
+    fingerprint_add(&print, size, sizeof size);
+    fingerprint_add(&print, sun->nodes, (size_t)(sun->side * sun->side) * sizeof *sun->nodes);
+    return print;
+}
+
 void calibrated_read_tags(CalibratedRaster *calibrated)
 {
     const Tags *tags = calibrated->raster.tags;
@@ -58,6 +69,8 @@ void calibrated_read_tags(CalibratedRaster *calibrated)
     calibrated->whole_height = calibrated->raster.height;
     calibrated->left = calibrated->top = 0;
     calibrated->has_sun = angle_grid_read(tags, TAG_SUN, &calibrated->sun);
+    if (calibrated->has_sun)
+        calibrated->sun_print = sun_print_of(calibrated);
     calibrated->has_view = angle_grid_read(tags, TAG_VIEW, &calibrated->view);
     calibrated->radiance = radiance_of(tags);
     calibrated->reflectance = reflectance_of(tags);
@@ -193,16 +206,50 @@ TILE_VECTOR_CLONES static void scattering_cosines(const CalibratedRaster *calibr
         values[i] = -dot(&sun, &view, i) / sqrtf(dot(&sun, &sun, i) * dot(&view, &view, i));
 }
 
-TILE_VECTOR_CLONES static void calibrated_reflectances(const CalibratedRaster *calibrated,
-                                                       Span span, float *values)
+// One over the cosine of the sun's zenith angle, or NaN at night.
+TILE_VECTOR_CLONES static void find_sun_secants(const CalibratedRaster *calibrated, Span span,
+                                                float *restrict secants)
 {
     DirectionRow sun;
-    apply_linear(calibrated, calibrated->reflectance, span, values);
     directions_along(&calibrated->sun, calibrated, span, &sun);
     for (int i = 0; i < span.count; i++) {
-        float reflectance = values[i] * sqrtf(dot(&sun, &sun, i)) / sun.up[i];
-        values[i] = sun.up[i] > 0 ? reflectance : NAN;
+        float secant = sqrtf(dot(&sun, &sun, i)) / sun.up[i];
+        secants[i] = sun.up[i] > 0 ? secant : NAN;
     }
+}
+
+// Callers take one row of each band in turn, and the bands share their sun angles. So the last rows
+// are kept: three, since a row with margins lies in three tiles.
+static const float *sun_secants(const CalibratedRaster *calibrated, Span span)
+{
+    enum { KEPT_ROWS = 3 };
+    static _Thread_local struct {
+        Fingerprint sun_print;
+        Span span; // in the whole tile
+        float secants[RASTER_MAX_SIDE];
+    } kept[KEPT_ROWS];
+    static _Thread_local int last;
+    const Span whole = {span.row + calibrated->top, span.column + calibrated->left, span.count};
+    for (int i = 0; i < KEPT_ROWS; i++)
+        if (kept[i].sun_print.hash == calibrated->sun_print.hash &&
+            memcmp(&kept[i].span, &whole, sizeof whole) == 0)
+            return kept[i].secants;
+    last = (last + 1) % KEPT_ROWS;
+    kept[last].sun_print = calibrated->sun_print;
+    kept[last].span = whole;
+    find_sun_secants(calibrated, span, kept[last].secants);
+    return kept[last].secants;
+}
+
+TILE_VECTOR_CLONES static void calibrated_reflectances(const CalibratedRaster *calibrated,
+                                                       Span span, float *restrict values)
+{
+    const float gain = (float)calibrated->reflectance.gain;
+    const float offset = (float)calibrated->reflectance.offset;
+    const float *secants = sun_secants(calibrated, span);
+    apply_linear(calibrated, (TileScaling){1, 0}, span, values);
+    for (int i = 0; i < span.count; i++)
+        values[i] = (values[i] * gain + offset) * secants[i];
 }
 
 static void temperatures(const CalibratedRaster *calibrated, Span span, float *values)
@@ -230,7 +277,6 @@ void calibrated_measure(const CalibratedRaster *calibrated, TileMeasure measure,
         sample_fill(SAMPLE_FLOAT32, values, (size_t)count, NAN);
     else if (measure == TILE_REFLECTANCE && !calibrated->stores_reflectance)
         calibrated_reflectances(calibrated, span, values);
-
     else if (measure == TILE_TEMPERATURE)
         temperatures(calibrated, span, values);
     else if (measure == TILE_SATURATED)

@@ -2,6 +2,7 @@
 #ifndef RASTER_CALIBRATED_H
 #define RASTER_CALIBRATED_H
 
+#include "base/fingerprint.h"
 #include "raster/angles.h"
 #include "raster/raster.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     int whole_width, whole_height, left, top;
     bool has_sun, has_view;
     AngleGrid sun, view;
+    Fingerprint sun_print;   // is equal for rasters of one size and one grid of sun angles
     TileScaling radiance;    // a gain is NaN if the raster has no such calibration
     TileScaling reflectance; // still to be divided by the cosine of the sun's zenith angle
     bool stores_reflectance;
