@@ -5,6 +5,9 @@ CFLAGS ?= -O3 -g
 PACKAGES := cairo expat gdal jansson libarchive libcrypto libcurl libdeflate libisal libmicrohttpd \
 	libpq libtiff-4 libxxhash libzstd uuid
 
+# It is silent, since pkg-config may be among what a target has yet to install.
+pkg_config = $(shell { pkg-config $(1); } 2>/dev/null || true)
+
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 ifdef CI
 WARNINGS += -Werror
@@ -16,13 +19,13 @@ endif
 # No fused multiply-add, so that every CPU gives the same pixels.
 LANGUAGE := -std=c17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math
 INCLUDES := -Ilibtile -Ilibtile/include -Itools -Ialgorithms \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(PACKAGES)))
+	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags $(PACKAGES)))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 # With --as-needed, each program loads only the libraries that it calls.
 LINK = $(CC) -fopenmp $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 # Conda keeps GNU libiconv beside GDAL, and its header hides the C library's.
-ICONV := $(if $(wildcard $(shell pkg-config --silence-errors --variable=libdir gdal)/libiconv.so),-liconv)
-LIBRARIES := $(shell pkg-config --silence-errors --libs $(PACKAGES)) $(ICONV) -ldl -lm $(LDLIBS)
+ICONV := $(if $(wildcard $(call pkg_config,--variable=libdir gdal)/libiconv.so),-liconv)
+LIBRARIES := $(call pkg_config,--libs $(PACKAGES)) $(ICONV) -ldl -lm $(LDLIBS)
 
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBTILE := $(BUILD)/obj/libtile-internal.a
