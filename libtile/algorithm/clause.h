@@ -16,7 +16,8 @@ typedef struct {
     char *fault;     // and then why
     bool is_expired; // only its header is left
     bool has_content;
-    Fingerprint content; // see plan/content.h
+    Fingerprint content;    // see plan/content.h
+    Fingerprint file_state; // when it was read, or zero; see plan/band_cache.h
 } KnownBand;
 
 // The names are sorted so that band 2 comes before band 10.

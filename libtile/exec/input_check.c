@@ -1,6 +1,7 @@
 #include "exec/input_check.h"
 
 #include "base/file.h"
+#include "plan/band_cache.h"
 #include "plan/band_file.h"
 #include "plan/product_store.h"
 #include "raster/raster.h"
@@ -64,14 +65,21 @@ static bool check_made_input(const JobInput *input, StoreCheck check, TileError 
     return fail_within(error, "its input %s", input->label);
 }
 
+static bool is_as_planned(const JobInput *input, TileError *error)
+{
+    if (input->file_state.hash != 0 && band_file_state(input->path).hash == input->file_state.hash)
+        return true;
+    Fingerprint print;
+    bool is_read = input->ancillary ? ancillary_fingerprint(input->ancillary, &print, error)
+                                    : file_content(input->path, &print, error);
+    return is_read && print.hash == input->fingerprint.hash;
+}
+
 static bool check_cut_input(const JobInput *input, StoreCheck check, TileError *error)
 {
     if (input->is_expired)
         return fail(error, "its input %s has expired; cut the scene again", input->label);
-    Fingerprint print;
-    bool is_read = input->ancillary ? ancillary_fingerprint(input->ancillary, &print, error)
-                                    : file_content(input->path, &print, error);
-    if (!is_read || print.hash != input->fingerprint.hash)
+    if (!is_as_planned(input, error))
         return note_change(input->label, error);
     char path[PATH_MAX];
     for (size_t i = 0; check == STORE_CHECK_ALL && input_file(input, i, path); i++)

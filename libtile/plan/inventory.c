@@ -36,6 +36,7 @@ void inventory_close(SceneInventory *inventory)
     inventory_forget(inventory);
     free(inventory->known);
     listing_cache_free(&inventory->listings);
+    band_cache_free(&inventory->headers);
     scene_record_free(&inventory->record);
     *inventory = (SceneInventory){0};
 }
@@ -99,7 +100,8 @@ static bool add_tiles(SceneInventory *inventory, const Subject *subject, KnownBa
     if (!inventory_list_cell(inventory, subject, subject_format(subject, start), &names, error))
         return false;
     for (size_t i = 0; i < names.count; i++)
-        *ARRAY_APPEND(bands->items, bands->count) = known_band_read(subject, names.items[i].band);
+        *ARRAY_APPEND(bands->items, bands->count) =
+            band_cache_read(&inventory->headers, subject, names.items[i].band);
     free(names.items);
     return add_foreign_roles(bands, &subject->scene, error);
 }

@@ -9,6 +9,7 @@
 #include "archive/record.h"
 #include "base/error.h"
 #include "base/key_map.h"
+#include "plan/band_cache.h"
 #include "plan/subject.h"
 #include "raster/tags.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     KnownBands **known; // until inventory_forget
     size_t known_count;
     ListingCache listings;
+    BandCache headers;
     SceneRecord record; // the last one read
     struct stat record_status;
 } SceneInventory;

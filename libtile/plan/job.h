@@ -26,7 +26,8 @@ typedef struct {
     char *label; // COLLECTION/NAME, for provenance
     Fingerprint fingerprint;
     char *path;
-    Job *maker; // held until job_drop_inputs
+    Fingerprint file_state; // of the path, when the job was planned; may be zero
+    Job *maker;             // held until job_drop_inputs
     size_t output;
     Ancillary *ancillary;
 } JobInput;

@@ -69,6 +69,7 @@ static bool add_band(const NeedContext *context, const char *name, const KnownBa
     input->is_provisional = tags_equal(band->tags, TAG_PROVISIONAL, "yes");
     input->is_expired = band->is_expired;
     input->path = text_copy(path);
+    input->file_state = band->file_state;
     return known_band_content(&context->subject, band, &input->fingerprint, error);
 }
 

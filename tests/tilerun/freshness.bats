@@ -99,6 +99,16 @@ equals_fresh() {
     assert [ ! -e archive/editor-1/8/497/1173/"${SCENE}_$WEST-editor.tif" ]
 }
 
+@test "an input that is overwritten during its job is planned anew, from its new header" {
+    red=${TILE/-1.tif/-3.tif}
+    cp "$red" first.tif
+    recut 'counts[2] += 1'
+    plug_in copy "$COPY; [[ ! -e $PWD/first.tif ]] || { cat $PWD/first.tif >$red; rm $PWD/first.tif; }"
+    tilerun copy "$TILE"
+    assert_equal "$(runs)" "copy copy"
+    equals_fresh copy
+}
+
 @test "a plug-in never gets a damaged input" {
     plug_in copy "$COPY"
     red=${TILE/-1.tif/-3.tif}
