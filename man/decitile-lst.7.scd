@@ -63,7 +63,7 @@ scenes; *make bench BENCHES=accuracy* measures it. That product is no ground tru
 :] *Ours minus theirs*
 |  098, 084
 :  temperate
-:  -3.5 K
+:  -3.4 K
 |  001, 070
 :  tropical
 :  -9.6 K
@@ -74,7 +74,7 @@ scenes; *make bench BENCHES=accuracy* measures it. That product is no ground tru
 The error is largest in humid air, so a tile from one band is marked provisional where the water vapour is above 3 g/cm2.
 
 Those products hold no second band, so the split window has not been compared with them.
-On a humid summer scene (path 16, row 37) it is 5.1 K warmer than the single channel.
+On a humid summer scene (path 16, row 37) it is 5.2 K warmer than the single channel.
 
 For ground at 300 K, an error of 0.01 in emissivity moves the result by about 0.5 K.
 

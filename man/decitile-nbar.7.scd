@@ -63,8 +63,8 @@ Each figure is an unwanted effect, before and after the adjustment, so nearer ze
 :  0.76
 :  0.06
 |  The Negev: NDVI of Sentinel-2 minus that of Landsat 8
-:  -0.027
-:  -0.007
+:  -0.024
+:  -0.003
 |  Simulated canopies: range of mean NDVI over four views, across the track
 :  0.023
 :  0.008

@@ -110,17 +110,17 @@ water vapour to 5 and ground to 3 km. Beyond those the error is unmeasured.
 |  The Negev, at 480 m
 :  0.005
 :  0.003
-:  0.004
+:  0.005
 :  0.002
 :  none
 :  none
 |  5 km near Mendoza
 :  0.019
-:  0.012
+:  0.013
 :  0.008
 :  0.003
 :  0.002
-:  0.002
+:  0.003
 
 The defaults for the aerosol were tuned on both scenes, so these figures are a best case.
 

@@ -10,7 +10,7 @@ static const double DAYS_A_YEAR = 365.25;
 double day_of_year(const Tile *tile)
 {
     struct tm date = {0};
-    const char *acquired = tile_tag(tile, "ACQUIRED");
+    const char *acquired = tile_tag(tile, "ACQUISITION_TIME");
     return acquired && strptime(acquired, "%Y-%m-%d", &date) ? (double)date.tm_yday + 1 : NAN;
 }
 

@@ -23,7 +23,7 @@ def lst_follows_the_single_channel_equations():
     layer = run("lst", tiles, water_vapour=3, mask="none")["lst"]
     assert_close(read(layer)[0, :4], expected(3, [0.971, mixed, 0.987, 0.991]), 0.01)
     assert tag(layer, "UNITS") == "K"
-    assert_close(read(run("lst", tiles, emissivity=0.98, mask="none")["lst"])[0, 0], 302.59, 0.01)
+    assert_close(read(run("lst", tiles, emissivity=0.98, mask="none")["lst"])[0, 0], 303.04, 0.01)
     cut_ancillary("water", np.full((4, 4), 0.5))
     layer = run("lst", tiles, water_vapour="@water", emissivity=0.9, mask="none")["lst"]
     assert_close(read(layer)[0, 0], expected(0.5, 0.9), 0.01)

@@ -5,6 +5,10 @@ load ../lib/retrievals
     py c_factors_are_the_published_ones
 }
 
+@test "the sun is moved to where it stands at the usual passes of that day" {
+    py sun_is_that_of_the_day
+}
+
 @test "Landsat 8's own bands need no adjustment, and each step can be left out" {
     py steps_can_be_left_out
 }

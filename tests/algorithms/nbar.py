@@ -19,6 +19,17 @@ def c_factors_are_the_published_ones():
         assert_close(ratios[1], factors[1], 0.0004)
 
 
+def sun_is_that_of_the_day():
+    """At 10:44 in Henan the sun is 21 degrees from the zenith in June, and 60 in December."""
+
+    def seen(date, sun):
+        tiles = cut(uniform(VEGETATION), quantity="sr", angles=(sun, 0, 0), date=date)
+        return read(run("nbar", tiles, bandpass="no", mask="none")["nbar_nir"])[5, 5]
+
+    assert_close([seen("2020-06-01", 20.8), seen("2020-12-21", 60.5)], 0.4, 0.001)
+    assert seen("2020-06-02", 60.5) > 0.45 and seen("2020-12-22", 20.8) < 0.36
+
+
 def steps_can_be_left_out():
     for sensor, steps, adjusted in ("L8_OLI", {}, "bandpass"), ("GF1_WFV1", {"bandpass": "no"}, "none"):
         layers = run("nbar", cut(uniform(VEGETATION), sensor, quantity="sr"), brdf="no", **steps)

@@ -94,6 +94,11 @@ def air_follows_place_and_season():
     planes = uniform([0.12, 0.12, 0.14, 0.25])
     lhasa, manaus, argentina = (air_of(cut(planes, west=west, north=north)) for west, north in ((91, 29.75), (-60, -3), (-60, -36)))
     assert 3.6 < lhasa[0] < 5 and manaus[0] < 0.1 and manaus[1] > 4 and argentina[1] < 2.5, (lhasa, manaus, argentina)
+    # In Henan, by McClatchey's standard atmospheres and Van Heuklon's formula.
+    for date, water, ozone in ("2020-01-28", 1.48, 0.313), ("2020-04-29", 2.21, 0.333):
+        layer = run("sr", cut(planes, date=date), mask="none")["sr_blue"]
+        assert_close(float(tag(layer, "WATER_VAPOUR")), water, 0.03)
+        assert_close(float(tag(layer, "OZONE")), ozone, 0.002)
     cut_ancillary("dem", np.full((40, 40), 2500))
     assert air_of(cut(planes))[::2] == (2.5, "dem")
 

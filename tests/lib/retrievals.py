@@ -41,13 +41,13 @@ def write_raster(planes, west=WEST, north=NORTH, pixel=PIXEL, data_type=gdal.GDT
     return path
 
 
-def cut(planes, sensor="GF1_WFV1", roles=FOUR_BANDS, quantity="toa", angles=(30, 10, 90), **place):
+def cut(planes, sensor="GF1_WFV1", roles=FOUR_BANDS, quantity="toa", angles=(30, 10, 90), date="2020-06-01", **place):
     """Cuts planes as a scene. `angles` are the two zenith angles and the relative azimuth."""
     satellite, camera = sensor.split("_")
     sun, view, azimuth = angles
     return command(
         *("tilecut", "-l", LEVEL, "-r", "nearest", "--satellite", satellite, "--sensor", camera),
-        *("--date", "2020-06-01", "--quantity", quantity, "--band-names", ",".join(roles)),
+        *("--date", date, "--quantity", quantity, "--band-names", ",".join(roles)),
         *("--sun", f"{sun},180", "--view", f"{view},{180 - azimuth:g}"),
         write_raster(planes, **place),
     )
