@@ -52,7 +52,8 @@ Sentinel-2, Landsat collection 2, HLS
 
 DEMs, land cover, and other items of one raster
 	All the items of a collection and date are pieces of one scene, which has no seams and can grow over many runs. So one
-	pipe into *tilecut --id dem* gives the archive its terrain. Classes keep their names.
+	pipe into *tilecut --id dem* gives the archive its terrain. Classes keep their names. A piece with
+	another type, scale or offset than the rest is refused; cut it with another *--id*.
 
 The bands of a level 1 item are fetched in full, whatever the region, because its cloud
 mask and aerosol need an overview of the whole scene. For level 2, only the region is

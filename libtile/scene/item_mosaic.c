@@ -122,6 +122,13 @@ bool item_mosaics_add(ItemMosaics *mosaics, const StacItem *item, const SceneOve
     ItemMosaic *mosaic = mosaic_for(mosaics, &name, collection);
     if (!mosaic->asset)
         mosaic->asset = json_deep_copy(asset);
+    if (!item_values_agree(mosaic->asset, asset)) {
+        free(url);
+        return fail(error,
+                    "%s: states another scale, offset or nodata than the rest of its collection; "
+                    "cut it with another --id",
+                    item->label);
+    }
     json_object_set_new(mosaic->pieces, id,
                         json_pack("{ss s[ffff] so}", "href", url, "bbox", box.west, box.south,
                                   box.east, box.north, "stamp", stamp_of(asset)));

@@ -138,6 +138,9 @@ static bool add_bands(const json_t *asset, GDALDatasetH dataset, const SceneOver
     GDALRasterBandH first = GDALGetRasterBand(dataset, 1);
     GDALColorTableH own = GDALGetRasterColorTable(first);
     style->type = GDALGetRasterDataType(first);
+    SampleType type = 0;
+    style->is_nodata_given =
+        given->has_nodata && gdal_sample_type(first, &type) && sample_holds(type, given->nodata);
     if (style->band_count == 1 && style->type == GDT_Byte)
         style->colours = own ? GDALCloneColorTable(own) : hinted_colours(asset);
     const ProductReading reading = {.options = &(PackageOptions){.overrides = *given}};
@@ -160,4 +163,16 @@ bool item_values_read(const json_t *asset, const PieceFile *piece, const SceneOv
     bool ok = add_bands(asset, dataset, given, image, style, error);
     GDALClose(dataset);
     return ok || fail_within(error, "%s", piece->label);
+}
+
+bool item_values_agree(const json_t *asset, const json_t *other)
+{
+    for (size_t band = 0; band < MAX_BANDS; band++) {
+        double nodata = stated_or(asset, band, "nodata", NAN);
+        if (stated_or(asset, band, "scale", 1) != stated_or(other, band, "scale", 1) ||
+            stated_or(asset, band, "offset", 0) != stated_or(other, band, "offset", 0) ||
+            islessgreater(nodata, stated_or(other, band, "nodata", NAN)))
+            return false;
+    }
+    return true;
 }

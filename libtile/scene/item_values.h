@@ -10,4 +10,7 @@ MUST_CHECK bool item_values_read(const json_t *asset, const PieceFile *piece,
                                  const SceneOverrides *given, SceneImage *image, PieceStyle *style,
                                  TileError *error);
 
+// Tells whether two assets state the same scales and offsets, and no different nodata.
+bool item_values_agree(const json_t *asset, const json_t *other);
+
 #endif

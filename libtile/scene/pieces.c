@@ -23,6 +23,9 @@ typedef struct {
     char *crs;
     double grid[IMAGE_GRID_TERMS];
     int width, height;
+    bool has_own_nodata;
+    SampleValue nodata;
+    Fingerprint scaling;
 } PlacedPiece;
 
 static bool read_grid(GDALDatasetH dataset, const char *label, double *grid, TileError *error)
@@ -52,6 +55,17 @@ static long phase_of(double origin, double step)
     return lround((origin / step - floor(origin / step)) * PHASE_STEPS) % PHASE_STEPS;
 }
 
+static Fingerprint scaling_of(GDALDatasetH dataset)
+{
+    Fingerprint print = {0};
+    for (int number = 1; number <= GDALGetRasterCount(dataset); number++) {
+        GDALRasterBandH band = GDALGetRasterBand(dataset, number);
+        const double terms[] = {GDALGetRasterScale(band, NULL), GDALGetRasterOffset(band, NULL)};
+        fingerprint_add(&print, terms, sizeof terms);
+    }
+    return print;
+}
+
 static bool place_piece(const PieceStyle *style, PlacedPiece *piece, TileError *error)
 {
     GDALDatasetH dataset = NULL;
@@ -68,6 +82,9 @@ static bool place_piece(const PieceStyle *style, PlacedPiece *piece, TileError *
     if (ok) {
         piece->width = GDALGetRasterXSize(dataset);
         piece->height = GDALGetRasterYSize(dataset);
+        piece->has_own_nodata =
+            !style->is_nodata_given && gdal_nodata(GDALGetRasterBand(dataset, 1), &piece->nodata);
+        piece->scaling = scaling_of(dataset);
         piece->crs = CPLEscapeString(GDALGetProjectionRef(dataset), -1, CPLES_XML);
         piece->lattice =
             text_new("%.9e %.9e %ld %ld %s", grid[1], -grid[5], phase_of(grid[0], grid[1]),
@@ -109,22 +126,19 @@ static bool lay_out(const PlacedPiece *pieces, size_t count, ImagePart *part, Ti
 }
 
 // `band` is a number, or "mask,1". `nodata` is NULL if every pixel is copied.
-static void add_sources(TextBuffer *xml, const ImagePart *part, const char *band,
-                        const char *nodata)
+static void add_source(TextBuffer *xml, const ImagePiece *piece, const char *band,
+                       const SampleValue *nodata)
 {
     const char *kind = nodata ? "ComplexSource" : "SimpleSource";
-    for (const ImagePiece *piece = part->pieces; piece < part->pieces + part->piece_count;
-         piece++) {
-        buffer_add(xml,
-                   "<%s><SourceFilename shared='0'>%s</SourceFilename><SourceBand>%s</SourceBand>"
-                   "<SrcRect xOff='0' yOff='0' xSize='%d' ySize='%d'/>"
-                   "<DstRect xOff='%d' yOff='%d' xSize='%d' ySize='%d'/>",
-                   kind, piece->path, band, piece->width, piece->height, piece->left, piece->top,
-                   piece->width, piece->height);
-        if (nodata)
-            buffer_add(xml, "<NODATA>%s</NODATA>", nodata);
-        buffer_add(xml, "</%s>\n", kind);
-    }
+    buffer_add(xml,
+               "<%s><SourceFilename shared='0'>%s</SourceFilename><SourceBand>%s</SourceBand>"
+               "<SrcRect xOff='0' yOff='0' xSize='%d' ySize='%d'/>"
+               "<DstRect xOff='%d' yOff='%d' xSize='%d' ySize='%d'/>",
+               kind, piece->path, band, piece->width, piece->height, piece->left, piece->top,
+               piece->width, piece->height);
+    if (nodata)
+        buffer_add(xml, "<NODATA>%.21Lg</NODATA>", *nodata);
+    buffer_add(xml, "</%s>\n", kind);
 }
 
 static void add_colours(TextBuffer *xml, GDALColorTableH colours)
@@ -138,38 +152,41 @@ static void add_colours(TextBuffer *xml, GDALColorTableH colours)
     buffer_add(xml, "</ColorTable>\n");
 }
 
-static void add_band(TextBuffer *xml, const ImagePart *part, const PieceStyle *style,
-                     const SceneBand *band)
+// The files of one collection may mark their gaps with different values.
+static void add_band(TextBuffer *xml, const ImagePart *part, const PlacedPiece *pieces,
+                     const PieceStyle *style, const SceneBand *band)
 {
     char number[NUMBER_TEXT_SIZE];
-    char nodata[2 * NUMBER_TEXT_SIZE];
     text_format(number, sizeof number, "%d", band->number);
-    text_format(nodata, sizeof nodata, "%.21Lg", band->nodata);
     buffer_add(xml, "<VRTRasterBand dataType='%s' band='%s'>\n", GDALGetDataTypeName(style->type),
                number);
     if (band->has_nodata)
-        buffer_add(xml, "<NoDataValue>%s</NoDataValue>\n", nodata);
+        buffer_add(xml, "<NoDataValue>%.21Lg</NoDataValue>\n", band->nodata);
     if (style->colours)
         add_colours(xml, style->colours);
-    add_sources(xml, part, number, band->has_nodata ? nodata : NULL);
+    for (size_t i = 0; i < part->piece_count; i++) {
+        const SampleValue *nodata = pieces[i].has_own_nodata ? &pieces[i].nodata : &band->nodata;
+        add_source(xml, &part->pieces[i], number, band->has_nodata ? nodata : NULL);
+    }
     buffer_add(xml, "</VRTRasterBand>\n");
 }
 
 // Without nodata, a mask marks the gaps between the pieces.
 static char *describe_part(const SceneImage *image, const ImagePart *part, const PieceStyle *style,
-                           const char *crs)
+                           const PlacedPiece *pieces)
 {
     TextBuffer xml = {0};
     const double *grid = part->geotransform;
     buffer_add(&xml,
                "<VRTDataset rasterXSize='%d' rasterYSize='%d'>\n<SRS>%s</SRS>\n"
                "<GeoTransform>%.17g,%.17g,0,%.17g,0,%.17g</GeoTransform>\n",
-               part->width, part->height, crs, grid[0], grid[1], grid[3], grid[5]);
+               part->width, part->height, pieces[0].crs, grid[0], grid[1], grid[3], grid[5]);
     for (size_t i = 0; i < image->band_count; i++)
-        add_band(&xml, part, style, &image->bands[i]);
+        add_band(&xml, part, pieces, style, &image->bands[i]);
     if (!image->bands[0].has_nodata) {
         buffer_add(&xml, "<MaskBand><VRTRasterBand dataType='Byte'>\n");
-        add_sources(&xml, part, "mask,1", "0");
+        for (size_t i = 0; i < part->piece_count; i++)
+            add_source(&xml, &part->pieces[i], "mask,1", &(SampleValue){0});
         buffer_add(&xml, "</VRTRasterBand></MaskBand>\n");
     }
     buffer_add(&xml, "</VRTDataset>\n");
@@ -189,7 +206,7 @@ static bool add_part(const PlacedPiece *pieces, size_t count, const PieceStyle *
     *part = (ImagePart){.path = CPLStrdup(path), .label = CPLStrdup(pieces[0].file->label)};
     if (!lay_out(pieces, count, part, error))
         return false;
-    char *xml = describe_part(image, part, style, pieces[0].crs);
+    char *xml = describe_part(image, part, style, pieces);
     bool ok = file_write(path, xml, strlen(xml), error);
     free(xml);
     return ok;
@@ -203,6 +220,9 @@ bool pieces_join(const PieceList *pieces, const PieceStyle *style, const char *f
     for (size_t i = 0; ok && i < pieces->count; i++) {
         placed[i].file = &pieces->items[i];
         ok = place_piece(style, &placed[i], error);
+        if (ok && placed[i].scaling.hash != placed[0].scaling.hash)
+            ok = fail(error, "%s: has another scale or offset than %s; cut it with another --id",
+                      placed[i].file->label, placed[0].file->label);
     }
     if (ok)
         qsort(placed, pieces->count, sizeof *placed, compare_pieces);

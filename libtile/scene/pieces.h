@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     GDALDataType type;
     int band_count;
+    bool is_nodata_given;    // by the user, in place of each file's own
     GDALColorTableH colours; // may be NULL
 } PieceStyle;
 

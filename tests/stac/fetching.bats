@@ -53,6 +53,10 @@ load ../lib/common
     py mosaic
 }
 
+@test "each piece of a map keeps its own nodata, and one of another scale is refused" {
+    py mosaic_of_unlike_pieces
+}
+
 @test "land cover joins across UTM zones, and is never blended unasked" {
     py mosaic_across_zones
 }

@@ -321,6 +321,29 @@ def mosaic_across_zones():
     assert codes == {2, 5}
 
 
+def mosaic_of_unlike_pieces():
+    provider = Provider()
+
+    def piece(name, place, nodata, **stated):
+        pixels = np.full((40, 40), 7, np.int16)
+        pixels[:10] = nodata
+        write(provider.folder / f"{name}.tif", pixels, 4326, 10 + place * 0.01, 47.1, 0.00025, nodata)
+        return provider.add({"id": name, "collection": "heights", "bbox": [10, 47, 10.1, 47.1],
+                             "properties": {"datetime": "2022-01-01T00:00:00Z"},
+                             "assets": {"data": {"href": f"{provider.url}/{name}.tif", "raster:bands": [stated]}}})
+
+    first = piece("first", 0, -9999)
+    (tile,) = run("tilecut", first, piece("second", 1, -32768)).lines
+    assert set(gdal.Open(tile).ReadAsArray().flat) == {7, -9999}
+
+    stated, declared = piece("stated", 1, -9999, scale=0.1), piece("declared", 1, -9999)
+    raster = gdal.Open(str(provider.folder / "declared.tif"), gdal.GA_Update)
+    raster.GetRasterBand(1).SetScale(0.1)
+    del raster
+    for url in stated, declared:
+        assert "another scale" in run("tilecut", "-a", "other", first, url, status=1).stderr
+
+
 def lists_as_saved():
     provider = Provider()
     item = sentinel2_item(provider, 12000, ("B04",))
