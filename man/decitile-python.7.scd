@@ -40,7 +40,7 @@ Scenes from one pass of a satellite share one *time*. For a composite or a smoot
 first day. The coordinate *middle* gives its middle, against which a smoothed value should be plotted, and
 *scene* gives its name. A single undated raster has no *time*.
 
-Tiles of several levels are averaged onto the coarsest, and codes come from each pixel's centre. *load* raises
+Tiles of several levels are averaged onto the coarsest, and codes and azimuths come from each pixel's centre. *load* raises
 *decitile.Error* if a search finds nothing, or if the tiles of one variable differ in collection, quantity or
 units, or in what an index was made from. It warns if a search finds stale products.
 

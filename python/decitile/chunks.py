@@ -45,7 +45,8 @@ class Chunk(NamedTuple):
     def coarsen(self, tiles: Sequence[Tile]) -> Values:
         """A pixel may lie in several finer tiles, so sums are gathered from all of them."""
         with open_tile(tiles[0].path) as first:
-            are_codes = tiles[0].quantity in CODES or first.colorinterp[0].name == "palette"
+            # The mean of the directions 359 and 1 would be 180.
+            stays_exact = tiles[0].quantity in (*CODES, "azimuth") or first.colorinterp[0].name == "palette"
         sums = np.zeros((2, len(self.rows), SIDE))
         step = self.size / SIDE
         for tile in tiles:
@@ -56,7 +57,7 @@ class Chunk(NamedTuple):
             source = Affine(tile.size / SIDE, 0, west, 0, -tile.size / SIDE, tile.north - self.north) * Affine.translation(-frame, -frame)
             part = np.zeros_like(sums)
             reproject(planes, part, src_transform=source, dst_transform=Affine(step, 0, 0, 0, -step, -self.rows.start * step),
-                      src_crs="EPSG:3857", dst_crs="EPSG:3857", resampling=Resampling.nearest if are_codes else Resampling.average)
+                      src_crs="EPSG:3857", dst_crs="EPSG:3857", resampling=Resampling.nearest if stays_exact else Resampling.average)
             sums += part
         means: Values = np.divide(sums[0], sums[1], out=np.full_like(sums[0], np.nan), where=sums[1] >= 0.5 - 1e-6)
         return means

@@ -66,6 +66,10 @@ def passes_and_levels():
     expected[:400, 200:600] = fine.repeat(2, 0).repeat(2, 1).reshape(400, 5, 400, 5).mean((1, 3))
     np.testing.assert_allclose(cube[1], expected, rtol=1e-6)
 
+    north = np.tile(np.array([359, 1], "uint16"), (1000, 500))
+    paths = [tile(cell, north, f"NA_NA_2020050{day}_d", QUANTITY="azimuth") for day, cell in enumerate((CELL, "7_1244_2933"), 1)]
+    assert set(np.unique(decitile.load(paths)["1"][1, :400, 200:600])) == {1, 359}
+
 
 def antimeridian():
     pixels = noise(1, 1000, 2000)
