@@ -173,7 +173,8 @@ for pixels, the call fails in this way. If a small allocation fails, the process
 
 *TILE_VECTOR_CLONES*, *tile_has_avx2*
 	Put the first before a static function, to have it compiled for AVX2 as well, and with
-	GCC 12 or later for AVX-512. Ask the second before calling vector code of your own.
+	GCC 12 or later for AVX-512. Compile with *-ffp-contract=off*, which *pkg-config* gives, so that
+	all CPUs make the same pixels. Ask the second before calling vector code of your own.
 
 # EXAMPLE
 
