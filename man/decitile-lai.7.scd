@@ -104,7 +104,8 @@ noise is taken as 3% of its reflectance and 0.005, added in quadrature.
 That mean is tabulated along the four principal axes of the simulated spectra, at
 the angles of the scene's centre. A linear shift, fitted to the model across the
 scene, brings each pixel to those angles. Every tile reads the one table, so none
-shows a seam.
+shows a seam. The same scene stage makes the tables of *fvc* and *fapar*, so the three share one
+simulation if their parameters are the same.
 
 # ACCURACY
 
