@@ -81,8 +81,8 @@ static bool hash_with_openssl(const char *path, const char *method, char out[DIG
 }
 
 // Where the hash of this state of the file is kept. Returns false if it is not to be.
-static bool memo_path(const char *path, const char *method, const PackageOptions *options,
-                      char out[PATH_MAX])
+static bool cache_entry_path(const char *path, const char *method, const PackageOptions *options,
+                             char out[PATH_MAX])
 {
     const char *comma = text_starts_with(path, "/vsisubfile/") ? strchr(path, ',') : NULL;
     const char *on_disk = comma ? comma + 1 : path;
@@ -104,13 +104,13 @@ static bool memo_path(const char *path, const char *method, const PackageOptions
                        fingerprint_text(key, name));
 }
 
-// A memo is a symbolic link whose target is the hash: it appears whole, in one call.
+// An entry of the cache is a symbolic link whose target is the hash: it appears whole, in one call.
 bool digest_file(const char *path, const char *method, const PackageOptions *options,
                  char out[DIGEST_TEXT_SIZE], TileError *error)
 {
-    char memo[PATH_MAX];
-    bool is_kept = memo_path(path, method, options, memo);
-    ssize_t length = is_kept ? readlink(memo, out, DIGEST_TEXT_SIZE - 1) : 0;
+    char entry[PATH_MAX];
+    bool is_kept = cache_entry_path(path, method, options, entry);
+    ssize_t length = is_kept ? readlink(entry, out, DIGEST_TEXT_SIZE - 1) : 0;
     if (length > 0) {
         out[length] = '\0';
         return true;
@@ -120,6 +120,6 @@ bool digest_file(const char *path, const char *method, const PackageOptions *opt
         return fail(error, "%s: cannot be read to its end for its %s hash", path, method);
     TileError unwanted;
     if (is_kept && folder_make(options->cache_folder, &unwanted))
-        (void)!symlink(out, memo);
+        (void)!symlink(out, entry);
     return true;
 }

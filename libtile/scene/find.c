@@ -110,9 +110,9 @@ static void walk(PackageSearch *search, const char *folder, int depth)
     FileListing listing = {0};
     ProviderProducts products = {0};
     TileError error;
-    bool ok = (depth <= LISTING_DEEPEST ||
+    bool ok = (depth <= LISTING_MAX_DEPTH ||
                fail(&error, "%s: deeper than the limit of %d folders; name it yourself", folder,
-                    LISTING_DEEPEST)) &&
+                    LISTING_MAX_DEPTH)) &&
               listing_read_folder(folder, "", 0, &listing, &error);
     if (ok)
         products_find(&listing, &products);

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <isa-l/igzip_lib.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/thread.h"
 
 enum { INPUT_BYTES = 256 << 10, BLOCK_BYTES = 1 << 20, BLOCK_COUNT = 8 };
 
@@ -102,7 +102,8 @@ bool gunzip_start(VSILFILE *file, Gunzip **gunzip, TileError *error)
     made->state.crc_flag = ISAL_GZIP;
     sem_init(&made->vacant, 0, BLOCK_COUNT);
     sem_init(&made->filled, 0, 0);
-    if ((errno = pthread_create(&made->thread, NULL, inflate_blocks, made)) != 0) {
+    errno = thread_start(&made->thread, inflate_blocks, made);
+    if (errno != 0) {
         free(made);
         return fail_errno(error, "cannot start a thread");
     }

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 
-enum { LISTING_DEEPEST = 32, METADATA_MAX_BYTES = 8 << 20 };
+enum { LISTING_MAX_DEPTH = 32, METADATA_MAX_BYTES = 8 << 20 };
 
 typedef struct {
     char *name;  // from the top of the listing; a folder's ends with a slash

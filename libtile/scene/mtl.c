@@ -8,11 +8,11 @@
 #include "base/text.h"
 #include "scene/xml.h"
 
-enum { DEEPEST_GROUP = 8 };
+enum { MAX_GROUP_DEPTH = 8 };
 
 typedef struct {
     Mtl *mtl;
-    const char *open_groups[DEEPEST_GROUP];
+    const char *open_groups[MAX_GROUP_DEPTH];
     int depth;
 } OdlReading;
 
@@ -41,8 +41,8 @@ static bool take_odl_line(OdlReading *reading, char *line, TileError *error)
         return !key[0] || strcmp(key, "END") == 0 || fail(error, "expected KEY = VALUE");
     const char *value = unquoted(text_trim(line));
     if (strcmp(key, "GROUP") == 0) {
-        if (reading->depth == DEEPEST_GROUP)
-            return fail(error, "groups nest deeper than the limit of %d", DEEPEST_GROUP);
+        if (reading->depth == MAX_GROUP_DEPTH)
+            return fail(error, "groups nest deeper than the limit of %d", MAX_GROUP_DEPTH);
         reading->open_groups[reading->depth++] = value;
         return true;
     }

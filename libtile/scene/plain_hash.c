@@ -14,7 +14,7 @@
 // Those that hold no pixels of the raster.
 #define SIDECAR "\\.(ovr|aux|xml|txt|imd|rpb|tfw|wld|prj)$"
 
-enum { DEEPEST_VRT = 8 };
+enum { MAX_VRT_DEPTH = 8 };
 
 typedef struct {
     const PackageOptions *options;
@@ -57,8 +57,8 @@ static void add_placement(Fingerprint *hash, GDALDatasetH dataset)
 static bool add_source(const Hashing *hashing, const char *path, int depth, TileError *error)
 {
     GDALDatasetH source = NULL;
-    if (depth > DEEPEST_VRT)
-        return fail(error, "%s: VRT files nest deeper than the limit of %d", path, DEEPEST_VRT);
+    if (depth > MAX_VRT_DEPTH)
+        return fail(error, "%s: VRT files nest deeper than the limit of %d", path, MAX_VRT_DEPTH);
     if (!gdal_open_raster(path, path, &source, error))
         return false;
     bool ok = add_files(hashing, source, depth, error);
@@ -83,7 +83,7 @@ static bool add_file_or_folder(const Hashing *hashing, const char *path, TileErr
     if (!VSI_ISDIR(status.st_mode))
         return add_bytes(hashing, path, error);
     FileListing files = {0};
-    bool ok = listing_read_folder(path, "", LISTING_DEEPEST, &files, error);
+    bool ok = listing_read_folder(path, "", LISTING_MAX_DEPTH, &files, error);
     for (size_t i = 0; ok && i < files.count; i++) {
         fingerprint_add_text(hashing->hash, files.members[i].name);
         ok = add_bytes(hashing, files.members[i].path, error);

@@ -141,12 +141,12 @@ static bool clean_name(const char *given, char name[PATH_MAX], TileError *error)
         if (part == 0 || (part == 2 && text_starts_with(at, "..")))
             return fail(error, "member %s leads outside the package; do not trust it", given);
         if (part != 1 || at[0] != '.') {
-            if (++depth > LISTING_DEEPEST || !text_format(name + length, PATH_MAX - length,
-                                                          "%s%.*s", length ? "/" : "", part, at))
+            if (++depth > LISTING_MAX_DEPTH || !text_format(name + length, PATH_MAX - length,
+                                                            "%s%.*s", length ? "/" : "", part, at))
                 return fail(error,
                             "member %.60s... lies deeper than the limit of %d folders, or "
                             "its name is too long",
-                            given, LISTING_DEEPEST);
+                            given, LISTING_MAX_DEPTH);
             length = strlen(name);
         }
         at += part;
