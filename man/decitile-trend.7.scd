@@ -22,7 +22,8 @@ Those of *decitile-stacks*(7), and:
 	*month* takes the mean of each month, and compares only like months, so
 	that a season is not taken for a trend. *none* compares all dates, up to 250. *auto* chooses
 	for each pixel. It is *month* if the pixel has values in several months of one year, and also in the same
-	month of several years. Otherwise, as for yearly composites, it is *none*.
+	month of several years. Otherwise, as for yearly composites, it is *none*, but a pixel
+	with over 250 values gets the mean of each month first.
 
 # OUTPUT
 

@@ -88,12 +88,22 @@ static bool needs_seasons(const Trend *trend, const Lanes *values, int lane)
     return is_dense && has_pair;
 }
 
+// The pixel's own count decides, since its cell's would put seams in the result.
+static bool has_too_many(const Trend *trend, const Lanes *values, int lane)
+{
+    int count = 0;
+    for (int i = 0; i < trend->count; i++)
+        count += !isnan(values[i][lane]);
+    return count > MAX_UNGROUPED;
+}
+
 static void test_pixel(const Trend *trend, const Lanes *values, int lane, float *room,
                        Kendall *test)
 {
     bool by_month = trend->rule == SEASONS_MONTH ||
                     (trend->rule == SEASONS_AUTO && needs_seasons(trend, values, lane));
-    bool joins_month = by_month || (trend->rule == SEASONS_AUTO && trend->count > MAX_UNGROUPED);
+    bool joins_month =
+        by_month || (trend->rule == SEASONS_AUTO && has_too_many(trend, values, lane));
     Season seasons[MONTHS];
     for (int i = 0; i < MONTHS; i++)
         seasons[i] =
@@ -151,7 +161,8 @@ static bool prepare(Frame *frame, const Observations *observations, Trend *trend
         trend->months[i] = (date.tm_year - first_year) * MONTHS + date.tm_mon;
         trend->times[i] = (float)(observations->years[i] - observations->years[0]);
     }
-    trend->longest = count > MAX_UNGROUPED ? trend->months[count - 1] + 1 : count;
+    trend->longest =
+        count > MAX_UNGROUPED ? (int)fmax(trend->months[count - 1] + 1, MAX_UNGROUPED) : count;
     trend->pairs = trend->longest * (trend->longest - 1) / 2;
     return true;
 }

@@ -29,6 +29,10 @@ load ../lib/common
     py trend_compares_like_months
 }
 
+@test "a pixel's trend does not depend on how many dates its cell has" {
+    py trend_counts_each_pixels_own_dates
+}
+
 @test "anomaly compares with the same period of the baseline's years" {
     py anomaly_is_against_the_baseline
 }

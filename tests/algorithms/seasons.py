@@ -104,6 +104,14 @@ def trend_compares_like_months():
     assert found["p"][0] > 0.5 and found["p"][1] < 0.01, found
 
 
+def trend_counts_each_pixels_own_dates():
+    days = np.arange(260)
+    sparse = np.where(days % 7 == 0, np.round(random.uniform(0, 1, len(days)), 3), np.nan)
+    tiles, values = store(times_from("2018-01-01", days), np.transpose([sparse, days / 365]))
+    found = only(make("trend", tiles[:1], 2, of=1))
+    close(found["slope"], [stats.theilslopes(values[::7, 0], days[::7] / 365)[0], 1], 1e-3)
+
+
 def anomaly_is_against_the_baseline():
     times = [time for year in range(2014, 2022) for time in times_from(f"{year}-05-01", [3, 20, 45])]
     tiles, values = store(times, random.uniform(0, 1, (24, 100)))
