@@ -204,7 +204,7 @@ A DEM's heights are in the unit that it declares, else in metres.
 Where the DEM has a void or ends, a warning gives the number of pixels. They are
 nodata, unless *--height* says what to use there: over the sea, give the geoid's
 height at that place. A DEM with no height under a scene is an error. Heights
-below -1000 m or above 9500 m count as voids.
+below -1000 m or above 9500 m count as voids, as do pixels that an alpha band hides.
 
 # REGISTRATION
 

@@ -42,10 +42,30 @@ static bool list_tiles(const Archive *archive, TileName name, TileGrid grid, Str
     return ok;
 }
 
+static GDALDatasetH join_tiles(const StringList *paths, const char *path, char **arguments)
+{
+    GDALBuildVRTOptions *options = GDALBuildVRTOptionsNew(arguments, NULL);
+    GDALDatasetH view = GDALBuildVRT(path, (int)paths->count, NULL,
+                                     (const char *const *)paths->items, options, NULL);
+    GDALBuildVRTOptionsFree(options);
+    return view;
+}
+
+// If no tile has a nodata value or a mask, a cell without a tile reads as valid zeros.
+static bool hides_gaps(GDALDatasetH view, size_t tile_count)
+{
+    size_t cell_count = (size_t)(GDALGetRasterXSize(view) / TILE_SIZE) *
+                        (size_t)(GDALGetRasterYSize(view) / TILE_SIZE);
+    return tile_count < cell_count && GDALGetMaskFlags(GDALGetRasterBand(view, 1)) == GMF_ALL_VALID;
+}
+
 static bool write_view(const StringList *paths, const char *path, TileError *error)
 {
-    GDALDatasetH view =
-        GDALBuildVRT(path, (int)paths->count, NULL, (const char *const *)paths->items, NULL, NULL);
+    GDALDatasetH view = join_tiles(paths, path, NULL);
+    if (view && hides_gaps(view, paths->count)) {
+        GDALClose(view);
+        view = join_tiles(paths, path, (char *[]){"-addalpha", NULL});
+    }
     if (!view)
         return fail_gdal(error, paths->items[0], "cannot be joined with its neighbours");
     Raster first;

@@ -84,6 +84,10 @@ static bool describe_heights(HeightLayer *layer, Layout *layout, TileError *erro
                                    .has_valid_range = true,
                                    .min_valid = fmin(low, high),
                                    .max_valid = fmax(low, high)};
+    int last = GDALGetRasterCount(dataset);
+    if (last > 1 &&
+        GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, last)) == GCI_AlphaBand)
+        layout->alpha_number = last;
     GDALClose(dataset);
     return true;
 }

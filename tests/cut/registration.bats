@@ -33,6 +33,32 @@ cut_dem() {
     assert_equal "$(tilecut "$VENTOUX/left_image.tif" | xargs stat -c %i)" "$before"
 }
 
+@test "a cell that the archive's DEM lacks is a gap, also if the DEM has no nodata value" {
+    dem=(size=50,50 type=Int16 crs=EPSG:4326 affine=5.1,0.004,0,44.3,0,-0.004)
+    make_raster bare.tif '500 + 0 * x' "${dem[@]}"
+    make_raster marked.tif '500 + 0 * x' "${dem[@]}" nodata=-32768
+    for kind in bare marked; do
+        for box in 5.195,44.205,5.2,44.21 5.19,44.2,5.195,44.205; do
+            tilecut -a $kind --id dem -l 3 --bbox $box $kind.tif
+        done
+        fails_with 0 'warning: .*provisional' tilecut -a $kind "$VENTOUX/left_image.tif"
+        facts CHECKSUM,PLACEMENT,PROVISIONAL "${lines[@]}" >$kind.facts
+    done
+    diff bare.facts marked.facts
+}
+
+@test "the transparent part of a DEM is a gap" {
+    make_raster east.tif '500 + 0 * x' size=50,50 type=Int16 crs=EPSG:4326 affine=5.195,0.001,0,44.23,0,-0.001
+    widen=(gdalwarp -q -te 5.17 44.18 5.245 44.23 -tr 0.001 0.001 east.tif)
+    "${widen[@]}" -dstalpha alpha.tif
+    "${widen[@]}" -dstnodata -32768 marked.tif
+    for kind in alpha marked; do
+        fails_with 0 'warning: .*voids or gaps' tilecut -a $kind --dem $kind.tif "$VENTOUX/left_image.tif"
+        facts CHECKSUM,PLACEMENT "${lines[@]}" >$kind.facts
+    done
+    diff alpha.facts marked.facts
+}
+
 @test "a height that was given is not replaced by the archive's DEM" {
     tilecut --height 500 "$VENTOUX/left_image.tif" | xargs cksum >before
     cut_dem
