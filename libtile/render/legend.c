@@ -43,6 +43,15 @@ static void draw_text(cairo_t *pen, const char *text, double x, double baseline,
     cairo_new_path(pen);
 }
 
+static void format_period(int64_t first, int64_t last, char out[CAPTION_SIZE])
+{
+    char from[UTC_TEXT_SIZE];
+    char to[UTC_TEXT_SIZE];
+    bool is_one_day = utc_day_of(first) == utc_day_of(last);
+    text_format(out, CAPTION_SIZE, "%.*s%s%.*s", DATE_LENGTH, utc_format(first, from),
+                is_one_day ? "" : " to ", is_one_day ? 0 : DATE_LENGTH, utc_format(last, to));
+}
+
 static void draw_titles(cairo_t *pen, const LegendTitles *titles)
 {
     const MosaicBand *band = titles->band;
@@ -57,16 +66,12 @@ static void draw_titles(cairo_t *pen, const LegendTitles *titles)
     set_font(pen, TITLE_SIZE, CAIRO_FONT_WEIGHT_BOLD, INK);
     draw_text(pen, text, MARGIN, TITLE_BASELINE, 0);
 
-    int64_t first = titles->first;
-    int64_t last = titles->last;
-    char from[UTC_TEXT_SIZE];
-    char to[UTC_TEXT_SIZE];
-    if (!titles->has_period)
-        return;
-    bool is_one_day = utc_day_of(first) == utc_day_of(last);
-    text_format(text, sizeof text, "%.*s%s%.*s%s", DATE_LENGTH, utc_format(first, from),
-                is_one_day ? "" : " to ", is_one_day ? 0 : DATE_LENGTH, utc_format(last, to),
-                tags_equal(band->header.tags, TAG_PROVISIONAL, "yes") ? ", provisional" : "");
+    char period[CAPTION_SIZE] = "";
+    if (titles->has_period)
+        format_period(titles->first, titles->last, period);
+    bool is_provisional = tags_equal(band->header.tags, TAG_PROVISIONAL, "yes");
+    text_format(text, sizeof text, "%s%s%s", period, *period && is_provisional ? ", " : "",
+                is_provisional ? "provisional" : "");
     set_font(pen, TEXT_SIZE, CAIRO_FONT_WEIGHT_NORMAL, FAINT_INK);
     draw_text(pen, text, PANEL_WIDTH - MARGIN, TITLE_BASELINE, 1);
 }

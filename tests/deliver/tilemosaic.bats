@@ -250,6 +250,10 @@ info() {
     py small_scene_quick_look_is_cropped
 }
 
+@test "a quick-look with no date still says that it is provisional" {
+    py undated_quick_look_says_provisional
+}
+
 @test "a bad tile or a full disk leaves the old output, and no litter" {
     use_four_cells
     echo old >out.tif

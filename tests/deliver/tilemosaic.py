@@ -283,6 +283,15 @@ def small_scene_quick_look_is_cropped():
     assert opaque.shape[1] == 630 and opaque[:330].sum() == 600 * 300
 
 
+def undated_quick_look_says_provisional():
+    for name in "yes", "no":
+        write("in.tif", noise(9, 1000, 1000), 113.25, 34.5, 0.00025, nodata=0)
+        path = f"NA_NA_00000000_{name}_8_497_1173-1.tif"
+        gdal.Translate(path, "in.tif", metadataOptions=[f"PROVISIONAL={name}"])
+        subprocess.run(["tilemosaic", "-o", f"{name}.png", path], check=True)
+    assert (read("yes.png") != read("no.png")).any()
+
+
 def write_distant_tiles():
     tile("8_497_1173", 1, nodata=0)
     tile("8_100_500", 1, nodata=0)
