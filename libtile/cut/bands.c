@@ -30,7 +30,7 @@ static bool copy_palette(GDALColorTableH table, CutBand *band, TileError *error)
     int colours = 1 << (8 * SAMPLE_TRAITS[band->type].size);
     band->band.kind = VALUES_CODES;
     band->palette = calloc(3 * (size_t)colours, sizeof *band->palette);
-    for (int i = 0; band->palette && i < least_of(colours, GDALGetColorEntryCount(table)); i++) {
+    for (int i = 0; band->palette && i < min_of(colours, GDALGetColorEntryCount(table)); i++) {
         GDALColorEntry colour = {0};
         GDALGetColorEntryAsRGB(table, i, &colour);
         const short channels[] = {colour.c1, colour.c2, colour.c3};

@@ -26,8 +26,8 @@ static bool select_cells(const Cutter *cutter, const GeoreferencedImage *georefe
     CellRange reached[2];
     int count = box_cells(cutter->options->box, level, ranges);
     box_cells(reach, level, reached);
-    for (int32_t row = most_of(ranges[0].first_row, reached[0].first_row);
-         row <= least_of(ranges[0].last_row, reached[0].last_row); row++)
+    for (int32_t row = max_of(ranges[0].first_row, reached[0].first_row);
+         row <= min_of(ranges[0].last_row, reached[0].last_row); row++)
         for (int i = 0; i < count; i++)
             *ARRAY_APPEND(selection->runs, selection->count) =
                 (CellRun){row, ranges[i].first_column, ranges[i].last_column};
@@ -72,8 +72,8 @@ static void take_selected(const CellSelection *selection, Level level, CellRange
     for (size_t i = first_run_from(selection, range.first_row);
          i < selection->count && selection->runs[i].row <= range.last_row; i++) {
         CellRun run = selection->runs[i];
-        CellRange part = {run.row, run.row, most_of(run.first_column, range.first_column),
-                          least_of(run.last_column, range.last_column)};
+        CellRange part = {run.row, run.row, max_of(run.first_column, range.first_column),
+                          min_of(run.last_column, range.last_column)};
         *count += fmax(size_of(part), 0);
         add_range(set, level, part);
     }

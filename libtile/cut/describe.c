@@ -11,7 +11,7 @@
 enum { FEW_NODES = 3, OPTIONS_TEXT_SIZE = 512 };
 
 // Over a grid this wide, three nodes a side follow the sun within a thousandth of a degree.
-static const double WIDEST_FOR_FEW_NODES = 0.5;
+static const double MAX_DEGREES_FOR_FEW_NODES = 0.5;
 
 static Fingerprint hash_pixels(const CutPlan *plan, const CutBand *band, Level level,
                                Fingerprint content)
@@ -126,7 +126,7 @@ static bool add_angles(const Scene *scene, const CutBand *band, const Grid *grid
         view_field->columns > 0 || georeferenced->geometries[0].placement == PLACED_BY_RPC;
     double width = grid->width * grid->pixel_degrees;
     double height = grid->height * grid->pixel_degrees;
-    int side = fmax(width, height) > WIDEST_FOR_FEW_NODES ? ANGLE_GRID_MAX_SIDE : FEW_NODES;
+    int side = fmax(width, height) > MAX_DEGREES_FOR_FEW_NODES ? ANGLE_GRID_MAX_SIDE : FEW_NODES;
     AngleGrid sun = {.side = side};
     AngleGrid view = {.side = side};
     for (int i = 0; i < side * side; i++) {

@@ -9,7 +9,7 @@ enum { MAX_THREADS = 32 };
 struct Handover {
     JobHandler *handler;
     void *context;
-    FirstError outcome;
+    FirstError first_error;
     pthread_mutex_t lock; // guards all that follows
     pthread_cond_t changed;
     CellJob **jobs;
@@ -37,8 +37,8 @@ static void handle_next(Handover *handover)
     handover->busy_count++;
     pthread_mutex_unlock(&handover->lock);
     TileError error;
-    if (!handover->outcome.failed && !handover->handler(handover->context, job, &error))
-        first_error_set(&handover->outcome, &error);
+    if (!handover->first_error.failed && !handover->handler(handover->context, job, &error))
+        first_error_set(&handover->first_error, &error);
     pthread_mutex_lock(&handover->lock);
     handover->busy_count--;
 }
@@ -75,7 +75,7 @@ void handover_add(Handover *handover, CellJob *job)
 
 bool handover_has_failed(const Handover *handover)
 {
-    return handover->outcome.failed;
+    return handover->first_error.failed;
 }
 
 bool handover_finish(Handover *handover, TileError *error)
@@ -87,7 +87,7 @@ bool handover_finish(Handover *handover, TileError *error)
     handle_jobs(handover);
     for (size_t i = 0; i < handover->thread_count; i++)
         pthread_join(handover->threads[i], NULL);
-    bool ok = first_error_check(&handover->outcome, error);
+    bool ok = first_error_check(&handover->first_error, error);
     free(handover->jobs);
     free(handover);
     return ok;

@@ -36,10 +36,10 @@ static bool can_share_a_pass(const CutBand *a, const CutBand *b)
 Pass pass_from(CutPlan *plan, size_t first_band)
 {
     const CutBand *first = &plan->bands[first_band];
-    size_t most = (size_t)least_of(MAX_BANDS_AT_ONCE,
-                                   CANVAS_BYTES_PER_PIXEL / (int)SAMPLE_TRAITS[first->type].size);
+    size_t max = (size_t)min_of(MAX_BANDS_AT_ONCE,
+                                CANVAS_BYTES_PER_PIXEL / (int)SAMPLE_TRAITS[first->type].size);
     size_t count = 1;
-    while (count < most && first_band + count < plan->band_count &&
+    while (count < max && first_band + count < plan->band_count &&
            can_share_a_pass(first, &first[count]))
         count++;
     return (Pass){.plan = plan, .first_band = first_band, .band_count = count};
@@ -168,17 +168,17 @@ static bool warp_stripe(const Pass *pass, const CellJob *job, Warp warp, Rect st
 static bool warp_in_stripes(const Pass *pass, const CellJob *job, Warp warp, Rect clip,
                             TileCanvas *canvas, TileError *error)
 {
-    FirstError outcome = {0};
+    FirstError first_error = {0};
     int count = (clip.height + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
-#pragma omp taskloop grainsize(1) shared(outcome)
+#pragma omp taskloop grainsize(1) shared(first_error)
     for (int i = 0; i < count; i++) {
         int top = i * clip.height / count;
         Rect stripe = {clip.left, clip.top + top, clip.width, (i + 1) * clip.height / count - top};
         TileError own;
-        if (!outcome.failed && !warp_stripe(pass, job, warp, stripe, canvas, &own))
-            first_error_set(&outcome, &own);
+        if (!first_error.failed && !warp_stripe(pass, job, warp, stripe, canvas, &own))
+            first_error_set(&first_error, &own);
     }
-    return first_error_check(&outcome, error);
+    return first_error_check(&first_error, error);
 }
 
 // Warps one part of the image, by a warp whose source and resampling are given.
@@ -281,14 +281,14 @@ bool pass_run(const Pass *pass, CellJob *job, TileError *error)
     if ((!canvas->is_ready && !prepare_canvas(pass, canvas, error)) ||
         !paint(pass, job, canvas, error))
         return false;
-    FirstError outcome = {0};
-#pragma omp taskloop grainsize(1) shared(outcome)
+    FirstError first_error = {0};
+#pragma omp taskloop grainsize(1) shared(first_error)
     for (size_t i = 0; i < pass->band_count; i++) {
         size_t band = pass->first_band + i;
         TileError own;
-        if (!outcome.failed && job->states[band] == FILE_WANTED &&
+        if (!first_error.failed && job->states[band] == FILE_WANTED &&
             !stage(pass->plan, job, band, &canvas->planes[i], &own))
-            first_error_set(&outcome, &own);
+            first_error_set(&first_error, &own);
     }
-    return first_error_check(&outcome, error);
+    return first_error_check(&first_error, error);
 }

@@ -16,12 +16,12 @@ typedef struct {
     Handover *handover;
     size_t steps_done, steps; // a step is one pass over one cell
     size_t gaps;
-    FirstError outcome;
+    FirstError first_error;
 } Passes;
 
 static bool has_failed(const Passes *passes)
 {
-    return passes->outcome.failed || handover_has_failed(passes->handover);
+    return passes->first_error.failed || handover_has_failed(passes->handover);
 }
 
 static bool is_whole(const CutPlan *plan, const CellJob *job)
@@ -48,7 +48,7 @@ static void run_cell(Passes *passes, const Pass *pass, CellJob *job)
     if (has_failed(passes) || !is_wanted(pass, job))
         return;
     if (!pass_run(pass, job, &error)) {
-        first_error_set(&passes->outcome, &error);
+        first_error_set(&passes->first_error, &error);
         return;
     }
     job->is_handed_over = is_whole(pass->plan, job);
@@ -62,7 +62,7 @@ static void shrink_sources(Passes *passes, Pass *pass)
 {
     TileError error;
     if (!has_failed(passes) && !pass_shrink(pass, &error))
-        first_error_set(&passes->outcome, &error);
+        first_error_set(&passes->first_error, &error);
 }
 
 static void run_overviews(Passes *passes, const Pass *pass)
@@ -71,7 +71,7 @@ static void run_overviews(Passes *passes, const Pass *pass)
     for (CellJob *job = plan->jobs + plan->cell_count; job < plan->jobs + plan->job_count; job++) {
         TileError error;
         if (!has_failed(passes) && is_wanted(pass, job) && !pass_run(pass, job, &error))
-            first_error_set(&passes->outcome, &error);
+            first_error_set(&passes->first_error, &error);
     }
 }
 
@@ -112,7 +112,7 @@ static bool run_pass(Passes *passes, Pass *pass, TileError *error)
         run_overviews(passes, pass);
     }
     passes->gaps += pass_gaps(pass);
-    return first_error_check(&passes->outcome, error);
+    return first_error_check(&passes->first_error, error);
 }
 
 static bool run_all(Passes *passes, TileError *error)

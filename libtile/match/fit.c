@@ -149,13 +149,13 @@ TieFit fit_tie_points(const TiePoint *points, size_t count, int max_terms, doubl
     TieFit start = most_common_shift(&set);
     TieFit best = fit_robustly(&set, start, SHIFT_TERMS, NO_FOLD);
     is_supported(&set, &best);
-    double least_error = error_elsewhere(&set, start, SHIFT_TERMS);
+    double min_error = error_elsewhere(&set, start, SHIFT_TERMS);
     for (size_t i = 0; i < COUNT_OF(SIZES) && SIZES[i] <= max_terms; i++) {
         TieFit fit = fit_robustly(&set, start, SIZES[i], NO_FOLD);
         double error = error_elsewhere(&set, start, SIZES[i]);
-        if (is_supported(&set, &fit) && error < MIN_GAIN * least_error) {
+        if (is_supported(&set, &fit) && error < MIN_GAIN * min_error) {
             best = fit;
-            least_error = error;
+            min_error = error;
         }
     }
     return best;

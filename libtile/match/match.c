@@ -86,9 +86,9 @@ static bool match_window(const MatchPair *pair, const MatchPass *pass, Point pla
 }
 
 // Windows overlap by half at most, since more would repeat one chance match as many.
-static int windows_along(double degrees, double pixel, int most)
+static int windows_along(double degrees, double pixel, int max)
 {
-    return (int)fmin(fmax((degrees / pixel - PATCH_WINDOW) / (PATCH_SIDE / 2.0) + 1, 0), most);
+    return (int)fmin(fmax((degrees / pixel - PATCH_WINDOW) / (PATCH_SIDE / 2.0) + 1, 0), max);
 }
 
 static double centre_along(double low, double high, double pixel, int index, int count)

@@ -161,8 +161,8 @@ bool canvas_write(const MosaicCanvas *canvas, int plane, Rect rect, const void *
 static Rect squares_near(const MosaicCanvas *canvas, Rect rect)
 {
     rect = rect_overlap(rect, canvas->whole);
-    int left = most_of(rect.left / CANVAS_MAX_PIECE - 1, 0);
-    int top = most_of(rect.top / CANVAS_MAX_PIECE - 1, 0);
+    int left = max_of(rect.left / CANVAS_MAX_PIECE - 1, 0);
+    int top = max_of(rect.top / CANVAS_MAX_PIECE - 1, 0);
     return (Rect){left, top, (rect.left + rect.width - 1) / CANVAS_MAX_PIECE + 1 - left,
                   (rect.top + rect.height - 1) / CANVAS_MAX_PIECE + 1 - top};
 }
@@ -176,7 +176,7 @@ static bool read_piece(const MosaicCanvas *canvas, const CanvasPiece *piece, siz
     size_t part_bytes = (size_t)part.width * size;
     int at_once = (int)(READ_BYTES / piece->row_bytes);
     for (int top = part.top; top < part.top + part.height; top += at_once) {
-        size_t count = (size_t)least_of(at_once, part.top + part.height - top);
+        size_t count = (size_t)min_of(at_once, part.top + part.height - top);
         size_t bytes = (count - 1) * piece->row_bytes + part_bytes;
         size_t skipped = (size_t)(top - piece->rect.top) * piece->row_bytes +
                          (size_t)(part.left - piece->rect.left) * size;

@@ -24,7 +24,7 @@ static bool make_overviews(Cog *cog, TileError *error)
 {
     for (;;) {
         const MosaicCanvas *last = &cog->images[cog->image_count - 1].canvas;
-        if (most_of(last->whole.width, last->whole.height) <= USUAL_BLOCK_SIDE)
+        if (max_of(last->whole.width, last->whole.height) <= USUAL_BLOCK_SIDE)
             return true;
         char name[NUMBER_TEXT_SIZE];
         text_format(name, sizeof name, "overview-%d", cog->image_count);
@@ -67,7 +67,7 @@ typedef struct {
     int descriptor;
     int64_t size;
     size_t blocks_done, block_count;
-    FirstError outcome;
+    FirstError first_error;
 } CogFile;
 
 // Returns the block's offset.
@@ -88,7 +88,7 @@ static void write_image(CogFile *file, CogImage *image, CogEncoder *encoder)
 {
 #pragma omp for ordered schedule(dynamic)
     for (int i = 0; i < image->block_count; i++) {
-        if (file->outcome.failed)
+        if (file->first_error.failed)
             continue;
         TileError error;
         CogBlock block = {0};
@@ -99,7 +99,7 @@ static void write_image(CogFile *file, CogImage *image, CogEncoder *encoder)
         offset = place_block(file, image, i, &block);
         if (!ok || !staged_write(file->cog->plan, file->descriptor, block.bytes, block.size, offset,
                                  &error))
-            first_error_set(&file->outcome, &error);
+            first_error_set(&file->first_error, &error);
     }
 }
 
@@ -110,14 +110,14 @@ static bool write_blocks(Cog *cog, int descriptor, size_t start, TileError *erro
     for (int i = 0; i < cog->image_count; i++)
         file.block_count += (size_t)cog->images[i].block_count;
 #pragma omp parallel num_threads(                                                                  \
-    least_of(cog->plan->request->jobs, (int)(MAX_BYTES_IN_ALL_THREADS / cog_block_bytes(cog))))
+    min_of(cog->plan->request->jobs, (int)(MAX_BYTES_IN_ALL_THREADS / cog_block_bytes(cog))))
     {
         CogEncoder *encoder = cog_encoder_new(cog);
         for (int i = cog->image_count - 1; i >= 0; i--)
             write_image(&file, &cog->images[i], encoder);
         cog_encoder_free(encoder);
     }
-    return first_error_check(&file.outcome, error);
+    return first_error_check(&file.first_error, error);
 }
 
 static bool write_file(Cog *cog, const char *path, TileError *error)

@@ -6,12 +6,12 @@
 #include "base/memory.h"
 #include "region/shapes.h"
 
-static int64_t least(int64_t a, int64_t b)
+static int64_t min_int64(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-static int64_t greatest(int64_t a, int64_t b)
+static int64_t max_int64(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
@@ -33,8 +33,8 @@ static MosaicFrame frame_of_box(Level level, Box box)
         (int64_t)ceil((box.north + POLE_LATITUDE) / pixel - SNAP_PIXELS),
         1,
     };
-    frame.east = greatest(frame.east, frame.west + 1);
-    frame.north = greatest(frame.north, frame.south + 1);
+    frame.east = max_int64(frame.east, frame.west + 1);
+    frame.north = max_int64(frame.north, frame.south + 1);
     return frame;
 }
 
@@ -46,18 +46,18 @@ static MosaicFrame frame_of_cell(Cell cell, int turn)
     return (MosaicFrame){cell.level,
                          west + turn * world,
                          south,
-                         least(west + TILE_SIZE, world) + turn * world,
-                         least(south + TILE_SIZE, world / 2),
+                         min_int64(west + TILE_SIZE, world) + turn * world,
+                         min_int64(south + TILE_SIZE, world / 2),
                          1};
 }
 
 static MosaicFrame intersection(MosaicFrame a, MosaicFrame b)
 {
     return (MosaicFrame){a.level,
-                         greatest(a.west, b.west),
-                         greatest(a.south, b.south),
-                         least(a.east, b.east),
-                         least(a.north, b.north),
+                         max_int64(a.west, b.west),
+                         max_int64(a.south, b.south),
+                         min_int64(a.east, b.east),
+                         min_int64(a.north, b.north),
                          a.reduction};
 }
 
@@ -71,10 +71,10 @@ static MosaicFrame hull(MosaicFrame a, MosaicFrame b)
     if (is_empty(a) || is_empty(b))
         return is_empty(a) ? b : a;
     return (MosaicFrame){a.level,
-                         least(a.west, b.west),
-                         least(a.south, b.south),
-                         greatest(a.east, b.east),
-                         greatest(a.north, b.north),
+                         min_int64(a.west, b.west),
+                         min_int64(a.south, b.south),
+                         max_int64(a.east, b.east),
+                         max_int64(a.north, b.north),
                          a.reduction};
 }
 
@@ -180,9 +180,9 @@ bool frame_tiles(const MosaicRequest *request, TileList *list, MosaicFrame *fram
     return true;
 }
 
-void frame_reduce(MosaicFrame *frame, double most)
+void frame_reduce(MosaicFrame *frame, double max_factor)
 {
-    int factor = (int)fmax(1, fmin(most, TILE_SIZE));
+    int factor = (int)fmax(1, fmin(max_factor, TILE_SIZE));
     while (TILE_SIZE % factor != 0 || world_width(frame->level) / 2 % factor != 0)
         factor--;
     frame->reduction = factor;

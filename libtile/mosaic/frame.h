@@ -27,8 +27,8 @@ typedef struct {
 MUST_CHECK bool frame_tiles(const MosaicRequest *request, TileList *list, MosaicFrame *frame,
                             TileError *error);
 
-// Enlarges the frame's pixels to the grid's times at most `most`.
-void frame_reduce(MosaicFrame *frame, double most);
+// Makes each pixel of the frame span up to `max_factor` pixels of the grid along each side.
+void frame_reduce(MosaicFrame *frame, double max_factor);
 
 int64_t frame_width(const MosaicFrame *frame);
 int64_t frame_height(const MosaicFrame *frame);

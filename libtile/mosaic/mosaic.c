@@ -24,10 +24,10 @@ static bool check_size(const MosaicPlan *plan, double width, double height, cons
 {
     const MosaicBands *mosaic_bands = &plan->mosaic_bands;
     double in_tiles = (double)mosaic_bands->tile_count * TILE_SIZE * TILE_SIZE;
-    double most = fmax(PIXELS_ALWAYS_ALLOWED, MAX_PIXELS_PER_TILE_PIXEL * in_tiles);
+    double max = fmax(PIXELS_ALWAYS_ALLOWED, MAX_PIXELS_PER_TILE_PIXEL * in_tiles);
     bool fits = fmax(width, height) <= INT32_MAX &&
                 (plan->request->format == MOSAIC_VRT ||
-                 width * height * (double)mosaic_bands->band_count <= most);
+                 width * height * (double)mosaic_bands->band_count <= max);
     return fits || fail(error, "%s: would be %.0f x %.0f pixels, too large for %zu tiles; %s",
                         plan->request->output, width, height, mosaic_bands->tile_count, remedy);
 }

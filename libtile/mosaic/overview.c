@@ -27,7 +27,7 @@ static double share_under(int source_size, int index, int tap)
 {
     int size = source_size / 2;
     if (size == 0 || source_size % 2 == 0)
-        return tap < least_of(source_size, 2);
+        return tap < min_of(source_size, 2);
     if (tap == 1)
         return 1;
     return (tap == 0 ? size - index : index + 1) / (double)size;
@@ -36,7 +36,7 @@ static double share_under(int source_size, int index, int tap)
 // GDAL's overviews take the same pixel.
 static int nearest_under(int source_size, int size, int index)
 {
-    return least_of((int)(0.5 + index * ((double)source_size / size)), source_size - 1);
+    return min_of((int)(0.5 + index * ((double)source_size / size)), source_size - 1);
 }
 
 static void pick_nearest(OverviewWork *work, size_t size)
@@ -204,23 +204,23 @@ static bool make_part(OverviewWork *work, const MosaicCanvas *source, const Mosa
 bool overview_make(const MosaicCanvas *source, const char *name, MosaicCanvas *half,
                    TileError *error)
 {
-    if (!canvas_create(source->plan, name, most_of(source->whole.width / 2, 1),
-                       most_of(source->whole.height / 2, 1), half, error))
+    if (!canvas_create(source->plan, name, max_of(source->whole.width / 2, 1),
+                       max_of(source->whole.height / 2, 1), half, error))
         return false;
     int count = canvas_part_count(half, PART_WIDTH, PART_HEIGHT);
-    FirstError outcome = {0};
+    FirstError first_error = {0};
 #pragma omp parallel num_threads(source->plan->request->jobs)
     {
         TileError own;
         OverviewWork *work = malloc(sizeof *work);
 #pragma omp for schedule(dynamic)
         for (int i = 0; i < count; i++) {
-            if (outcome.failed)
+            if (first_error.failed)
                 continue;
             if (work ? !make_part(work, source, half, i, &own) : !fail_memory(&own))
-                first_error_set(&outcome, &own);
+                first_error_set(&first_error, &own);
         }
         free(work);
     }
-    return first_error_check(&outcome, error);
+    return first_error_check(&first_error, error);
 }

@@ -92,7 +92,7 @@ static bool warp_part(ReprojectWork *work, int index, TileError *error)
 {
     int count = canvas_plane_count(work->source);
     for (work->first_band = 0; work->first_band < count; work->first_band += BANDS_AT_ONCE) {
-        work->layout.band_count = least_of(BANDS_AT_ONCE, count - work->first_band);
+        work->layout.band_count = min_of(BANDS_AT_ONCE, count - work->first_band);
         if (!warp_bands(work, canvas_part(work->result, PART_WIDTH, PART_HEIGHT, index), error))
             return false;
     }
@@ -147,20 +147,20 @@ bool reproject_canvas(const MosaicCanvas *source, MosaicCanvas *result, TileErro
                        result, error))
         return false;
     int count = canvas_part_count(result, PART_WIDTH, PART_HEIGHT);
-    FirstError outcome = {0};
-#pragma omp parallel num_threads(least_of(plan->request->jobs, count))
+    FirstError first_error = {0};
+#pragma omp parallel num_threads(min_of(plan->request->jobs, count))
     {
         TileError own;
         ReprojectWork *work = calloc(1, sizeof *work);
         if (work ? !start_work(work, source, result, &own) : !fail_memory(&own))
-            first_error_set(&outcome, &own);
+            first_error_set(&first_error, &own);
 #pragma omp for schedule(dynamic)
         for (int i = 0; i < count; i++) {
             report_progress("reprojecting", (size_t)i, (size_t)count);
-            if (work && !outcome.failed && !warp_part(work, i, &own))
-                first_error_set(&outcome, &own);
+            if (work && !first_error.failed && !warp_part(work, i, &own))
+                first_error_set(&first_error, &own);
         }
         free_work(work);
     }
-    return first_error_check(&outcome, error);
+    return first_error_check(&first_error, error);
 }

@@ -30,10 +30,10 @@ static void print_values(TextBuffer *xml, const MosaicBands *mosaic_bands, const
     else
         buffer_add(xml, "<UseMaskBand>true</UseMaskBand>");
     // Another GDAL may read the file, so this table serves both ways of reading.
-    double least = offset + scale * INT8_MIN;
+    double min = offset + scale * INT8_MIN;
     if (entry->type == SAMPLE_INT8)
-        buffer_add(xml, "<LUT>-128:%.17g,0:%.17g,127:%.17g,128:%.17g,255:%.17g</LUT>", least,
-                   offset, offset + scale * INT8_MAX, least, offset - scale);
+        buffer_add(xml, "<LUT>-128:%.17g,0:%.17g,127:%.17g,128:%.17g,255:%.17g</LUT>", min, offset,
+                   offset + scale * INT8_MAX, min, offset - scale);
     else if (scale != 1 || offset != 0)
         buffer_add(xml, "<ScaleOffset>%.17g</ScaleOffset><ScaleRatio>%.17g</ScaleRatio>", offset,
                    scale);

@@ -13,8 +13,8 @@
 enum { SLOT_COUNT = 512, TAIL_SIZE = 8192 };
 
 // A file's times are too coarse to tell two quick changes apart, so its last bytes count too. In
-// our tiles, they hold the header with its checksums. Opening the file makes NFS ask for its
-// status.
+// our tiles they hold the header with its checksums, unless a large mask follows it. Opening the
+// file makes NFS ask for its status.
 Fingerprint band_file_state(const char *path)
 {
     Fingerprint state = {0};

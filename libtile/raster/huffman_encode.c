@@ -150,14 +150,15 @@ static int compare_nodes(const void *first, const void *second)
     return a->weight != b->weight ? (a->weight > b->weight ? 1 : -1) : a->symbol - b->symbol;
 }
 
-// Huffman's method, with every symbol counted `least` times or more. Returns the
-// longest length.
-static int find_lengths(const uint32_t counts[SYMBOLS], uint32_t least, uint8_t lengths[SYMBOLS])
+// Huffman's method, with every symbol counted `min_count` times or more. Returns the longest
+// length.
+static int find_lengths(const uint32_t counts[SYMBOLS], uint32_t min_count,
+                        uint8_t lengths[SYMBOLS])
 {
     HuffmanNode nodes[2 * SYMBOLS];
     const int leaves = SYMBOLS;
     for (int i = 0; i < SYMBOLS; i++)
-        nodes[i] = (HuffmanNode){MAX(counts[i], least), (uint16_t)i, 0};
+        nodes[i] = (HuffmanNode){MAX(counts[i], min_count), (uint16_t)i, 0};
     qsort(nodes, (size_t)leaves, sizeof *nodes, compare_nodes);
     int root = 2 * leaves - 2;
     for (int next = leaves, leaf = 0, branch = leaves; next <= root; next++) {
@@ -211,9 +212,9 @@ Huffman *huffman_for(const Raster *raster)
         total += counts[i];
     }
     huffman->pixel_size = SAMPLE_TRAITS[raster->type].size;
-    for (uint32_t least = (total >> MAX_CODE) + 1;
-         find_lengths(counts, least, huffman->lengths) > MAX_CODE;)
-        least += least / 4 + 1;
+    for (uint32_t min_count = (total >> MAX_CODE) + 1;
+         find_lengths(counts, min_count, huffman->lengths) > MAX_CODE;)
+        min_count += min_count / 4 + 1;
     assign_codes(huffman);
     return huffman;
 }

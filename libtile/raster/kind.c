@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "raster/angles.h"
 
 // A map of classes has few values. One with more than a handful, which nearly always change by
 // one from pixel to pixel, is a gentle slope instead.
 enum { MAX_CLASSES = 64, FEW_CLASSES = 16, CHANGES_PER_JUMP = 10 };
 
-static const double DEGREE = M_PI / 180;
 static const double AZIMUTH_STEPS_PER_DEGREE = 1e9;
 
 // "count" is a number of observations. A sensor's "counts" are continuous.
@@ -71,23 +71,23 @@ typedef struct {
     float values[MAX_CLASSES];
     int count;
     size_t changes, jumps; // between neighbours in a row; a jump is a change of more than one
-} CodeCensus;
+} CodeCounts;
 
 // Returns false if the value cannot be one of a few codes.
-static bool note_code(CodeCensus *census, float value)
+static bool note_code(CodeCounts *seen, float value)
 {
-    for (int i = 0; i < census->count; i++)
-        if (census->values[i] == value)
+    for (int i = 0; i < seen->count; i++)
+        if (seen->values[i] == value)
             return true;
-    if (census->count == MAX_CLASSES || value != floorf(value))
+    if (seen->count == MAX_CLASSES || value != floorf(value))
         return false;
-    census->values[census->count++] = value;
+    seen->values[seen->count++] = value;
     return true;
 }
 
 static bool looks_like_codes(const Raster *raster)
 {
-    CodeCensus census = {0};
+    CodeCounts seen = {0};
     size_t width = (size_t)raster->width;
     for (size_t first = 0; first < raster_pixel_count(raster); first += width) {
         float row[RASTER_MAX_SIDE];
@@ -96,14 +96,14 @@ static bool looks_like_codes(const Raster *raster)
         for (size_t i = 0; i < width; i++) {
             if (!isfinite(row[i]) || row[i] == last)
                 continue;
-            if (!note_code(&census, row[i]))
+            if (!note_code(&seen, row[i]))
                 return false;
-            census.changes += !isnan(last);
-            census.jumps += fabsf(row[i] - last) > 1;
+            seen.changes += !isnan(last);
+            seen.jumps += fabsf(row[i] - last) > 1;
             last = row[i];
         }
     }
-    return census.count <= FEW_CLASSES || census.jumps * CHANGES_PER_JUMP >= census.changes;
+    return seen.count <= FEW_CLASSES || seen.jumps * CHANGES_PER_JUMP >= seen.changes;
 }
 
 ValueKind raster_kind_by_pixels(const Raster *raster)
@@ -120,15 +120,15 @@ bool raster_has_ordered_codes(const Raster *raster)
 
 void azimuth_sum_add(AzimuthSum *sum, double degrees, double weight)
 {
-    sum->east += weight * sin(degrees * DEGREE);
-    sum->north += weight * cos(degrees * DEGREE);
+    sum->east += weight * sin(degrees * RADIANS_PER_DEGREE);
+    sum->north += weight * cos(degrees * RADIANS_PER_DEGREE);
     sum->is_signed |= degrees < 0;
 }
 
 // The rounding keeps the mean of 350 and 10 at 0, and not a hair below 360.
 double azimuth_sum_mean(AzimuthSum sum)
 {
-    double degrees = atan2(sum.east, sum.north) / DEGREE;
+    double degrees = atan2(sum.east, sum.north) / RADIANS_PER_DEGREE;
     degrees = rint(degrees * AZIMUTH_STEPS_PER_DEGREE) / AZIMUTH_STEPS_PER_DEGREE;
     if (degrees == 0)
         return 0;

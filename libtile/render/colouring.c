@@ -108,10 +108,10 @@ double sample_quantile(ValueSample sample, double share)
     return sample.count ? sample.values[(size_t)(share * (double)(sample.count - 1))] : 0;
 }
 
-double round_step(double most)
+double round_step(double max)
 {
-    double power = pow(10, floor(log10(most)));
-    return power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
+    double power = pow(10, floor(log10(max)));
+    return power * (max >= 5 * power ? 5 : max >= 2 * power ? 2 : 1);
 }
 
 static void fit_range(Colouring *colouring, ValueSample sample)

@@ -43,7 +43,7 @@ Colouring colouring_choose(const MosaicBand *band, ValueSample sample, const dou
 
 Colour colouring_apply(const Colouring *colouring, double value);
 
-// The greatest of 1, 2 and 5 times a power of ten that is not above `most`.
-double round_step(double most);
+// The greatest of 1, 2 and 5 times a power of ten that is not above `max`.
+double round_step(double max);
 
 #endif

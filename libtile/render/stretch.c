@@ -8,7 +8,7 @@
 static const double DARK_SHARE = 0.005;
 static const double BRIGHT_SHARE = 0.99;
 // Only clouds and snow are this much brighter than the darkest ground.
-static const double WIDEST_REFLECTANCE = 0.45;
+static const double MAX_REFLECTANCE_SPAN = 0.45;
 // The curve lifts the median to this brightness, so that clouds do not leave the land black.
 static const double MEDIAN_BRIGHTNESS = 0.36;
 static const double MIN_EXPONENT = 0.4;
@@ -33,7 +33,7 @@ static void share_span(const MosaicBand bands[CHANNELS], Stretch *stretch)
         widest = fmax(widest, stretch->span[i] * gains[i]);
     }
     for (int i = 0; i < CHANNELS; i++)
-        stretch->span[i] = fmin(widest, WIDEST_REFLECTANCE) / gains[i];
+        stretch->span[i] = fmin(widest, MAX_REFLECTANCE_SPAN) / gains[i];
 }
 
 // Returns the exponent of the curve.
@@ -85,9 +85,9 @@ void stretch_choose(const MosaicBand bands[CHANNELS], const ValueSample samples[
 }
 
 // NaN gives zero.
-static inline float clamp(float value, float most)
+static inline float clamp(float value, float max)
 {
-    return value > 0 ? value < most ? value : most : 0;
+    return value > 0 ? value < max ? value : max : 0;
 }
 
 TILE_VECTOR_CLONES static void apply_to_row(const Stretch *restrict stretch,

@@ -129,8 +129,8 @@ static double figure_of(const Statistic *statistic, size_t index, const PlotRead
 {
     PixelSummary summary = reading->statistics;
     // The mean of one value blends nothing, so a mere presumption does not withhold it.
-    ValueKind kind = reading->is_kind_presumed && summary.least == summary.most ? VALUES_CONTINUOUS
-                                                                                : reading->kind;
+    ValueKind kind =
+        reading->is_kind_presumed && summary.min == summary.max ? VALUES_CONTINUOUS : reading->kind;
     switch (statistic->kind) {
     case STATISTIC_MEAN:
         return summary_mean(summary, kind);
@@ -150,8 +150,8 @@ static double figure_of(const Statistic *statistic, size_t index, const PlotRead
                    : tally_percentile(tally, statistic->percent, kind == VALUES_CODES);
     default:
         return summary.count == 0                 ? NAN
-               : statistic->kind == STATISTIC_MAX ? summary.most
-                                                  : summary.least;
+               : statistic->kind == STATISTIC_MAX ? summary.max
+                                                  : summary.min;
     }
 }
 

@@ -7,14 +7,14 @@ static const double MIN_RESULTANT = 1e-9;
 
 PixelSummary summary_of(const double *values, int count, PixelWeight each, ValueKind kind)
 {
-    PixelSummary result = {.least = INFINITY, .most = -INFINITY};
+    PixelSummary result = {.min = INFINITY, .max = -INFINITY};
     for (int i = 0; i < count; i++) {
         if (isnan(values[i]))
             continue;
         result.count++;
         result.mean += values[i];
-        result.least = values[i] < result.least ? values[i] : result.least;
-        result.most = values[i] > result.most ? values[i] : result.most;
+        result.min = values[i] < result.min ? values[i] : result.min;
+        result.max = values[i] > result.max ? values[i] : result.max;
     }
     result.mean /= (double)result.count;
     for (int i = 0; i < count; i++)
@@ -42,8 +42,8 @@ PixelSummary summary_combine(PixelSummary a, PixelSummary b)
         .cover = a.cover + b.cover,
         .area = a.area + b.area,
         .mean = a.mean + step * share,
-        .least = fmin(a.least, b.least),
-        .most = fmax(a.most, b.most),
+        .min = fmin(a.min, b.min),
+        .max = fmax(a.max, b.max),
         .squares = a.squares + b.squares + step * step * share * a.weight,
         .directions = {a.directions.east + b.directions.east,
                        a.directions.north + b.directions.north,
@@ -61,7 +61,7 @@ double summary_mean(PixelSummary statistics, ValueKind kind)
 {
     if (statistics.count == 0 || kind == VALUES_CODES)
         return NAN;
-    if (kind == VALUES_CONTINUOUS || statistics.least == statistics.most)
+    if (kind == VALUES_CONTINUOUS || statistics.min == statistics.max)
         return statistics.mean;
     return resultant(statistics) < MIN_RESULTANT ? NAN : azimuth_sum_mean(statistics.directions);
 }
@@ -70,7 +70,7 @@ double summary_deviation(PixelSummary statistics, ValueKind kind)
 {
     if (isnan(summary_mean(statistics, kind)))
         return NAN;
-    if (statistics.least == statistics.most)
+    if (statistics.min == statistics.max)
         return 0;
     if (kind == VALUES_AZIMUTH)
         return sqrt(2 * log(1 / resultant(statistics))) * 180 / M_PI;

@@ -9,7 +9,7 @@ typedef struct {
     int64_t count;
     double weight;      // their sum
     double cover, area; // the same in whole pixels, and in square metres
-    double mean, least, most;
+    double mean, min, max;
     double squares;        // the weighted sum of squared differences from the mean
     AzimuthSum directions; // gathered only for azimuths
 } PixelSummary;

@@ -61,9 +61,9 @@ static void choose_chunk_size(Chunks *chunks)
     int block_height = 0;
     GDALGetBlockSize(GDALGetRasterBand(chunks->options.dataset, layout->bands[0].number),
                      &block_width, &block_height);
-    int width = least_of(round_up(MIN_CHUNK_SIDE, block_width), layout->width);
-    int rows = least_of(MIN_CHUNK_SIDE, most_of(CHUNK_PIXELS / width, 1));
-    int height = least_of(round_up(rows, block_height), layout->height);
+    int width = min_of(round_up(MIN_CHUNK_SIDE, block_width), layout->width);
+    int rows = min_of(MIN_CHUNK_SIDE, max_of(CHUNK_PIXELS / width, 1));
+    int height = min_of(round_up(rows, block_height), layout->height);
     for (;; width *= chunks->columns > 1 ? 2 : 1, height *= 2) {
         chunks->columns = (layout->width - 1) / width + 1;
         chunks->rows = (layout->height - 1) / height + 1;
@@ -288,14 +288,14 @@ static bool decode_others_meanwhile(Chunks *chunks, Chunk *awaited, TileError *e
 static WindowSpan needed_columns(const Chunks *chunks, const Window *window, int chunk_row)
 {
     WindowSpan all = {INT_MAX, 0};
-    int top = most_of(chunk_row * chunks->chunk_height - window->rect.top, 0);
+    int top = max_of(chunk_row * chunks->chunk_height - window->rect.top, 0);
     int end =
-        least_of((chunk_row + 1) * chunks->chunk_height - window->rect.top, window->rect.height);
+        min_of((chunk_row + 1) * chunks->chunk_height - window->rect.top, window->rect.height);
     for (int row = top; row < end; row++) {
         WindowSpan span = window->spans[row];
         if (span.end > span.first)
-            all = (WindowSpan){least_of(all.first, span.first / chunks->chunk_width),
-                               most_of(all.end, (span.end - 1) / chunks->chunk_width + 1)};
+            all = (WindowSpan){min_of(all.first, span.first / chunks->chunk_width),
+                               max_of(all.end, (span.end - 1) / chunks->chunk_width + 1)};
     }
     return all;
 }
@@ -342,13 +342,13 @@ bool chunks_read(Chunks *chunks, Window *window, TileError *error)
 
 bool chunks_visit_rest(Chunks *chunks, TileError *error)
 {
-    FirstError outcome = {0};
+    FirstError first_error = {0};
 #pragma omp parallel for schedule(dynamic) num_threads(chunks->options.threads)
     for (int i = 0; i < chunks->columns * chunks->rows; i++) {
         TileError own;
-        if (!outcome.failed && !chunks->table[i].was_decoded &&
+        if (!first_error.failed && !chunks->table[i].was_decoded &&
             !use(chunks, &chunks->table[i], NULL, &own))
-            first_error_set(&outcome, &own);
+            first_error_set(&first_error, &own);
     }
-    return first_error_check(&outcome, error);
+    return first_error_check(&first_error, error);
 }

@@ -53,8 +53,8 @@ ALWAYS_INLINE void find_slopes_across(const double *positions, int count, double
 ALWAYS_INLINE float half_side(double across, double down)
 {
     double diagonal = fabs(across + down);
-    double least = MIN_SHARE * sqrt(across * across + down * down);
-    double half = (diagonal > least ? diagonal : least) / 2;
+    double min = MIN_SHARE * sqrt(across * across + down * down);
+    double half = (diagonal > min ? diagonal : min) / 2;
     return (float)(half > MIN_HALF_SIDE ? half : MIN_HALF_SIDE);
 }
 
@@ -62,8 +62,8 @@ TILE_VECTOR_CLONES static void measure_axis(const AxisPositions *axis, Rect bloc
 {
     double rows[3][BLOCK_WIDTH] = {0}; // row r is kept in rows[r % 3]
     for (int row = 0, rows_read = 0; row < block.height; row++, halves += BLOCK_WIDTH) {
-        int centre = most_of(1, least_of(row, block.height - 2));
-        for (; rows_read < least_of(centre + 2, block.height); rows_read++)
+        int centre = max_of(1, min_of(row, block.height - 2));
+        for (; rows_read < min_of(centre + 2, block.height); rows_read++)
             read_row(axis, rows_read, block.width, rows[rows_read % 3]);
         double across[BLOCK_WIDTH];
         find_slopes_across(rows[row % 3], block.width, across);

@@ -127,10 +127,10 @@ static void fill_lattice(FootprintLattice *lattice, Footprint *footprint)
 static Box box_of_axes(const Geometry *geometry, Rect pixels)
 {
     Box box = {NAN, NAN, NAN, NAN};
-    for (int i = 0; i < most_of(pixels.width, pixels.height); i++) {
+    for (int i = 0; i < max_of(pixels.width, pixels.height); i++) {
         for (int corner = 0; corner < 4; corner++) {
-            Point at = {pixels.left + least_of(i, pixels.width - 1) + (corner & 1 ? 0.999 : 0.001),
-                        pixels.top + least_of(i, pixels.height - 1) + (corner & 2 ? 0.999 : 0.001)};
+            Point at = {pixels.left + min_of(i, pixels.width - 1) + (corner & 1 ? 0.999 : 0.001),
+                        pixels.top + min_of(i, pixels.height - 1) + (corner & 2 ? 0.999 : 0.001)};
             geometry_to_ground(geometry, 1, &at.longitude, &at.latitude, 0);
             if (is_known(at))
                 box = box_union(box, (Box){at.longitude, at.latitude, at.longitude, at.latitude});

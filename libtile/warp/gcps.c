@@ -9,14 +9,14 @@
 #include "scene/gdal_support.h"
 
 // Points that span less than this once unwrapped were wrapped; others go round the world.
-static const double WIDEST_WRAPPED_DEGREES = 90;
+static const double MAX_WRAPPED_DEGREES = 90;
 
 static bool unwrap(GDAL_GCP *points, int count)
 {
     bool has_jump = false;
     for (int i = 1; i < count; i++) {
         double offset = remainder(points[i].dfGCPX - points[0].dfGCPX, 360);
-        if (fabs(offset) > WIDEST_WRAPPED_DEGREES)
+        if (fabs(offset) > MAX_WRAPPED_DEGREES)
             return false;
         has_jump |= fabs(points[i].dfGCPX - points[0].dfGCPX) > 180;
         points[i].dfGCPX = points[0].dfGCPX + offset;

@@ -42,7 +42,7 @@ typedef struct {
 } Fit;
 
 typedef struct {
-    double least, most;
+    double min, max;
 } MeshRange;
 
 typedef enum { FIT_GOOD, FIT_POOR, FIT_BLANK } PatchFit;
@@ -108,7 +108,7 @@ static void widen_to_strip(MeshRange *range, const float *heights, size_t stride
             highest[i] = heights[i] > highest[i] ? heights[i] : highest[i];
         }
     for (int i = 0; i < width; i++)
-        *range = (MeshRange){MIN(lowest[i], range->least), MAX(highest[i], range->most)};
+        *range = (MeshRange){MIN(lowest[i], range->min), MAX(highest[i], range->max)};
 }
 
 static void measure_relief(const Mapping *mapping, Fit *fit)
@@ -124,8 +124,8 @@ static void measure_relief(const Mapping *mapping, Fit *fit)
     for (int left = 0; left < rect.width; left += STRIP_WIDTH)
         widen_to_strip(&range, corner + left, stride, MIN(STRIP_WIDTH, rect.width - left),
                        rect.height);
-    fit->middle_height = (range.least + range.most) / 2;
-    fit->half_relief = fmax((range.most - range.least) / 2, 1);
+    fit->middle_height = (range.min + range.max) / 2;
+    fit->half_relief = fmax((range.max - range.min) / 2, 1);
 }
 
 // The nodes come first, by layer, row and column, and then the probes.
@@ -150,20 +150,19 @@ static MeshRange range_of(const double *values, int count, double error)
 {
     MeshRange range = {values[0], values[0]};
     for (int i = 1; i < count; i++)
-        range = (MeshRange){values[i] < range.least ? values[i] : range.least,
-                            values[i] > range.most ? values[i] : range.most};
-    double margin = (range.most - range.least) / 2 + 4 * error;
-    return (MeshRange){range.least - margin, range.most + margin};
+        range = (MeshRange){values[i] < range.min ? values[i] : range.min,
+                            values[i] > range.max ? values[i] : range.max};
+    double margin = (range.max - range.min) / 2 + 4 * error;
+    return (MeshRange){range.min - margin, range.max + margin};
 }
 
 static PatchFit judge(const Mapping *mapping, MeshRange x, MeshRange y, double error)
 {
-    if (x.most < 0 || x.least > mapping->geometry->width || y.most < 0 ||
-        y.least > mapping->geometry->height)
+    if (x.max < 0 || x.min > mapping->geometry->width || y.max < 0 ||
+        y.min > mapping->geometry->height)
         return FIT_BLANK;
     double tolerance = mapping->heights ? TOLERANCE_ON_TERRAIN : TOLERANCE_PIXELS;
-    bool is_in_reach =
-        fmax(x.most - x.least, y.most - y.least) < FIXED_POINT_REACH * mapping->shrink;
+    bool is_in_reach = fmax(x.max - x.min, y.max - y.min) < FIXED_POINT_REACH * mapping->shrink;
     return is_in_reach && error <= tolerance * mapping->shrink * mapping->shrink ? FIT_GOOD
                                                                                  : FIT_POOR;
 }
@@ -325,20 +324,20 @@ static bool map_rect(const Mapping *mapping, Rect rect, Positions *positions)
         return true;
     }
     Fit fit = {.rect = rect};
-    PatchFit verdict = fit_rect(mapping, &fit);
-    if (verdict == FIT_POOR) {
+    PatchFit quality = fit_rect(mapping, &fit);
+    if (quality == FIT_POOR) {
         Rect halves[2];
         rect_halve(rect, halves);
         bool first = map_rect(mapping, halves[0], positions);
         return map_rect(mapping, halves[1], positions) || first;
     }
-    if (verdict == FIT_GOOD) {
+    if (quality == FIT_GOOD) {
         interpolate(mapping, &fit, &fit.x, positions, &positions->x);
         interpolate(mapping, &fit, &fit.y, positions, &positions->y);
     } else {
         leave_blank(rect, positions);
     }
-    return verdict == FIT_GOOD;
+    return quality == FIT_GOOD;
 }
 
 static bool is_on_axis(const Axis *axis, double position)

@@ -2,10 +2,10 @@
 
 Rect rect_overlap(Rect a, Rect b)
 {
-    int left = most_of(a.left, b.left);
-    int top = most_of(a.top, b.top);
-    int right = least_of(a.left + a.width, b.left + b.width);
-    int bottom = least_of(a.top + a.height, b.top + b.height);
+    int left = max_of(a.left, b.left);
+    int top = max_of(a.top, b.top);
+    int right = min_of(a.left + a.width, b.left + b.width);
+    int bottom = min_of(a.top + a.height, b.top + b.height);
     return right > left && bottom > top ? (Rect){left, top, right - left, bottom - top} : (Rect){0};
 }
 
@@ -13,10 +13,10 @@ Rect rect_hull(Rect a, Rect b)
 {
     if (a.width == 0 || b.width == 0)
         return a.width == 0 ? b : a;
-    int left = least_of(a.left, b.left);
-    int top = least_of(a.top, b.top);
-    return (Rect){left, top, most_of(a.left + a.width, b.left + b.width) - left,
-                  most_of(a.top + a.height, b.top + b.height) - top};
+    int left = min_of(a.left, b.left);
+    int top = min_of(a.top, b.top);
+    return (Rect){left, top, max_of(a.left + a.width, b.left + b.width) - left,
+                  max_of(a.top + a.height, b.top + b.height) - top};
 }
 
 void rect_halve(Rect rect, Rect halves[2])

@@ -6,12 +6,12 @@ typedef struct {
     int left, top, width, height;
 } Rect;
 
-static inline int least_of(int a, int b)
+static inline int min_of(int a, int b)
 {
     return a < b ? a : b;
 }
 
-static inline int most_of(int a, int b)
+static inline int max_of(int a, int b)
 {
     return a > b ? a : b;
 }

@@ -77,10 +77,10 @@ TILE_VECTOR_CLONES static Rect hull_of_positions(const Positions *positions, Rec
         const int32_t *ys = positions->y.whole + (size_t)row * BLOCK_WIDTH + piece.left;
         for (int i = 0; i < piece.width; i++) {
             int keep = -((xs[i] >= -1) & (xs[i] < width) & (ys[i] >= -1) & (ys[i] < height));
-            left = least_of(left, (xs[i] & keep) | (INT_MAX & ~keep));
-            top = least_of(top, (ys[i] & keep) | (INT_MAX & ~keep));
-            right = most_of(right, (xs[i] & keep) | (-2 & ~keep));
-            bottom = most_of(bottom, (ys[i] & keep) | (-2 & ~keep));
+            left = min_of(left, (xs[i] & keep) | (INT_MAX & ~keep));
+            top = min_of(top, (ys[i] & keep) | (INT_MAX & ~keep));
+            right = max_of(right, (xs[i] & keep) | (-2 & ~keep));
+            bottom = max_of(bottom, (ys[i] & keep) | (-2 & ~keep));
         }
     }
     return right < left ? (Rect){0} : (Rect){left, top, right - left + 1, bottom - top + 1};
@@ -90,13 +90,13 @@ TILE_VECTOR_CLONES static Rect hull_of_positions(const Positions *positions, Rec
 TILE_VECTOR_CLONES static int reach_of(const float *extents, Rect piece, int source_size)
 {
     const float limit = (float)source_size;
-    int most = 0;
+    int max = 0;
     for (int row = piece.top; row < piece.top + piece.height; row++) {
         const float *halves = extents + (size_t)row * BLOCK_WIDTH + piece.left;
         for (int i = 0; i < piece.width; i++)
-            most = most_of(most, (int)(halves[i] + 1 < limit ? halves[i] + 1 : limit));
+            max = max_of(max, (int)(halves[i] + 1 < limit ? halves[i] + 1 : limit));
     }
-    return most;
+    return max;
 }
 
 static Rect need_of(const SamplerTask *task, Rect piece)
@@ -146,8 +146,8 @@ static bool read_window(const SamplerTask *task, const SourceSpans *needs, Rect 
         Rect piece = rect_overlap(needs->pieces[i], rect);
         for (int row = piece.top; row < piece.top + piece.height; row++) {
             WindowSpan *span = &spans[row - rect.top];
-            *span = (WindowSpan){least_of(span->first, piece.left),
-                                 most_of(span->end, piece.left + piece.width)};
+            *span = (WindowSpan){min_of(span->first, piece.left),
+                                 max_of(span->end, piece.left + piece.width)};
         }
     }
     *window = (Window){.rect = rect, .spans = spans, .memory = task->sampler->window_memory};
@@ -252,7 +252,7 @@ static bool resample_through_windows(const SamplerTask *task, Rect part, const S
 {
     Rect hull = needs->hull;
     int width = (size_t)hull.width < max_pixels ? hull.width : (int)max_pixels;
-    int height = least_of(WINDOW_ROWS, (int)(max_pixels / (size_t)width));
+    int height = min_of(WINDOW_ROWS, (int)(max_pixels / (size_t)width));
     int columns = (hull.width - 1) / width + 1;
     int count = columns * ((hull.height - 1) / height + 1);
     for (int i = 0; i < count; i++) {

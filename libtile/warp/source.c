@@ -36,7 +36,7 @@ struct Source {
 
 static int sampled_pixel(const Source *source, int index, int size)
 {
-    return least_of(index * source->spacing + source->spacing / 2, size - 1);
+    return min_of(index * source->spacing + source->spacing / 2, size - 1);
 }
 
 // A copy of a size that the compiler knows is one instruction, and not a call.
@@ -106,14 +106,14 @@ static bool sample_raw_row(const Source *source, int index, TileError *error)
 
 static bool sample_raw(const Source *source, TileError *error)
 {
-    FirstError outcome = {0};
-#pragma omp taskloop grainsize(ROWS_PER_TASK) shared(outcome)
+    FirstError first_error = {0};
+#pragma omp taskloop grainsize(ROWS_PER_TASK) shared(first_error)
     for (int i = 0; i < source->sample.rect.height; i++) {
         TileError own;
-        if (!outcome.failed && !sample_raw_row(source, i, &own))
-            first_error_set(&outcome, &own);
+        if (!first_error.failed && !sample_raw_row(source, i, &own))
+            first_error_set(&first_error, &own);
     }
-    return first_error_check(&outcome, error);
+    return first_error_check(&first_error, error);
 }
 
 // Overviews are nearly always averages, and those of JPEG 2000 are wavelets. They blend codes and
@@ -173,7 +173,7 @@ static SampleMethod choose_sample_method(const Source *source, bool is_vast)
 
 int source_sample_spacing(int width, int height, int coarse_spacing)
 {
-    return coarse_spacing ? coarse_spacing : (most_of(width, height) - 1) / SAMPLE_SIDE + 1;
+    return coarse_spacing ? coarse_spacing : (max_of(width, height) - 1) / SAMPLE_SIDE + 1;
 }
 
 static bool prepare_sample(Source *source, TileError *error)
@@ -183,7 +183,7 @@ static bool prepare_sample(Source *source, TileError *error)
     source->sample_method = choose_sample_method(source, is_vast);
     source->spacing =
         is_vast
-            ? (most_of(layout->width, layout->height) - 1) / SAMPLE_SIDE_IF_VAST + 1
+            ? (max_of(layout->width, layout->height) - 1) / SAMPLE_SIDE_IF_VAST + 1
             : source_sample_spacing(layout->width, layout->height, source->options.coarse_spacing);
     Rect rect = {0, 0, (layout->width - 1) / source->spacing + 1,
                  (layout->height - 1) / source->spacing + 1};

@@ -57,8 +57,8 @@ static inline AxisTaps taps_along(Resampling resampling, const AxisPositions *ax
     double centre = position_from_edge(axis, at);
     int after = axis->fraction[at] > 0;
     int beyond = resampling == RESAMPLE_CUBIC ? after : 0;
-    return (AxisTaps){centre - 0.5, centre + 0.5, most_of(axis->whole[at] - beyond, start),
-                      least_of(axis->whole[at] + 1 + after + beyond, start + size)};
+    return (AxisTaps){centre - 0.5, centre + 0.5, max_of(axis->whole[at] - beyond, start),
+                      min_of(axis->whole[at] + 1 + after + beyond, start + size)};
 }
 
 static inline AxisTaps taps_across(const KernelRun *run, Resampling resampling, size_t at,

@@ -50,7 +50,7 @@ ALWAYS_INLINE WindowSpan span_under(AxisMap map, int first, int end)
     double from = map.scale * (map.scale > 0 ? first : end) + map.shift;
     double to = map.scale * (map.scale > 0 ? end : first) + map.shift;
     int low = (int)floor(from + SAME_EDGE_PIXELS);
-    return (WindowSpan){low, most_of((int)ceil(to - SAME_EDGE_PIXELS), low + 1)};
+    return (WindowSpan){low, max_of((int)ceil(to - SAME_EDGE_PIXELS), low + 1)};
 }
 
 Rect worst_flags_under(const WorstSearch *search, Rect pixels)
@@ -129,11 +129,11 @@ ALWAYS_INLINE RankedPixel worst_under(const WorstSearch *search, Rect window, co
 {
     WindowSpan columns = span_under(search->x, across->first, across->end);
     WindowSpan rows = span_under(search->y, down->first, down->end);
-    int left = most_of(columns.first - window.left, 0);
-    int right = least_of(columns.end - window.left, window.width);
-    int bottom = least_of(rows.end - window.top, window.height);
+    int left = max_of(columns.first - window.left, 0);
+    int right = min_of(columns.end - window.left, window.width);
+    int bottom = min_of(rows.end - window.top, window.height);
     RankedPixel worst = {0, RANK_FILL};
-    for (int y = most_of(rows.first - window.top, 0); y < bottom; y++) {
+    for (int y = max_of(rows.first - window.top, 0); y < bottom; y++) {
         for (int x = left; x < right; x++) {
             size_t at = (size_t)y * (size_t)window.width + (size_t)x;
             if (ranks[at] > worst.rank)

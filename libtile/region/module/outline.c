@@ -9,7 +9,7 @@ enum { MAX_VERTICES = 20000000, MAX_HALVINGS = 24 };
 // An edge of a geographic file that spans more, short of a full turn, crosses the antimeridian.
 static const double MAX_EDGE_DEGREES = 270;
 // A pixel of the finest level.
-static const double GREATEST_BEND_DEGREES = 1e-7;
+static const double MAX_BEND_DEGREES = 1e-7;
 // A longer piece could bend both ways and still have its middle in line.
 static const double MAX_PIECE_DEGREES = 1;
 
@@ -30,7 +30,7 @@ static bool project(Tracing *tracing, Vertex *vertex)
     *point = (Point){vertex->x, vertex->y};
     if (OCTTransform(tracing->projector->transform, 1, &point->longitude, &point->latitude, NULL) &&
         fabs(point->longitude) <= 2 * FULL_TURN &&
-        fabs(point->latitude) <= POLE_LATITUDE + GREATEST_BEND_DEGREES) {
+        fabs(point->latitude) <= POLE_LATITUDE + MAX_BEND_DEGREES) {
         point->latitude = fmax(-POLE_LATITUDE, fmin(point->latitude, POLE_LATITUDE));
         return true;
     }
@@ -66,7 +66,7 @@ static bool is_straight(Point from, Point middle, Point to)
     double bend_north = middle.latitude - from.latitude - north / 2;
     double shrink = cos(middle.latitude * M_PI / HALF_TURN);
     return fabs(east) + fabs(bend_east) + fabs(north) <= MAX_PIECE_DEGREES &&
-           fabs(bend_east) * shrink + fabs(bend_north) <= GREATEST_BEND_DEGREES;
+           fabs(bend_east) * shrink + fabs(bend_north) <= MAX_BEND_DEGREES;
 }
 
 // Appends what follows `from`, up to and including `to`.
@@ -85,7 +85,7 @@ static bool append_source_edge(Tracing *tracing, Vertex from, Vertex to)
 {
     double span = fabs(to.x - from.x);
     if (tracing->projector->is_geographic && span > MAX_EDGE_DEGREES &&
-        span < FULL_TURN - GREATEST_BEND_DEGREES) {
+        span < FULL_TURN - MAX_BEND_DEGREES) {
         to.x = longitude_near(to.x, from.x);
         tracing->projector->took_shortcut = true;
     }
