@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/refresh.h"
+#include "base/text.h"
 #include "base/text_buffer.h"
 
 enum { MAX_PUBLISH_ATTEMPTS = 3 };
@@ -97,6 +98,18 @@ bool file_write(const char *path, const void *bytes, size_t size, TileError *err
         return fail_errno(error, "%s", path);
     bool written = fwrite(bytes, 1, size, stream) == size;
     return (fclose(stream) == 0 && written) || fail_errno(error, "%s", path);
+}
+
+bool file_write_at(int descriptor, const void *bytes, size_t size, off_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            pwrite(descriptor, (const char *)bytes + done, size - done, offset + (off_t)done);
+        if (count < 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
 }
 
 static bool flush_to_disk(const char *path, TileError *error)
@@ -262,17 +275,38 @@ void link_read(const char *path, char *text, size_t size)
     text[length > 0 ? length : 0] = '\0';
 }
 
-StringList folder_paths(const char *folder)
+// Only errno tells readdir's failure from the folder's end.
+bool folder_read_names(DIR *folder, const char *start, StringList *names)
 {
-    StringList paths = {0};
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry)
+            return errno == 0;
+        if (entry->d_name[0] != '.' && text_starts_with(entry->d_name, start))
+            list_add(names, entry->d_name);
+    }
+}
+
+bool folder_names(const char *folder, StringList *names, TileError *error)
+{
     path_refresh(folder);
     DIR *listing = opendir(folder);
     if (!listing)
-        return paths;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.')
-            list_add_format(&paths, "%s/%s", folder, entry->d_name);
+        return errno == ENOENT || errno == ENOTDIR || fail_errno(error, "%s", folder);
+    bool ok = folder_read_names(listing, "", names) || fail_errno(error, "%s", folder);
     closedir(listing);
+    return ok;
+}
+
+StringList folder_paths(const char *folder)
+{
+    StringList names = {0};
+    StringList paths = {0};
+    (void)!folder_names(folder, &names, &(TileError){0});
+    for (size_t i = 0; i < names.count; i++)
+        list_add_format(&paths, "%s/%s", folder, names.items[i]);
+    list_free(&names);
     return paths;
 }
 

@@ -3,6 +3,7 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <dirent.h>
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -33,6 +34,9 @@ MUST_CHECK bool fingerprint_add_file(Fingerprint *print, const char *path, TileE
 // Creates or replaces a file. For a final name, write in a work area and then file_publish.
 MUST_CHECK bool file_write(const char *path, const void *bytes, size_t size, TileError *error);
 
+// Writes all the bytes at an offset. If it fails, errno tells why.
+MUST_CHECK bool file_write_at(int descriptor, const void *bytes, size_t size, off_t offset);
+
 // Flushes `staged` to disk and renames it to `final`, making its folders. Durable on success.
 MUST_CHECK bool file_publish(const char *staged, const char *final, TileError *error);
 
@@ -47,7 +51,14 @@ MUST_CHECK bool file_withdraw(const char *path, const char *work_folder, TileErr
 MUST_CHECK bool file_withdraw_with_folder(const char *path, const char *work_folder,
                                           TileError *error);
 
-// The paths of what a folder holds, but for hidden names. It is empty if the folder cannot be read.
+// Adds the names in a folder, but for hidden ones. A folder that is not there has none. If it
+// fails, errno tells why.
+MUST_CHECK bool folder_names(const char *folder, StringList *names, TileError *error);
+
+// Does the same for a folder that is open, and for the names that begin with `start`.
+MUST_CHECK bool folder_read_names(DIR *folder, const char *start, StringList *names);
+
+// Gives the names as paths, for callers that may pass over a folder that cannot be read.
 StringList folder_paths(const char *folder);
 
 // Works as mkdir -p does, and makes the new folders durable.

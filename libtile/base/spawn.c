@@ -127,7 +127,7 @@ static bool run_on_files(const Program *program, const char *input, double secon
     const int *files = program->descriptors;
     size_t size = input ? strlen(input) : 0;
     if (files[STDIN_FILENO] < 0 || files[STDOUT_FILENO] < 0 || files[STDERR_FILENO] < 0 ||
-        (input && pwrite(files[STDIN_FILENO], input, size, 0) != (ssize_t)size))
+        (input && !file_write_at(files[STDIN_FILENO], input, size, 0)))
         return fail_errno(error, "cannot make a file in memory");
     pid_t child = 0;
     if (!spawn_start(program, &child, error))

@@ -91,13 +91,9 @@ static size_t write_to_sink(const char *bytes, size_t one, size_t size, void *co
     size *= one;
     if ((long)size > sink->room)
         return 0;
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(sink->file, bytes + done, size - done);
-        if (written < 0) {
-            sink->cause = errno;
-            return 0;
-        }
-        done += (size_t)written;
+    if (!file_write_at(sink->file, bytes, size, size_of(sink->file))) {
+        sink->cause = errno;
+        return 0;
     }
     sink->room -= (long)size;
     return size;

@@ -125,14 +125,7 @@ static CanvasPiece **square_at(const CanvasFile *file, int plane, int column, in
 bool staged_write(const MosaicPlan *plan, int descriptor, const void *bytes, size_t size,
                   int64_t offset, TileError *error)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t count =
-            pwrite(descriptor, (const char *)bytes + done, size - done, offset + (off_t)done);
-        if (count < 0)
-            return fail_staged(plan, error);
-        done += (size_t)count;
-    }
-    return true;
+    return file_write_at(descriptor, bytes, size, offset) || fail_staged(plan, error);
 }
 
 bool canvas_write(const MosaicCanvas *canvas, int plane, Rect rect, const void *pixels, int stride,

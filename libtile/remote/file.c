@@ -174,14 +174,8 @@ static bool keep_bytes(void *context, const WebReply *reply, int64_t offset, con
     fetch->end = offset + (int64_t)size;
     if (fetch->end > file->room || (!fetch->is_start && has_changed(file, reply)))
         return fail(error, "changed while it was being read; cut it again");
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(store.descriptor, (const char *)bytes + done, size - done,
-                                 file->place + offset + (int64_t)done);
-        if (written < 0)
-            return fail_errno(error, "cannot be kept in the archive's work folder");
-        done += (size_t)written;
-    }
-    return true;
+    return file_write_at(store.descriptor, bytes, size, file->place + offset) ||
+           fail_errno(error, "cannot be kept in the archive's work folder");
 }
 
 // The address that a redirection gave saves a detour, but it may have expired.

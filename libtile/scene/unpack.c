@@ -10,6 +10,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "scene/gunzip.h"
@@ -159,14 +160,6 @@ static bool is_zero(const char *bytes, size_t size)
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-static bool write_at(int descriptor, const char *bytes, size_t size, off_t offset)
-{
-    for (ssize_t written; size > 0; size -= (size_t)written, bytes += written, offset += written)
-        if ((written = pwrite(descriptor, bytes, size, offset)) < 0)
-            return false;
-    return true;
-}
-
 static bool fail_writing(const Unpacking *job, const char *name)
 {
     return fail_errno(job->error, "cannot unpack %s in the archive's work area", name);
@@ -189,7 +182,7 @@ static bool write_block(MemberFile *file, const char *bytes, size_t size, int64_
     file->end = MAX(file->end, offset + (int64_t)size);
     if (offset >= file->old_size && is_zero(bytes, size))
         return true;
-    return write_at(file->descriptor, bytes, size, offset);
+    return file_write_at(file->descriptor, bytes, size, offset);
 }
 
 static bool copy_data(Unpacking *job, const char *name, int64_t declared_size, MemberFile *file)

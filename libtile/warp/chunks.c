@@ -9,6 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/first_error.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -190,7 +191,7 @@ static bool spill(Chunks *chunks, const Chunk *chunk)
     Rect rect = planes_of(chunks, chunk).rect;
     size_t bytes =
         (size_t)rect.width * (size_t)rect.height * layout_pixel_bytes(chunks->options.layout);
-    return pwrite(descriptor, chunk->memory, bytes, spill_offset(chunks, chunk)) == (ssize_t)bytes;
+    return file_write_at(descriptor, chunk->memory, bytes, spill_offset(chunks, chunk));
 }
 
 // Called with the lock held, which it lets go of while it decodes.
