@@ -50,6 +50,10 @@ in the archive, so it holds even if the catalogue is rebuilt.
 If a file that may have been made from the scene cannot be read, the withdrawal
 fails and names it. Restore or delete that file, and run it again.
 
+Where an input was not kept, as after *tilerun --lean*, the product goes if that input
+can have used the scene: in its period, its time margin or its baseline, or as ancillary
+data. Only the product's algorithm can tell this, so it must be installed.
+
 # OPTIONS
 
 *-n*, *--dry-run*

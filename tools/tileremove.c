@@ -117,11 +117,12 @@ static bool list_withdrawn(const RemoveRun *run, TileError *error)
     Archive archive;
     if (!open_archive(choose_archive(run->choice.archive), &archive, error))
         return false;
-    StringList names = withdrawn_scenes(&archive);
+    StringList names = {0};
+    bool ok = withdrawn_scenes(&archive, &names, error);
     for (size_t i = 0; i < names.count; i++)
         report_result(names.items[i]);
     list_free(&names);
-    return true;
+    return ok;
 }
 
 static CliWords parse(RemoveRun *run, int argc, char **argv)

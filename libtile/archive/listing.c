@@ -34,11 +34,14 @@ bool list_collections(const Archive *archive, StringList *names, TileError *erro
     DIR *root = opendir(archive->root);
     if (!root)
         return fail_errno(error, "%s", archive->root);
-    for (const struct dirent *entry; (entry = readdir(root));)
-        if (is_collection_name(entry->d_name))
-            list_add(names, entry->d_name);
+    StringList all = {0};
+    bool ok = folder_read_names(root, "", &all) || fail_errno(error, "%s", archive->root);
     closedir(root);
-    return true;
+    for (size_t i = 0; i < all.count; i++)
+        if (is_collection_name(all.items[i]))
+            list_add(names, all.items[i]);
+    list_free(&all);
+    return ok;
 }
 
 bool collection_folder(const Archive *archive, const char *collection, char out[PATH_MAX],
@@ -54,58 +57,60 @@ static bool cell_folder(const Archive *archive, const char *collection, Cell cel
            path_up(out);
 }
 
-static bool next_number(DIR *folder, int32_t first, int32_t last, int32_t *number)
+// The folder so many steps above a cell's.
+static bool folder_above(const Archive *archive, const char *collection, Cell cell, int steps,
+                         char out[PATH_MAX], TileError *error)
 {
-    long value = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (text_to_long(entry->d_name, first, last, &value)) {
-            *number = (int32_t)value;
-            return true;
-        }
-    }
-    return false;
+    if (!cell_folder(archive, collection, cell, out, error))
+        return false;
+    for (; steps > 0; steps--)
+        path_up(out);
+    return true;
 }
 
-// Opens the folder so many steps above a cell's. Returns NULL if there is none.
-static DIR *open_above(const Archive *archive, const char *collection, Cell cell, int steps)
+// `row` is any cell of the row.
+static bool visit_row(const Archive *archive, const char *collection, Cell row, CellRange range,
+                      CellVisitor *visit, void *context, TileError *error)
 {
     char folder[PATH_MAX];
-    if (!cell_folder(archive, collection, cell, folder, &(TileError){0}))
-        return NULL;
-    for (; steps > 0; steps--)
-        path_up(folder);
-    path_refresh(folder);
-    return opendir(folder);
+    StringList names = {0};
+    bool ok = folder_above(archive, collection, row, 1, folder, error) &&
+              folder_names(folder, &names, error);
+    long column = 0;
+    for (size_t i = 0; ok && i < names.count; i++)
+        if (text_to_long(names.items[i], range.first_column, range.last_column, &column))
+            ok = visit(context, (Cell){row.level, row.row, (int32_t)column});
+    list_free(&names);
+    return ok;
 }
 
 bool visit_stored_cells(const Archive *archive, const char *collection, Level level,
-                        CellRange range, CellVisitor *visit, void *context)
+                        CellRange range, CellVisitor *visit, void *context, TileError *error)
 {
-    Cell cell = {.level = level};
-    DIR *rows = open_above(archive, collection, cell, 2);
-    if (!rows)
-        return true;
-    bool goes_on = true;
-    while (goes_on && next_number(rows, range.first_row, range.last_row, &cell.row)) {
-        DIR *columns = open_above(archive, collection, cell, 1);
-        if (!columns)
-            continue;
-        while (goes_on && next_number(columns, range.first_column, range.last_column, &cell.column))
-            goes_on = visit(context, cell);
-        closedir(columns);
-    }
-    closedir(rows);
-    return goes_on;
+    char folder[PATH_MAX];
+    StringList names = {0};
+    bool ok = folder_above(archive, collection, (Cell){.level = level}, 2, folder, error) &&
+              folder_names(folder, &names, error);
+    long row = 0;
+    for (size_t i = 0; ok && i < names.count; i++)
+        if (text_to_long(names.items[i], range.first_row, range.last_row, &row))
+            ok = visit_row(archive, collection, (Cell){level, (int32_t)row, 0}, range, visit,
+                           context, error);
+    list_free(&names);
+    return ok;
+}
+
+static bool may_have_level(const Archive *archive, const char *collection, Level level)
+{
+    char folder[PATH_MAX];
+    return !folder_above(archive, collection, (Cell){.level = level}, 2, folder, &(TileError){0}) ||
+           file_exists(folder) || (errno != ENOENT && errno != ENOTDIR);
 }
 
 bool has_cut_level(const Archive *archive, Level level)
 {
-    DIR *rows = open_above(archive, CUT_COLLECTION, (Cell){.level = level}, 2);
-    if (!rows)
-        rows = open_above(archive, EXPIRED_FOLDER, (Cell){.level = level}, 2);
-    if (rows)
-        closedir(rows);
-    return rows != NULL;
+    return may_have_level(archive, CUT_COLLECTION, level) ||
+           may_have_level(archive, EXPIRED_FOLDER, level);
 }
 
 void listing_cache_free(ListingCache *cache)
@@ -150,14 +155,14 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void read_names(DIR *folder, const char *start, StringList *names)
+static bool read_names(DIR *folder, const char *start, StringList *names)
 {
     list_free(names);
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (text_starts_with(entry->d_name, start))
-            list_add(names, entry->d_name);
+    if (!folder_read_names(folder, start, names))
+        return false;
     if (names->count > 1)
         qsort(names->items, names->count, sizeof *names->items, compare_texts);
+    return true;
 }
 
 static void add_as_tile(StringList *names, const char *name, bool is_expired)
@@ -212,18 +217,21 @@ static bool list_matching(const Archive *archive, ListingCache *cache, const cha
     bool is_known = listing && is_current(listing, &status);
     StringList wanted = {0};
     bool keeps = listing && listing->is_trusted;
+    bool ok = true;
     if (!keeps) {
-        read_names(folder, start, &wanted);
+        ok = read_names(folder, start, &wanted);
     } else if (!is_known) {
         cache->name_count -= listing->names.count;
-        read_names(folder, "", &listing->names);
+        ok = listing->is_trusted = read_names(folder, "", &listing->names);
         cache->name_count += listing->names.count;
     }
+    ok = ok || fail_errno(error, "%s", path);
     closedir(folder);
-    parse_names(keeps ? &listing->names : &wanted, cell, start, part,
-                strcmp(collection, EXPIRED_FOLDER) == 0, names);
+    if (ok)
+        parse_names(keeps ? &listing->names : &wanted, cell, start, part,
+                    strcmp(collection, EXPIRED_FOLDER) == 0, names);
     list_free(&wanted);
-    return true;
+    return ok;
 }
 
 bool list_cell(const Archive *archive, ListingCache *cache, const char *collection, Cell cell,

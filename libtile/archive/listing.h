@@ -14,12 +14,15 @@ MUST_CHECK bool list_collections(const Archive *archive, StringList *names, Tile
 MUST_CHECK bool collection_folder(const Archive *archive, const char *collection,
                                   char out[PATH_MAX], TileError *error);
 
-// Visits the cells of the range that have a folder, until the visitor gives false.
+// Visits the cells of the range that have a folder. It gives false as soon as the visitor does, or
+// a folder cannot be read; in that case it sets `error` and errno.
 typedef bool CellVisitor(void *context, Cell cell);
-bool visit_stored_cells(const Archive *archive, const char *collection, Level level,
-                        CellRange range, CellVisitor *visit, void *context);
+MUST_CHECK bool visit_stored_cells(const Archive *archive, const char *collection, Level level,
+                                   CellRange range, CellVisitor *visit, void *context,
+                                   TileError *error);
 
-// Tells whether the archive has, or had, any cut tile at that level.
+// Tells whether the archive has, or had, any cut tile at that level. A level that cannot be read
+// counts, so that listing its cells gives the error.
 bool has_cut_level(const Archive *archive, Level level);
 
 typedef struct CellListing CellListing;

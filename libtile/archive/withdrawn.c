@@ -36,15 +36,11 @@ bool scene_is_withdrawn(const Archive *archive, const SceneName *scene)
     return mark_path(archive, scene, path, &(TileError){0}) && file_exists(path);
 }
 
-StringList withdrawn_scenes(const Archive *archive)
+bool withdrawn_scenes(const Archive *archive, StringList *names, TileError *error)
 {
     char folder[PATH_MAX];
-    text_format(folder, sizeof folder, "%s/" WITHDRAWN_FOLDER, archive->root);
-    StringList paths = folder_paths(folder);
-    StringList names = {0};
-    for (size_t i = 0; i < paths.count; i++)
-        list_add(&names, path_base(paths.items[i]));
-    list_free(&paths);
-    list_sort(&names);
-    return names;
+    bool ok = path_format(folder, error, "%s/" WITHDRAWN_FOLDER, archive->root) &&
+              folder_names(folder, names, error);
+    list_sort(names);
+    return ok;
 }

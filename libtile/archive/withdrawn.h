@@ -17,6 +17,6 @@ MUST_CHECK bool withdrawn_unmark(const Archive *archive, const SceneName *scene,
 bool scene_is_withdrawn(const Archive *archive, const SceneName *scene);
 
 // The names of all such scenes. The caller frees the list.
-StringList withdrawn_scenes(const Archive *archive);
+MUST_CHECK bool withdrawn_scenes(const Archive *archive, StringList *names, TileError *error);
 
 #endif

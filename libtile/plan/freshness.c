@@ -37,7 +37,7 @@ static bool load_algorithms(FreshnessCheck *check)
 }
 
 // A product records the parameters that were asked for, which are those that name its collection.
-static const Recipe *recipe_of(FreshnessCheck *check, const Tags *tags, const char *collection)
+const Recipe *freshness_recipe_of(FreshnessCheck *check, const Tags *tags, const char *collection)
 {
     json_t *changed = provenance_read_tag(tags, TAG_CHANGED_PARAMETERS);
     StringList words = {0};
@@ -75,7 +75,7 @@ static void enter_collection(FreshnessCheck *check, const char *collection, cons
                      : NULL;
     bool is_product = tags_get(tags, TAG_ALGORITHM) != NULL;
     verdicts_close(check->verdicts);
-    check->recipe = is_product ? recipe_of(check, tags, collection) : NULL;
+    check->recipe = is_product ? freshness_recipe_of(check, tags, collection) : NULL;
     check->verdicts = check->recipe && check->uses_verdicts
                           ? verdicts_open(&check->archive, check->recipe)
                           : NULL;

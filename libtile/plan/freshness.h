@@ -30,6 +30,11 @@ typedef struct {
 
 Freshness freshness_of(FreshnessCheck *check, const Archive *archive, const char *collection,
                        const TileName *name);
+
+// The recipe of a product with these tags, which lasts until the check is closed. If the installed
+// algorithms have none, it is NULL and `reason` says why.
+const Recipe *freshness_recipe_of(FreshnessCheck *check, const Tags *tags, const char *collection);
+
 void freshness_close(FreshnessCheck *check);
 
 #endif

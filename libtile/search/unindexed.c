@@ -40,7 +40,11 @@ static TileNames list_tiles(const UnindexedSearch *search, Cell cell)
     return names;
 }
 
-// Tells whether there is room for more.
+static bool has_room(const UnindexedSearch *search)
+{
+    return json_array_size(search->cells) < MAX_CELLS && search->file_count < MAX_FILES;
+}
+
 static bool count_cell(void *context, Cell cell)
 {
     UnindexedSearch *search = context;
@@ -50,9 +54,10 @@ static bool count_cell(void *context, Cell cell)
     json_array_append_new(search->cells,
                           json_pack("[s#iii]", &level, 1, cell.row, cell.column, (int)names.count));
     search->file_count += names.count;
-    return json_array_size(search->cells) < MAX_CELLS && search->file_count < MAX_FILES;
+    return has_room(search);
 }
 
+// A search needs only the index, so folders that its user may not read are passed over.
 static void count_levels(UnindexedSearch *search)
 {
     const Filter *filter = search->filter;
@@ -62,10 +67,9 @@ static void count_levels(UnindexedSearch *search)
         CellRange ranges[2];
         int count =
             box_cells(filter->has_box ? filter->box : (Box){-180, -90, 180, 90}, level, ranges);
-        for (int i = 0; i < count; i++)
-            if (!visit_stored_cells(&search->catalog->archive, search->collection, level, ranges[i],
-                                    count_cell, search))
-                return;
+        for (int i = 0; i < count && has_room(search); i++)
+            (void)!visit_stored_cells(&search->catalog->archive, search->collection, level,
+                                      ranges[i], count_cell, search, &(TileError){0});
     }
 }
 

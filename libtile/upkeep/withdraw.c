@@ -18,8 +18,10 @@
 #include "base/json_support.h"
 #include "base/text.h"
 #include "plan/band_file.h"
+#include "plan/freshness.h"
 #include "plan/provenance.h"
 #include "plan/sources.h"
+#include "upkeep/lost_input.h"
 #include "upkeep/remover.h"
 
 typedef struct {
@@ -34,6 +36,7 @@ typedef struct {
     size_t product_count;
     KeyMap product_keys;
     StringList collections;
+    FreshnessCheck recipes; // it serves only to find those of products
 } Withdrawal;
 
 // Only a record lists all the scene's cells, so without it the withdrawal would be incomplete.
@@ -58,28 +61,43 @@ static bool read_records(Withdrawal *withdrawal, TileError *error)
     return true;
 }
 
-// A stack's tile that was not kept cannot say what it was made from, so its period must.
-static bool is_lost_stack_of_it(const Withdrawal *withdrawal, const char *label)
+static bool names_it_as_input(const Withdrawal *withdrawal, const StringList *labels)
 {
-    StoredFile input;
-    return stored_parse_key(label, &input, &(TileError){0}) &&
-           plan_is_stack_name(&input.name.scene) &&
-           period_has_day(period_of_name(&input.name.scene), withdrawal->scene.day) &&
-           !stored_exists(&withdrawal->remover->archive, &input);
+    for (size_t i = 0; i < labels->count; i++)
+        if (text_starts_with(path_base(labels->items[i]), withdrawal->prefix) ||
+            key_map_find(&withdrawal->product_keys, labels->items[i]))
+            return true;
+    return false;
 }
 
-static bool names_it_as_input(const Withdrawal *withdrawal, const Tags *tags)
+static bool is_lost_product(const Archive *archive, const char *label, StoredFile *input)
 {
-    json_t *inputs = provenance_read_tag(tags, TAG_INPUTS);
-    StringList labels = object_keys(inputs);
-    bool is_named = false;
-    for (size_t i = 0; i < labels.count; i++)
-        is_named |= text_starts_with(path_base(labels.items[i]), withdrawal->prefix) ||
-                    key_map_find(&withdrawal->product_keys, labels.items[i]) ||
-                    is_lost_stack_of_it(withdrawal, labels.items[i]);
-    list_free(&labels);
-    json_decref(inputs);
-    return is_named;
+    return stored_parse_key(label, input, &(TileError){0}) && input->kind == STORED_TILE &&
+           !stored_is_cut_tile(input) && !stored_exists(archive, input);
+}
+
+// Without the recipe, nothing tells how far beyond its own period a lost stack reached.
+static bool has_lost_input_from_it(Withdrawal *withdrawal, const char *collection, const Tags *tags,
+                                   const StringList *labels, bool *has, TileError *error)
+{
+    const Archive *archive = &withdrawal->remover->archive;
+    const Recipe *recipe = NULL;
+    for (size_t i = 0; !*has && tags_get(tags, TAG_ALGORITHM) && i < labels->count; i++) {
+        StoredFile input;
+        if (!is_lost_product(archive, labels->items[i], &input))
+            continue;
+        if (!recipe)
+            recipe = freshness_recipe_of(&withdrawal->recipes, tags, collection);
+        if (!recipe && plan_is_stack_name(&input.name.scene))
+            return fail(error,
+                        "was made from a stack that is not kept; to withdraw the scene, delete "
+                        "this file or install its algorithm (%s)",
+                        withdrawal->recipes.reason.message);
+        if (recipe &&
+            !lost_input_uses_scene(archive, recipe, &input, &withdrawal->scene, has, error))
+            return false;
+    }
+    return true;
 }
 
 // Users keep other folders in an archive too, which need not be readable.
@@ -90,7 +108,7 @@ static bool may_hold_products(const char *collection)
 }
 
 // Headers are read only where the name leaves it open. One that cannot be read may name the scene.
-static bool comes_from_it(const Withdrawal *withdrawal, const StoredFile *product, bool uses_stack,
+static bool comes_from_it(Withdrawal *withdrawal, const StoredFile *product, bool uses_stack,
                           bool *comes, TileError *error)
 {
     char name[TILE_TEXT_SIZE];
@@ -104,9 +122,16 @@ static bool comes_from_it(const Withdrawal *withdrawal, const StoredFile *produc
     if (!tags)
         return error->code == TILE_ERROR_NOT_FOUND || !may_hold_products(product->collection) ||
                fail_with_more(error, "; to withdraw the scene, restore or delete this file first");
-    *comes = names_it_as_input(withdrawal, tags);
+    json_t *inputs = provenance_read_tag(tags, TAG_INPUTS);
+    StringList labels = object_keys(inputs);
+    *comes = names_it_as_input(withdrawal, &labels);
+    bool ok = has_lost_input_from_it(withdrawal, product->collection, tags, &labels, comes, error);
+    if (!ok)
+        error_prefix(error, "%s", path);
+    list_free(&labels);
+    json_decref(inputs);
     json_decref(tags);
-    return true;
+    return ok;
 }
 
 typedef struct {
@@ -132,6 +157,12 @@ static bool is_made_of_stacks(const Archive *archive, const StoredFile *product)
     return may_be;
 }
 
+// Call it just after a listing has failed.
+static bool is_private_folder(const ProductSearch *search)
+{
+    return errno == EACCES && !may_hold_products(search->collection);
+}
+
 static bool search_cell(void *context, Cell cell)
 {
     ProductSearch *search = context;
@@ -141,7 +172,7 @@ static bool search_cell(void *context, Cell cell)
     bool ok = !key_map_add(&search->seen_cells, cell_format(cell, key)) ||
               list_cell(&withdrawal->remover->archive, NULL, search->collection, cell, "", &names,
                         search->error) ||
-              (errno == EACCES && !may_hold_products(search->collection));
+              is_private_folder(search);
     for (size_t i = 0; ok && i < names.count; i++) {
         StoredFile product = stored_tile(search->collection, &names.items[i]);
         if (!search->is_known)
@@ -175,7 +206,8 @@ static bool search_around(ProductSearch *search, Cell cell)
             CellRange ranges[2];
             for (int i = box_cells(cell_bounds(beside), level, ranges); ok && i-- > 0;)
                 ok = visit_stored_cells(&search->withdrawal->remover->archive, search->collection,
-                                        level, ranges[i], search_cell, search);
+                                        level, ranges[i], search_cell, search, search->error) ||
+                     is_private_folder(search);
         }
     }
     return ok;
@@ -271,6 +303,7 @@ static bool withdraw_scene(Remover *remover, const SceneName *scene, const Cell 
     free(withdrawal.products);
     key_map_free(&withdrawal.product_keys);
     list_free(&withdrawal.collections);
+    freshness_close(&withdrawal.recipes);
     return ok;
 }
 
@@ -306,8 +339,8 @@ bool remover_withdraw(Remover *remover, const TileName *tile, TileError *error)
 
 bool remover_finish_withdrawals(Remover *remover, TileError *error)
 {
-    StringList names = withdrawn_scenes(&remover->archive);
-    bool ok = true;
+    StringList names = {0};
+    bool ok = withdrawn_scenes(&remover->archive, &names, error);
     for (size_t i = 0; ok && i < names.count; i++) {
         SceneName scene;
         if (scene_name_parse(names.items[i], &scene, error) &&

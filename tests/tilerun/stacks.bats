@@ -36,3 +36,7 @@ teardown() {
 @test "withdrawing a scene removes what came from it through a chain of stacks" {
     py withdrawal_follows_chains
 }
+
+@test "a withdrawal follows margins and baselines through stacks that --lean did not keep" {
+    py withdrawal_follows_lost_stacks
+}

@@ -150,3 +150,23 @@ def withdrawal_follows_chains():
     run("tileremove", "--withdraw", tiles("S2A*")[0])
     assert not glob.glob("archive/trend*/*/*/*/*")
     assert periods(glob.glob("archive/composite*/*/*/*/*")) == ["20160101_P1Y", "20180101_P1Y", "20190101_P1Y"]
+
+
+def withdrawal_follows_lost_stacks():
+    start_archive()
+    for date in "2016-06-05", "2016-12-20", "2017-01-20", "2017-06-05", "2019-06-05":
+        add(date)
+
+    def mean_of(source, period, *more):
+        name = source.split(":")[0]
+        parameters = "mask=none", "method=mean", f"of={source}", f"period={period}", f"{name}.of=sr:nir", *more
+        return lines("tilerun", "--lean", "composite", *[f"-p{each}" for each in parameters], *tiles())
+
+    smooth = mean_of("smooth:nir", "year", "smooth.step=month")
+    anomaly = mean_of("anomaly:anomaly", "month", "anomaly.baseline=2016/2017")
+
+    def doomed(day, made):
+        return periods(set(made) & set(lines("tileremove", "-n", "--withdraw", tiles(f"*{day}*")[0])))
+
+    assert doomed(20161220, smooth) == ["20160101_P1Y", "20170101_P1Y"], doomed(20161220, smooth)
+    assert doomed(20160605, anomaly) == [f"{year}0601_P1M" for year in (2016, 2017, 2019)], doomed(20160605, anomaly)

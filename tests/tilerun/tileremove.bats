@@ -157,6 +157,15 @@ sums() {
     chmod 755 "${product%/*}"
     assert_failure
     assert_output --regexp 'ndvi-1.*Permission denied'
+    # Stacks take in finer levels, so coarser ones are searched too.
+    mkdir -p archive/composite-1/9/248
+    for folder in archive/composite-1/9{,/248} archive/scenes/.withdrawn; do
+        chmod 0 "$folder"
+        run "${as[@]}" tileremove --withdraw "$TILE"
+        chmod 755 "$folder"
+        assert_failure
+        assert_output --partial "$folder: Permission denied"
+    done
     mkdir -m 0 archive/private
     "${as[@]}" tileremove --withdraw "$TILE"
     rmdir archive/private
@@ -173,9 +182,19 @@ sums() {
     [[ ! -e $stack && ! -e $TILE ]]
 }
 
+@test "a stack fails on a finer level that cannot be read" {
+    ((EUID != 0)) || as=(setpriv "--bounding-set=-dac_override,-dac_read_search")
+    mkdir -m 0 archive/tiles/7
+    run "${as[@]}" "${COMPOSITE[@]}" "$TILE"
+    rmdir archive/tiles/7
+    assert_failure
+    assert_output --regexp 'tiles/7.*Permission denied'
+}
+
 @test "withdrawing ancillary data removes what used it, at any remove" {
     gdal_create -q -outsize 40 40 -burn 0.2 -ot Float32 -a_srs EPSG:4326 -a_ullr 113 35 114 34 haze.tif
     tilecut -l A --id haze haze.tif >haze.list
+    tilerun --lean savi -p sr.aod=@haze -p sr.ozone=0.31 -p mask=none "$TILE"
     tilerun ndvi -p sr.aod=@haze -p mask=none "$TILE"
     kept=$(tilerun ndvi -p from=toa -p mask=none "$TILE")
     tileremove --withdraw <haze.list
