@@ -58,8 +58,9 @@ pystac-client, odc-stac
 
 # ROUTES
 
-An error has a status of 400 or more, and the body {"error": _MESSAGE_}. A damaged tile is an
-error, and is never drawn as a gap.
+An error has a status of 400 or more, and the body {"error": _MESSAGE_}. An indexed tile that is
+damaged or missing is an error, and never a gap in a map or a series. Restore it, or run
+*tileindex --prune*.
 
 */tiles/*_COLLECTION_*/*_Z_*/*_X_*/*_Y_*.png*
 	A web tile of 256 pixels in Web Mercator, transparent where there is no data. The newest scene

@@ -16,21 +16,35 @@
 // A note comes just before its removal. If the file is still there so much later, it is to stay.
 enum { NOTE_TIMEOUT_SECONDS = 3600 };
 
-// A note's text is the file's path below the root.
-bool removal_note_write(const Archive *archive, const StoredFile *file, const char *work_folder,
-                        TileError *error)
+static bool note_path(const Archive *archive, const StoredFile *file, char out[PATH_MAX],
+                      TileError *error)
 {
     char relative[STORED_KEY_SIZE];
     char name[FINGERPRINT_TEXT_SIZE];
     Fingerprint print = {0};
     fingerprint_add_text(&print, stored_relative_path(file, relative));
-    fingerprint_text(print, name);
+    return path_format(out, error, "%s/" REMOVAL_NOTES_FOLDER "/%s", archive->root,
+                       fingerprint_text(print, name));
+}
+
+// A note's text is the file's path below the root.
+bool removal_note_write(const Archive *archive, const StoredFile *file, const char *work_folder,
+                        TileError *error)
+{
+    char relative[STORED_KEY_SIZE];
     char staged[PATH_MAX];
     char note[PATH_MAX];
-    return path_format(staged, error, "%s/%s.removal", work_folder, name) &&
-           path_format(note, error, "%s/" REMOVAL_NOTES_FOLDER "/%s", archive->root, name) &&
+    stored_relative_path(file, relative);
+    return note_path(archive, file, note, error) &&
+           path_format(staged, error, "%s/%s.removal", work_folder, path_base(note)) &&
            file_write(staged, relative, strlen(relative), error) &&
            file_publish(staged, note, error);
+}
+
+bool removal_is_noted(const Archive *archive, const StoredFile *file)
+{
+    char note[PATH_MAX];
+    return note_path(archive, file, note, &(TileError){0}) && file_exists(note);
 }
 
 StringList removal_notes(const Archive *archive)

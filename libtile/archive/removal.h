@@ -11,6 +11,9 @@
 MUST_CHECK bool removal_note_write(const Archive *archive, const StoredFile *file,
                                    const char *work_folder, TileError *error);
 
+// Tells whether a tool has removed the file, and the index is yet to hear of it.
+bool removal_is_noted(const Archive *archive, const StoredFile *file);
+
 // The notes that are there now. The caller frees the list.
 StringList removal_notes(const Archive *archive);
 

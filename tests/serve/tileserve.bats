@@ -144,6 +144,17 @@ setup() {
     assert_regex "$(<body)" "$RED"
 }
 
+@test "an indexed tile that has vanished is an error that names it, in the map and in a series" {
+    file=$TILE_ARCHIVE/tiles/8/497/1173/$RED
+    for route in 'tiles/tiles/13/6674/3262.png?bands=red&to=2020-05-23' 'sample?collection=tiles&point=113.3,34.3'; do
+        mv "$file" away
+        run status_of "$route"
+        mv away "$file"
+        assert_output 500
+        assert_regex "$(<body)" "$RED: is in the index"
+    done
+}
+
 @test "on loopback it is its owner's alone, unless --public, and a reader's role is enough" {
     ((EUID == 0)) || skip 'only root can act as another user'
     prints 403 as_other stac

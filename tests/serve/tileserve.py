@@ -95,7 +95,8 @@ def follows_changes():
     added = put("8_360_0", 50)
     # The collection's extent is kept for a second.
     wait(beside_antimeridian, [150, 50])
-    os.remove(added)
+    # It has no catalogue to tell, so it only leaves a note.
+    run("tileremove", "--catalog", f"host={ARCHIVE}/none", added, status=1)
     assert beside_antimeridian() == [150, None]
     run("tileindex", "--prune", "--force")
     assert beside_antimeridian() == [150, None]

@@ -200,7 +200,7 @@ static CanvasSpan rows_of_plane(const CanvasLevel *placed, int first, int end)
     return rows;
 }
 
-// A tile that has been removed since it was indexed is passed over.
+// A tile that a tool has removed since it was indexed is passed over.
 static bool paint_scene(const Painting *painting, const CoverScene *scene, TileError *error)
 {
     const CanvasLevel *placed = painting->levels[scene->cell.level];

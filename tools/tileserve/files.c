@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "archive/path.h"
+#include "archive/removal.h"
 #include "archive/stored.h"
 
 #define TIFF_TYPE "image/tiff; application=geotiff"
@@ -20,6 +21,18 @@ bool file_of_tile(const Archive *archive, const char *collection, const TileName
           stat(resolved, status) == 0))
         return false;
     return S_ISREG(status->st_mode);
+}
+
+bool check_tile_was_removed(const Archive *archive, const char *collection, const TileName *name,
+                            TileError *error)
+{
+    char relative[STORED_KEY_SIZE];
+    StoredFile tile = stored_tile(collection, name);
+    return removal_is_noted(archive, &tile) ||
+           fail(error,
+                "%s: is in the index, but is missing or out of reach; restore it, or run "
+                "`tileindex --prune`",
+                stored_relative_path(&tile, relative));
 }
 
 // The path is made anew from the parsed name, so no text of the request reaches it unchecked.

@@ -15,6 +15,10 @@
 bool file_of_tile(const Archive *archive, const char *collection, const TileName *name,
                   char path[PATH_MAX], struct stat *status);
 
+// For an indexed tile that file_of_tile did not find. It fails unless a tool has just removed it.
+MUST_CHECK bool check_tile_was_removed(const Archive *archive, const char *collection,
+                                       const TileName *name, TileError *error);
+
 HttpResponse *serve_file(const Archive *archive, const char *key);
 
 #endif

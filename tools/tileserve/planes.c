@@ -48,7 +48,7 @@ bool plane_source_open(const Archive *archive, const MapLayer *layer, const Cove
     if (!cover_tile_name(scene, band, &source->tile.name, error))
         return false;
     if (!file_of_tile(archive, layer->collection, &source->tile.name, source->path, &status))
-        return true;
+        return check_tile_was_removed(archive, layer->collection, &source->tile.name, error);
     source->identity = fingerprint_of_status(&status);
     fingerprint_add_text(&source->identity, source->path);
     fingerprint_add(&source->identity, &source->as_reflectance, sizeof source->as_reflectance);

@@ -12,7 +12,7 @@ enum { PLANE_ROWS = 100 };
 typedef struct {
     ListedTile tile;
     char path[PATH_MAX];
-    Fingerprint identity; // 0 if the file has gone
+    Fingerprint identity; // 0 if a tool has just removed the file
     bool as_reflectance;
 } PlaneSource;
 

@@ -118,8 +118,11 @@ static bool add_values(const ServeCall *call, const SeriesQuery *query, json_t *
             .rows = query->rows, .row = i, .collection = query->filter.collection};
         if (!tile_row_name(query->rows, i, &result.name, error) || !call_check_time(call, error))
             return false;
-        if (!file_of_tile(call->archive, result.collection, &result.name, path, &status))
+        if (!file_of_tile(call->archive, result.collection, &result.name, path, &status)) {
+            if (!check_tile_was_removed(call->archive, result.collection, &result.name, error))
+                return false;
             continue;
+        }
         json_t *row = describe_row(&result);
         json_array_append_new(values, row);
         if (!read_value(&(ListedTile){.path = path, .name = result.name}, point, row, error))
