@@ -228,7 +228,8 @@ BEGIN
     IF progress.live = 0
        AND NOT EXISTS (SELECT FROM order_wait AS w WHERE w.order_id = settle_order.order_id) THEN
         SELECT CASE WHEN progress.lost > 0 THEN format('%s of %s jobs failed', progress.lost, progress.total)
-                    WHEN unusable IS NOT NULL AND NOT EXISTS (SELECT FROM order_results(o.id))
+                    WHEN unusable IS NULL OR has_trimmed_results(o.id) THEN NULL
+                    WHEN NOT EXISTS (SELECT FROM order_results(o.id))
                     THEN 'its algorithm has no use for any of the tiles, such as ' || unusable END
         INTO fault FROM orders AS o WHERE id = order_id;
         UPDATE orders

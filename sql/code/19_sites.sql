@@ -32,7 +32,7 @@ BEGIN
 END
 $$;
 
--- The keeper of an archive's own server writes its backup on that, and the agent reads them anew.
+-- The supervisor of an archive's own server writes its backup on that, and the agent reads them anew.
 CREATE OR REPLACE TRIGGER announce AFTER INSERT OR DELETE OR UPDATE OF role, login, is_backup ON site_link
 FOR EACH ROW EXECUTE FUNCTION announce_sites();
 

@@ -87,15 +87,19 @@ FROM (SELECT lane, subject, state, node, attempts, seconds, peak_bytes, ended, l
       LEFT JOIN worker ON worker.id = a.worker) AS j
 JOIN lane ON lane.id = j.lane LEFT JOIN node ON node.id = j.node;
 
+-- An order's first jobs are trimmed before its last, and even while it is open.
+CREATE OR REPLACE FUNCTION has_trimmed_results(of_order bigint) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM lane_progress AS l
+               WHERE order_id = of_order AND kind = 'cell' AND depth = 0
+                 AND done > (SELECT count(*) FROM ended_job WHERE lane = l.id AND state = 'done'));
+
 -- The paths, below the archive's root, of the tiles that an order asked for and that are there.
 CREATE OR REPLACE FUNCTION order_results(of_order bigint, only_new boolean DEFAULT false) RETURNS SETOF text
 LANGUAGE plpgsql STABLE SET search_path = decitile, pg_temp SET jit = off AS $$
 BEGIN
-    -- An order's first jobs are trimmed before its last, and a part must not pass for the whole.
+    -- A part must not pass for the whole.
     IF (SELECT ended < now() - setting_interval('keep') FROM orders WHERE id = of_order)
-       OR EXISTS (SELECT FROM lane_progress AS l
-                  WHERE order_id = of_order AND kind = 'cell' AND depth = 0
-                    AND done > (SELECT count(*) FROM ended_job WHERE lane = l.id AND state = 'done')) THEN
+       OR has_trimmed_results(of_order) THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format(
             'the jobs of order %s are no longer kept; `tilefind` finds its tiles', of_order);
     END IF;

@@ -332,6 +332,16 @@ fall_silent() {
     assert_equal "$(progress)" "done: 0 queued, 0 running, 2 done, 0 failed"
 }
 
+@test "an order with a package of no use ends, though its first jobs have been trimmed" {
+    order "a b"
+    join one
+    claim one 2
+    report one made
+    q "UPDATE orders SET unusable = 'a map'; DELETE FROM ended_job"
+    report one made $((ATTEMPT + 1))
+    assert_equal "$(progress)" "done: 0 queued, 0 running, 2 done, 0 failed"
+}
+
 ROWS_READ="(SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
             WHERE relnamespace = 'decitile'::regnamespace)"
 
