@@ -1,6 +1,5 @@
 #include "policy/schedule.h"
 
-#include <fcntl.h>
 #include <math.h>
 
 #include "policy/finish.h"

@@ -61,7 +61,7 @@ typedef struct {
     const json_t *settings; // the catalogue's, as texts by key
 } HeartbeatReply;
 
-// Renews the lease, and takes a turn at housekeeping the queue. Attempts in `pulse` that the worker
+// Renews the lease, and takes a turn at housekeeping the queue. Attempts in `reply` that the worker
 // does not know, since the answer to a claim was lost, must be handed back.
 MUST_CHECK bool queue_heartbeat(Queue *queue, const WorkerVitals *vitals, HeartbeatReply *reply,
                                 TileError *error);

@@ -1,6 +1,5 @@
 #include "queue/queue_internal.h"
 
-#include <iconv.h>
 #include <stdlib.h>
 
 json_t *queue_call(Queue *queue, const char *statement, json_t *argument, TileError *error)

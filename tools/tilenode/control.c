@@ -1,7 +1,8 @@
 #include "tilenode/control.h"
 
-#include "tilenode/control.sql.inc"
 #include <poll.h>
+
+#include "tilenode/control.sql.inc"
 
 // Nothing announces that a worker has fallen silent.
 enum { POLL_MILLISECONDS = 1000 };

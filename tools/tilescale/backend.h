@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     // Sets the sighting of each of its pilots, and may set the handle and the note.
     bool (*survey)(Pool *pool, TileError *error);
-    // May be NULL: the vacancy then stays as the options give it.
+    // May be NULL: the slot then stays as the options give it.
     bool (*enquire)(const Pool *pool, FreeSlot *free_slot, TileError *error);
     // Sets the handle. The pilot may have started even if this fails.
     bool (*start)(const Pool *pool, const FreeSlot *free_slot, Pilot *pilot, TileError *error);

@@ -11,12 +11,6 @@ static const char *const PRESENCES[PRESENCE_COUNT] = {
     [PRESENCE_UNFIT] = "unfit",   [PRESENCE_LEFT] = "left",       [PRESENCE_LOST] = "lost",
 };
 
-// Returns 0 for null.
-static double number_in(const json_t *object, const char *key)
-{
-    return member_number(object, key);
-}
-
 static void read_pilot(const json_t *seen, Pilot *pilot)
 {
     PilotFacts *facts = &pilot->facts;
@@ -24,14 +18,14 @@ static void read_pilot(const json_t *seen, Pilot *pilot)
     facts->presence =
         presence ? (Presence)text_choice(presence, PRESENCES, PRESENCE_COUNT) : PRESENCE_ABSENT;
     facts->has_ended_job = member_is_true(seen, "has_ended_job");
-    facts->joined_seconds = number_in(seen, "joined_seconds");
-    facts->silent_seconds = number_in(seen, "silent_seconds");
-    facts->held_seconds = number_in(seen, "held_seconds");
-    facts->longest_wait_seconds = number_in(seen, "longest_wait_seconds");
+    facts->joined_seconds = member_number(seen, "joined_seconds");
+    facts->silent_seconds = member_number(seen, "silent_seconds");
+    facts->held_seconds = member_number(seen, "held_seconds");
+    facts->longest_wait_seconds = member_number(seen, "longest_wait_seconds");
     pilot->is_useless = member_is_true(seen, "is_useless");
-    pilot->slowness = number_in(seen, "slowness");
-    pilot->cores = (int)number_in(seen, "cores");
-    pilot->jobs = (int)number_in(seen, "jobs");
+    pilot->slowness = member_number(seen, "slowness");
+    pilot->cores = (int)member_number(seen, "cores");
+    pilot->jobs = (int)member_number(seen, "jobs");
 }
 
 static bool read_settings(Pool *pool, json_t *settings, TileError *error)
@@ -62,13 +56,13 @@ bool demand_take(Pool *pool, TileError *error)
     json_t *demand = pool->demand = json_loads(PQgetvalue(row, 0, 0), 0, NULL);
     PQclear(row);
     pool->view = (ScalingView){
-        .now = number_in(demand, "now"),
-        .waiting_jobs = (long)number_in(demand, "waiting_jobs"),
-        .mean_wait_seconds = number_in(demand, "mean_wait_seconds"),
-        .work_seconds = number_in(demand, "work_seconds"),
-        .other_cores = (int)number_in(demand, "other_cores"),
-        .other_busy_cores = (int)number_in(demand, "other_busy_cores"),
-        .pilot_cores = (int)number_in(demand, "last_cores"),
+        .now = member_number(demand, "now"),
+        .waiting_jobs = (long)member_number(demand, "waiting_jobs"),
+        .mean_wait_seconds = member_number(demand, "mean_wait_seconds"),
+        .work_seconds = member_number(demand, "work_seconds"),
+        .other_cores = (int)member_number(demand, "other_cores"),
+        .other_busy_cores = (int)member_number(demand, "other_busy_cores"),
+        .pilot_cores = (int)member_number(demand, "last_cores"),
     };
     pool->excluded_nodes = json_object_get(demand, "excluded_nodes");
     const json_t *pilots = json_object_get(demand, "pilots");

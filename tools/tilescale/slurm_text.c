@@ -1,6 +1,5 @@
 #include "tilescale/slurm_text.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 

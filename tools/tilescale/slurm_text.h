@@ -12,7 +12,7 @@
 void slurm_read_jobs(char *text, Pilot *pilots, size_t count);
 
 // From a line for each node of each partition. `partitions` has commas between the names, and is
-// NULL for the default one. If vacancy->cores is 0, it is chosen so that a pilot fits every node.
+// NULL for the default one. If free_slot->cores is 0, it is chosen so that a pilot fits every node.
 MUST_CHECK bool slurm_read_nodes(char *text, const char *partitions, bool takes_whole_nodes,
                                  const json_t *excluded_nodes, FreeSlot *free_slot,
                                  TileError *error);

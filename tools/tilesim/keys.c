@@ -1,7 +1,6 @@
 #include "tilesim/keys.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 
 #include "base/columns.h"
 #include "base/text.h"
