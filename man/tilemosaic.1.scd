@@ -94,8 +94,8 @@ their algorithm; see *tileinfo*(1).
 *--crs* _CRS_
 	Reproject to a CRS such as *EPSG:32650*, a PROJ string or WKT. Pixels are as
 	large as the level's are from north to south, unless *--resolution* is given.
-	A CRS that GDAL cannot record in a GeoTIFF or a netCDF file is refused; a VRT
-	can record any.
+	A CRS that a GeoTIFF cannot record is refused, and so for netCDF is a projection
+	that the CF conventions lack. A VRT can record any.
 
 *--resolution* _R_
 	The pixel size in the units of the CRS, or with a unit, as *30m* or

@@ -216,6 +216,31 @@ static bool check_crs(const MosaicPlan *plan, const char *path, TileError *error
     return dataset_finish(plan, file, ok, error);
 }
 
+// CF names few projections. GDAL 3.12 ends the process on some others, so none is passed to it.
+static bool is_known_to_cf(OGRSpatialReferenceH crs)
+{
+    static const char *const PROJECTIONS[] = {
+        SRS_PT_ALBERS_CONIC_EQUAL_AREA,
+        SRS_PT_AZIMUTHAL_EQUIDISTANT,
+        SRS_PT_CYLINDRICAL_EQUAL_AREA,
+        SRS_PT_GEOSTATIONARY_SATELLITE,
+        SRS_PT_LAMBERT_AZIMUTHAL_EQUAL_AREA,
+        SRS_PT_LAMBERT_CONFORMAL_CONIC_1SP,
+        SRS_PT_LAMBERT_CONFORMAL_CONIC_2SP,
+        SRS_PT_MERCATOR_1SP,
+        SRS_PT_MERCATOR_2SP,
+        SRS_PT_ORTHOGRAPHIC,
+        SRS_PT_POLAR_STEREOGRAPHIC,
+        SRS_PT_SINUSOIDAL,
+        SRS_PT_STEREOGRAPHIC,
+        SRS_PT_TRANSVERSE_MERCATOR,
+    };
+    if (!OSRIsProjected(crs))
+        return true;
+    const char *projection = OSRGetAttrValue(crs, "PROJECTION", 0);
+    return projection && text_choice(projection, PROJECTIONS, COUNT_OF(PROJECTIONS)) >= 0;
+}
+
 bool cube_write(const MosaicPlan *plan, GDALDatasetH source, const char *path, TileError *error)
 {
     static const char *const OPTIONS[] = {"CONVENTIONS=CF-1.9", NULL};
@@ -224,6 +249,8 @@ bool cube_write(const MosaicPlan *plan, GDALDatasetH source, const char *path, T
     if (!driver)
         return fail(error, "%s: this GDAL cannot write netCDF; install its driver",
                     plan->request->output);
+    if (!is_known_to_cf(GDALGetSpatialRef(source)))
+        return target_check_stored_crs(plan, NULL, error);
     GDALDatasetH file = GDALCreateMultiDimensional(driver, path, NULL, (char **)OPTIONS);
     Cube cube = {plan, source, file ? GDALDatasetGetRootGroup(file) : NULL,
                  .sizes = {mosaic_bands->band_count / mosaic_bands->variable_count,

@@ -198,6 +198,7 @@ info() {
     mosaic out.vrt $box --crs +proj=healpix
     fails_with 1 'no.tif: its format cannot record --crs' mosaic no.tif $box --crs +proj=healpix
     assert [ ! -e no.tif ]
+    fails_with 1 'no.nc: its format cannot record --crs' mosaic no.nc $box --crs EPSG:8857
     # What else a format can record depends on GDAL's version.
     for name in odd.tif odd.nc; do
         for crs in EPSG:8857 '+proj=utm +zone=49 +datum=WGS84 +axis=wsu'; do
