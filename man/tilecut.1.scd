@@ -191,6 +191,7 @@ images ignore *--dem* and *--height*. The heights come from the first of these:
 
 . *--dem* or *--height*.
 . The archive's DEM: the rasters that were cut with *--id dem*, in metres above the geoid.
+  One that declares heights above the ellipsoid is refused under that ID.
 . A coarse world grid of 5 minutes of arc (NOAA's ETOPO5). Tiles that may then be over a
   pixel off are marked provisional, with a warning. Once the archive has a DEM there,
   cutting the scene again replaces them.

@@ -1,8 +1,11 @@
 #include "cut/default_heights.h"
 
+#include <string.h>
+
 #include "archive/ancillary.h"
 #include "base/install.h"
 #include "cut/ancillary_view.h"
+#include "warp/vertical.h"
 
 #define WORLD_HEIGHTS "share/decitile/tables/heights.tif"
 
@@ -49,6 +52,29 @@ static void estimate(GeoreferencedImage *georeferenced)
         return;
     terrain_close(georeferenced->terrain);
     georeferenced->terrain = NULL;
+}
+
+bool default_heights_check_source(const Cutter *cutter, const Scene *scene, const SceneImage *image,
+                                  TileError *error)
+{
+    const TerrainFiles *stated = &cutter->options->terrain;
+    // A remote image is not opened again for this, since public catalogues' DEMs are above the
+    // geoid.
+    if (strcmp(scene->name.id, DEM_ID) != 0 || (image->is_remote && !stated->has_datum))
+        return true;
+    VerticalReference vertical = {.is_ellipsoidal = stated->is_ellipsoidal};
+    if (!stated->has_datum) {
+        GDALDatasetH dataset = NULL;
+        if (!vertical_open(&image->parts[0], &dataset, &vertical, error))
+            return false;
+        GDALClose(dataset);
+    }
+    return !vertical.is_ellipsoidal || fail(error,
+                                            "%s: its heights are above the ellipsoid, and the "
+                                            "archive's dem must be above the geoid; "
+                                            "convert it with gdalwarp -t_srs EPSG:4326+5773, or "
+                                            "give it with --dem for each scene",
+                                            image->parts[0].label);
 }
 
 bool default_heights_choose(const Cutter *cutter, GeoreferencedImage *georeferenced,

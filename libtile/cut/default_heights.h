@@ -5,6 +5,11 @@
 
 #include "cut/georeferenced.h"
 
+// Refuses an image that is to become the archive's DEM, if its heights are above the ellipsoid.
+// Tiles do not record that, so the geoid would be added to them a second time.
+MUST_CHECK bool default_heights_check_source(const Cutter *cutter, const Scene *scene,
+                                             const SceneImage *image, TileError *error);
+
 // Sets the source of the heights, and either the terrain or one height. The image's footprints must
 // allow for any height.
 MUST_CHECK bool default_heights_choose(const Cutter *cutter, GeoreferencedImage *georeferenced,

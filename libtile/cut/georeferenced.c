@@ -110,6 +110,8 @@ bool image_place(const Cutter *cutter, const Scene *scene, const SceneImage *ima
 {
     const CutOptions *options = cutter->options;
     *georeferenced = (GeoreferencedImage){.image = image};
+    if (!default_heights_check_source(cutter, scene, image, error))
+        return false;
     for (int part = 0; part < image->part_count; part++)
         if (!open_geometry(cutter, &image->parts[part], &georeferenced->geometries[part], error))
             return false;

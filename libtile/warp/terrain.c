@@ -62,13 +62,7 @@ static bool place_layer(HeightLayer *layer, TileError *error)
 static bool describe_heights(HeightLayer *layer, Layout *layout, TileError *error)
 {
     GDALDatasetH dataset = NULL;
-    // GDAL otherwise drops the vertical CRS of a GeoTIFF 1.0.
-    CPLSetThreadLocalConfigOption("GTIFF_REPORT_COMPD_CS", "YES");
-    bool is_open = gdal_open_raster(layer->part.path, layer->path, &dataset, error);
-    if (is_open)
-        layer->vertical = vertical_reference(dataset, layer->part.crs);
-    CPLSetThreadLocalConfigOption("GTIFF_REPORT_COMPD_CS", NULL);
-    if (!is_open)
+    if (!vertical_open(&layer->part, &dataset, &layer->vertical, error))
         return false;
     GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
     layer->scale = GDALGetRasterScale(band, NULL) * layer->vertical.metres_per_unit;

@@ -6,6 +6,7 @@
 #include <ogr_srs_api.h>
 
 #include "base/text.h"
+#include "scene/gdal_support.h"
 #include "scene/listing.h"
 
 // Returns NaN if it is no length that we know. The feet differ by 2 cm at most in any height.
@@ -63,7 +64,8 @@ static const char *band_item(GDALRasterBandH band, const char *name)
     return value ? value : "";
 }
 
-VerticalReference vertical_reference(GDALDatasetH dataset, const char *crs)
+// `crs` is NULL, or takes the place of the dataset's.
+static VerticalReference read_reference(GDALDatasetH dataset, const char *crs)
 {
     VerticalReference vertical = {.metres_per_unit = 1};
     OGRSpatialReferenceH given = crs ? OSRNewSpatialReference(crs) : NULL;
@@ -85,4 +87,16 @@ VerticalReference vertical_reference(GDALDatasetH dataset, const char *crs)
     vertical.is_ellipsoidal |=
         EQUAL(band_item(band, "standard_name"), "height_above_reference_ellipsoid");
     return vertical;
+}
+
+bool vertical_open(const ImagePart *part, GDALDatasetH *dataset, VerticalReference *vertical,
+                   TileError *error)
+{
+    // GDAL otherwise drops the vertical CRS of a GeoTIFF 1.0.
+    CPLSetThreadLocalConfigOption("GTIFF_REPORT_COMPD_CS", "YES");
+    bool is_open = gdal_open_raster(part->path, part->label, dataset, error);
+    if (is_open)
+        *vertical = read_reference(*dataset, part->crs);
+    CPLSetThreadLocalConfigOption("GTIFF_REPORT_COMPD_CS", NULL);
+    return is_open;
 }

@@ -3,7 +3,8 @@
 #define WARP_VERTICAL_H
 
 #include <gdal.h>
-#include <stdbool.h>
+
+#include "scene/scene.h"
 
 enum { DATUM_NAME_SIZE = 128 };
 
@@ -13,7 +14,8 @@ typedef struct {
     double metres_per_unit;      // negative for depths
 } VerticalReference;
 
-// From the first band and the CRS. `crs` is NULL, or takes the place of the dataset's.
-VerticalReference vertical_reference(GDALDatasetH dataset, const char *crs);
+// Opens the raster, which the caller closes, and reads its first band and its CRS.
+MUST_CHECK bool vertical_open(const ImagePart *part, GDALDatasetH *dataset,
+                              VerticalReference *vertical, TileError *error);
 
 #endif

@@ -75,6 +75,7 @@ mark_at() {
     tile=$(tilecut --dem ellipsoidal.tif image.tif)
     assert_equal "$(tag "$tile" CHECKSUM)" "$(tag "$expected" CHECKSUM)"
     fails_with 1 'above the ellipsoid" and not .* above the geoid' tilecut --dem ellipsoidal.tif --dem-datum geoid image.tif
+    fails_with 1 'ellipsoidal.tif: its heights are above the ellipsoid' tilecut --id dem ellipsoidal.tif
 
     make_raster feet.tif '2000 / 0.3048' size=60,60 type=Float32 crs=EPSG:4326+8228 affine=112.8,0.01,0,34.4,0,-0.01
     mark_at 113.095 --dem feet.tif
