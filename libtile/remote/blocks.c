@@ -3,6 +3,7 @@
 #include <cpl_conv.h>
 #include <cpl_string.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 

@@ -5,6 +5,7 @@
 #include <cpl_vsi.h>
 #include <cpl_vsi_error.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "net/allowed_hosts.h"
 #include "net/providers.h"

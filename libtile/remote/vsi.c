@@ -4,6 +4,7 @@
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 #include <pthread.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "remote/file.h"

@@ -1,6 +1,7 @@
 #include "scene/item.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/json_support.h"
 #include "net/url.h"
