@@ -106,7 +106,7 @@ EOF
 }
 
 @test "another encoding must be named, and the output is UTF-8" {
-    printf '样地,经度,纬度\n郑州一号,113.3,34.3\n' | iconv -t GBK >plots.csv
+    printf '样地,经度,纬度\n郑州一号,113.3,34.3\n' | iconv -f UTF-8 -t GBK >plots.csv
     fails_with 1 'plots.csv: is not UTF-8 text.*--encoding GBK' sample --points plots.csv
     assert_equal "$(sample --points plots.csv --encoding gbk | columns 样地 date)" 郑州一号,2020-05-23
     assert_equal "$(sample --points plots.csv --encoding gbk --bom | head -c 9)" $'\xef\xbb\xbf样地'
