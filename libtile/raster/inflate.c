@@ -1,6 +1,6 @@
 #include "raster/inflate.h"
 
-#include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,20 +42,16 @@ static size_t list_strips(TIFF *tiff, const Raster *raster, uint32_t first, size
     return total;
 }
 
+// ISA-L would accept some damaged tables of codes, which GDAL then cannot read.
 static bool inflate_each(const StripStream *streams, size_t count)
 {
-    struct inflate_state *state = malloc(sizeof *state);
-    bool ok = state != NULL;
-    for (size_t i = 0; ok && i < count; i++) {
-        isal_inflate_init(state);
-        state->crc_flag = ISAL_ZLIB;
-        state->next_in = (uint8_t *)streams[i].bytes;
-        state->avail_in = (uint32_t)streams[i].size;
-        state->next_out = streams[i].content;
-        state->avail_out = (uint32_t)streams[i].content_size;
-        ok = isal_inflate_stateless(state) == ISAL_DECOMP_OK && state->avail_out == 0;
-    }
-    free(state);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool ok = inflater != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = libdeflate_zlib_decompress(inflater, streams[i].bytes, streams[i].size,
+                                        streams[i].content, streams[i].content_size,
+                                        NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
     return ok;
 }
 
