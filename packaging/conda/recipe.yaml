@@ -47,6 +47,10 @@ requirements:
     - zlib
     # These make the build choose a GDAL and a Python that they can be installed with.
     - gdal
+    - libgdal-grib
+    - libgdal-hdf4
+    - libgdal-jp2openjpeg
+    - libgdal-netcdf
     - postgis
     - rasterio
   run:
