@@ -170,8 +170,10 @@ static bool warp_in_stripes(const Pass *pass, const CellJob *job, Warp warp, Rec
 {
     FirstError first_error = {0};
     int count = (clip.height + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
+    // Clang warns of its own comparison if a task loop counts with a sign.
 #pragma omp taskloop grainsize(1) shared(first_error)
-    for (int i = 0; i < count; i++) {
+    for (size_t index = 0; index < (size_t)count; index++) {
+        int i = (int)index;
         int top = i * clip.height / count;
         Rect stripe = {clip.left, clip.top + top, clip.width, (i + 1) * clip.height / count - top};
         TileError own;

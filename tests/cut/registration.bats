@@ -34,7 +34,7 @@ cut_dem() {
 }
 
 @test "a cell that the archive's DEM lacks is a gap, also if the DEM has no nodata value" {
-    dem=(size=50,50 type=Int16 crs=EPSG:4326 affine=5.1,0.004,0,44.3,0,-0.004)
+    dem=('size=50,50' type=Int16 crs=EPSG:4326 'affine=5.1,0.004,0,44.3,0,-0.004')
     make_raster bare.tif '500 + 0 * x' "${dem[@]}"
     make_raster marked.tif '500 + 0 * x' "${dem[@]}" nodata=-32768
     for kind in bare marked; do
