@@ -108,9 +108,9 @@ static bool sample_raw(const Source *source, TileError *error)
 {
     FirstError first_error = {0};
 #pragma omp taskloop grainsize(ROWS_PER_TASK) shared(first_error)
-    for (int i = 0; i < source->sample.rect.height; i++) {
+    for (size_t i = 0; i < (size_t)source->sample.rect.height; i++) {
         TileError own;
-        if (!first_error.failed && !sample_raw_row(source, i, &own))
+        if (!first_error.failed && !sample_raw_row(source, (int)i, &own))
             first_error_set(&first_error, &own);
     }
     return first_error_check(&first_error, error);
