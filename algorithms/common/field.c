@@ -165,8 +165,8 @@ TILE_VECTOR_CLONES static void load_row(const FieldReader *reader, int row, floa
     }
 }
 
-TILE_VECTOR_CLONES static void blend_rows(const FieldReader *reader, float down,
-                                          float *restrict values)
+TILE_VECTOR_CLONES static void blend_field_rows(const FieldReader *reader, float down,
+                                                float *restrict values)
 {
     for (int i = 0; i < reader->width; i++)
         values[i] = reader->upper[i] + (reader->lower[i] - reader->upper[i]) * down;
@@ -184,5 +184,5 @@ void field_reader_row(FieldReader *reader, int row, float *restrict values)
         load_row(reader, upper + (upper < reader->last_row), reader->lower);
         reader->loaded_row = upper;
     }
-    blend_rows(reader, (float)(place - upper), values);
+    blend_field_rows(reader, (float)(place - upper), values);
 }
