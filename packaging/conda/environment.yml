@@ -36,6 +36,7 @@ dependencies:
   - libgdal-hdf4
   - libgdal-jp2openjpeg
   - libgdal-netcdf
+  - libsqlite >=3.46
   - postgis
   - postgresql
 

@@ -60,6 +60,8 @@ requirements:
     - libgdal-hdf4
     - libgdal-jp2openjpeg
     - libgdal-netcdf
+    # GDAL does not load with an older one, though its own requirements allow that.
+    - libsqlite >=3.46
     - numpy
     - postgis
     - postgresql
