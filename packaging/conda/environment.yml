@@ -36,9 +36,10 @@ dependencies:
   - libgdal-hdf4
   - libgdal-jp2openjpeg
   - libgdal-netcdf
-  - libsqlite >=3.46
   - postgis
   - postgresql
+  # PROJ accepts any version, and an old one overwrites the library that GDAL needs.
+  - sqlite >=3.46
 
   # The Python package and the tutorial.
   - dask-core

@@ -53,6 +53,7 @@ requirements:
     - libgdal-netcdf
     - postgis
     - rasterio
+    - sqlite >=3.46
   run:
     - dask-core
     - gdal
@@ -60,13 +61,13 @@ requirements:
     - libgdal-hdf4
     - libgdal-jp2openjpeg
     - libgdal-netcdf
-    # GDAL does not load with an older one, though its own requirements allow that.
-    - libsqlite >=3.46
     - numpy
     - postgis
     - postgresql
     - python
     - rasterio
+    # PROJ accepts any version, and an old one overwrites the library that GDAL needs.
+    - sqlite >=3.46
     - xarray
 
 tests:
