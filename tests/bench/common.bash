@@ -31,6 +31,8 @@ peak_megabytes() {
 
 # race JOB OUR-SECONDS PEER PEER-SECONDS
 race() {
+    # A command that fails inside an argument does not stop the benchmark, and leaves no time.
+    [[ -n $2 && -n $4 ]] || { echo "$1: one side failed" >&2 && return 1; }
     awk -v job="$1" -v ours="$2" -v peer="$3" -v theirs="$4" 'BEGIN {
         printf "  %-38s %7.2f s   %-24s %7.2f s   %5.1fx\n", job, ours, peer, theirs, theirs / ours
     }'
