@@ -54,27 +54,33 @@ static void estimate(GeoreferencedImage *georeferenced)
     georeferenced->terrain = NULL;
 }
 
+static bool fail_as_ellipsoidal(const ImagePart *part, TileError *error)
+{
+    return fail(error,
+                "%s: its heights are above the ellipsoid, and the archive's dem must be above the "
+                "geoid; convert it with gdalwarp -t_srs EPSG:4326+5773, or give it with --dem for "
+                "each scene",
+                part->label);
+}
+
 bool default_heights_check_source(const Cutter *cutter, const Scene *scene, const SceneImage *image,
                                   TileError *error)
 {
     const TerrainFiles *stated = &cutter->options->terrain;
-    // A remote image is not opened again for this, since public catalogues' DEMs are above the
-    // geoid.
-    if (strcmp(scene->name.id, DEM_ID) != 0 || (image->is_remote && !stated->has_datum))
+    const ImagePart *part = &image->parts[0];
+    if (strcmp(scene->name.id, DEM_ID) != 0)
         return true;
-    VerticalReference vertical = {.is_ellipsoidal = stated->is_ellipsoidal};
-    if (!stated->has_datum) {
-        GDALDatasetH dataset = NULL;
-        if (!vertical_open(&image->parts[0], &dataset, &vertical, error))
-            return false;
-        GDALClose(dataset);
-    }
-    return !vertical.is_ellipsoidal || fail(error,
-                                            "%s: its heights are above the ellipsoid, and the "
-                                            "archive's dem must be above the geoid; "
-                                            "convert it with gdalwarp -t_srs EPSG:4326+5773, or "
-                                            "give it with --dem for each scene",
-                                            image->parts[0].label);
+    if (stated->has_datum)
+        return !stated->is_ellipsoidal || fail_as_ellipsoidal(part, error);
+    // Public catalogues' DEMs are above the geoid, so a remote image is not opened again for this.
+    if (image->is_remote)
+        return true;
+    GDALDatasetH dataset = NULL;
+    VerticalReference vertical;
+    if (!vertical_open(part, &dataset, &vertical, error))
+        return false;
+    GDALClose(dataset);
+    return !vertical.is_ellipsoidal || fail_as_ellipsoidal(part, error);
 }
 
 bool default_heights_choose(const Cutter *cutter, GeoreferencedImage *georeferenced,

@@ -1,5 +1,6 @@
 // Keeps the headers of cut tiles that were read lately. A job with a margin needs those of nine
-// cells, and parsing each nine times was most of the planner's work, which has only one thread.
+// cells, and parsing each nine times would be most of the planner's work, which has only one
+// thread.
 #ifndef PLAN_BAND_CACHE_H
 #define PLAN_BAND_CACHE_H
 
