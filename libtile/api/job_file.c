@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/utc.h"
+#include "raster/pixel_cache.h"
 #include "raster/product.h"
 
 struct TileJob {
@@ -64,6 +65,8 @@ static bool load(TileJob *job, TileError *error)
         !unpack_grid(json_object_get(job->file, JOB_KEY_GRID), &job->grid))
         return fail(error, "%s: not a job that this libtile knows; build the program again", path);
     job->own = job->file;
+    pixel_cache_use((PixelCache){(int)json_integer_value(part(job, JOB_KEY_CACHE)),
+                                 json_is_true(part(job, JOB_KEY_ADDS_TO_CACHE))});
     job->members = list_parts(job, JOB_KEY_MEMBERS, &job->member_count);
     job->steps = list_parts(job, JOB_KEY_STEPS, &job->step_count);
     return true;
@@ -165,8 +168,11 @@ bool tile_job_write(const TileJob *job, const char *name, Tile *tile, TileError 
         return tile_write(tile, path, error);
     Tags *provenance = json_copy((json_t *)part(job, JOB_KEY_PROVENANCE));
     json_object_update(provenance, (json_t *)own_part(job, JOB_KEY_PROVENANCE));
+    Raster *raster = &tile->pieces[BLOCK_CENTRE].raster;
     bool ok = block_check_whole(tile, path, error) &&
-              product_write(path, &tile->pieces[BLOCK_CENTRE].raster, provenance, name, error);
+              product_write(path, raster, provenance, name, error);
+    if (ok)
+        pixel_cache_add(raster);
     json_decref(provenance);
     return ok;
 }

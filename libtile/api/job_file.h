@@ -23,6 +23,9 @@
 #define JOB_KEY_SCENE "scene"
 #define JOB_KEY_TIME "time"
 #define JOB_KEY_PROVENANCE "provenance"
+// Only built-in programs get these two; see raster/pixel_cache.h.
+#define JOB_KEY_CACHE "cache"
+#define JOB_KEY_ADDS_TO_CACHE "adds_to_cache"
 
 enum { JOB_FILE_FORMAT = 1 };
 

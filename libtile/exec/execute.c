@@ -77,14 +77,15 @@ static bool run_program(const Job *job, const StringList *words, const char *fol
     set_variables(&environment, folder, options->threads);
     Limits limits = limits_for(&job->recipe->manifest->stages[job_stage(job)], options->limits);
     Process process = {words, home, &environment, limits, options->echo, options->limit_remedy,
-                       NULL};
+                       .shared_descriptor = options->cache.descriptor};
     bool ok = process_run(&process, trace, error);
     list_free(&environment);
     return ok;
 }
 
 // Puts in the folder all that the program needs, and gives its command. Returns NULL on failure.
-static json_t *prepare(const Job *job, const char *folder, StringList *words, TileError *error)
+static json_t *prepare(const Job *job, const char *folder, PixelCache cache, StringList *words,
+                       TileError *error)
 {
     char job_file[PATH_MAX];
     StagedInputs staged = {0};
@@ -92,6 +93,10 @@ static json_t *prepare(const Job *job, const char *folder, StringList *words, Ti
                               ? job_describe(job, &staged, folder, error)
                               : NULL;
     staged_inputs_free(&staged);
+    if (description && cache.descriptor) {
+        json_object_set_new(description, JOB_KEY_CACHE, json_integer(SHARED_DESCRIPTOR));
+        json_object_set_new(description, JOB_KEY_ADDS_TO_CACHE, json_boolean(cache.may_add));
+    }
     if (description && path_format(job_file, error, "%s/" JOB_FILE_NAME, folder) &&
         write_description(description, job_file, error) &&
         job_join_margins(job, folder, description, error) &&
@@ -105,7 +110,7 @@ static bool make_outputs(Job *job, const char *folder, const ExecuteOptions *opt
                          TileError *error)
 {
     StringList words = {0};
-    json_t *description = prepare(job, folder, &words, error);
+    json_t *description = prepare(job, folder, options->cache, &words, error);
     bool ok = description && run_program(job, &words, folder, options, trace, error) &&
               job_check_outputs(job, folder, description, error);
     if (!ok)
@@ -133,7 +138,7 @@ bool job_keep(const Job *job, const char *folder, TileError *error)
     TextBuffer script = {0};
     json_t *description =
         path_format(path, error, "%s/" HOME_NAME, folder) && folder_make(path, error)
-            ? prepare(job, folder, &words, error)
+            ? prepare(job, folder, (PixelCache){0}, &words, error)
             : NULL;
     set_variables(&variables, folder, 1);
     list_add(&variables, "DECITILE_DEBUG=1");

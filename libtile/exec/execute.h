@@ -4,6 +4,7 @@
 
 #include "exec/process.h"
 #include "plan/job.h"
+#include "raster/pixel_cache.h"
 
 typedef struct {
     int threads;
@@ -11,6 +12,7 @@ typedef struct {
     FILE *echo;               // if not NULL, gets what the programs print
     const char *limit_remedy; // as in Process
     const char *keep;         // if not NULL, an absolute folder that gets each job that fails
+    PixelCache cache;         // for a built-in program; may be {0}
 } ExecuteOptions;
 
 // Those of `given` that are set, else the stage's own, else the defaults.

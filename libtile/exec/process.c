@@ -128,6 +128,7 @@ static bool start_child(ProcessWatch *watch, TileError *error)
                       : ends[1];
     Program program = {process->words,        process->environment, process->folder,
                        {0, results, ends[1]}, SPAWN_OWN_GROUP,      .death_signal = SIGKILL};
+    program.descriptors[SHARED_DESCRIPTOR] = process->shared_descriptor;
     bool ok = results >= 0 || fail_errno(error, "%s", process->stdout_file);
     if (ok && !spawn_start(&program, &watch->child, error))
         ok = fail_with_more(error, "%s", start_remedy(process->words->items[0], errno));

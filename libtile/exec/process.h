@@ -6,6 +6,8 @@
 #include "base/output_tail.h"
 #include "base/string_list.h"
 
+enum { SHARED_DESCRIPTOR = 3 };
+
 typedef struct {
     const StringList *words;
     const char *folder;
@@ -14,6 +16,7 @@ typedef struct {
     FILE *echo;               // if not NULL, gets its output as it comes
     const char *limit_remedy; // what to do about a limit; NULL to name tilerun's options
     const char *stdout_file;  // if not NULL, only stderr counts as its output
+    int shared_descriptor;    // if not 0, the program has it as SHARED_DESCRIPTOR
 } Process;
 
 // What a program leaves to remember it by. Starts as {0}.

@@ -43,6 +43,7 @@ typedef struct {
     Attempt *attempts; // those that run, and then those that are about to
     int running, starting;
     struct pollfd *events;
+    int pixel_cache; // its descriptor, or 0
     unsigned visit;
     bool has_shown_traceback, has_made_any, has_printed_any;
 } Runner;
@@ -323,6 +324,16 @@ static bool wants_targets(const Runner *runner)
     return has_free_slot(runner) && runner->target_count < runner->max_targets;
 }
 
+// Only a job that reads its neighbours, or that another one waits for, has tiles that will be read
+// again. A stack has too many to keep.
+static PixelCache cache_for(const Runner *runner, const Job *job)
+{
+    if (!runner->pixel_cache || !job->recipe->algorithm->is_built_in)
+        return (PixelCache){0};
+    bool is_read_again = job->recipe != runner->recipe || job->recipe->manifest->margin > 0;
+    return (PixelCache){runner->pixel_cache, is_read_again && !job->members};
+}
+
 // A scene stage gets every CPU, since so much waits for it.
 static void start_picked(Runner *runner)
 {
@@ -332,7 +343,7 @@ static void start_picked(Runner *runner)
     for (int i = runner->running; i < end; i++) {
         Job *job = runner->attempts[i].job;
         int threads = job_stage(job) == STAGE_SCENE ? options->slots : options->slots / end;
-        ExecuteOptions execute = {threads, options->limits, options->echo, NULL, options->keep};
+        ExecuteOptions execute = {threads, options->limits, options->echo, NULL, options->keep, cache_for(runner, job)};
         TileError error;
         if (attempt_start(&runner->attempts[runner->running], job, &execute, is_forced(runner, job),
                           &error)) {
@@ -446,6 +457,7 @@ void runner_run(const Recipe *recipe, Inputs *inputs, const RunOptions *options)
         .max_targets = max_targets,
         .attempts = memory_new(slots, sizeof(Attempt)),
         .events = memory_new(slots + 1, sizeof(struct pollfd)),
+        .pixel_cache = pixel_cache_create(options->slots),
     };
     run_all(&runner);
     job_release(runner.last_stack);
@@ -463,4 +475,6 @@ void runner_run(const Recipe *recipe, Inputs *inputs, const RunOptions *options)
     free(runner.targets);
     free(runner.attempts);
     free(runner.events);
+    if (runner.pixel_cache)
+        close(runner.pixel_cache);
 }

@@ -5,6 +5,7 @@
 #include "raster/header.h"
 #include "raster/inflate.h"
 #include "raster/integrity.h"
+#include "raster/pixel_cache.h"
 
 enum { MAX_DIRECTORIES = 64 };
 
@@ -113,11 +114,8 @@ static bool read_mask_if_any(TIFF *tiff, RowRange rows, Raster *raster)
     return true;
 }
 
-static bool read_body(TiffFile *file, RowRange rows, Raster *raster, TileError *error)
+static bool decode_rows(TiffFile *file, RowRange rows, Raster *raster, TileError *error)
 {
-    rows.end = smaller(rows.end, (uint32_t)raster->height);
-    if (!raster_allocate(raster, error))
-        return false;
     if (is_sparse(file->handle))
         sample_fill(raster->type, raster->pixels, raster_pixel_count(raster), raster->nodata);
     return ((inflate_strips(file->handle, rows.first, rows.end, raster) ||
@@ -126,15 +124,28 @@ static bool read_body(TiffFile *file, RowRange rows, Raster *raster, TileError *
            fail_tiff(file, error);
 }
 
+static bool read_body(TiffFile *file, RowRange rows, Raster *raster, TileError *error)
+{
+    rows.end = smaller(rows.end, (uint32_t)raster->height);
+    return raster_allocate(raster, error) && decode_rows(file, rows, raster, error);
+}
+
 static bool read_checked_body(TiffFile *file, RowRange wanted, Raster *raster, TileError *error)
 {
     RowRange rows = integrity_rows_to_read(raster, wanted);
-    if (!read_body(file, rows, raster, error))
+    if (!raster_allocate(raster, error))
         return false;
-    return integrity_rows_are_sound(raster, rows) ||
-           fail_as(error, TILE_ERROR_DAMAGED,
-                   "%s: its pixels do not match its checksum; remove it and make it again",
-                   file->path);
+    if (pixel_cache_read(raster, rows))
+        return true;
+    if (!decode_rows(file, rows, raster, error))
+        return false;
+    if (!integrity_rows_are_sound(raster, rows))
+        return fail_as(error, TILE_ERROR_DAMAGED,
+                       "%s: its pixels do not match its checksum; remove it and make it again",
+                       file->path);
+    if (rows.first == 0 && rows.end == (uint32_t)raster->height)
+        pixel_cache_add(raster);
+    return true;
 }
 
 static bool read_file(const char *path, RowRange rows, bool is_checked, Raster *raster,
