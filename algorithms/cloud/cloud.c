@@ -14,8 +14,8 @@ static const float MAX_WATER_SLOPE = 0.176F;
 
 typedef struct {
     Spectrum spectrum;
-    Canvas canvas;
-    uint8_t *flags, *near;
+    CloudMask mask;
+    PixelSet *near;     // within the buffer of cloud or shadow
     const Tile *radsat; // Landsat's record of saturation, or NULL
     int radsat_bits;    // those of blue, green, red and nir
     GroundSlopes slopes;
@@ -44,13 +44,15 @@ static void take_provider_row(const CloudCell *cell, const Tile *quality, const 
                               int row)
 {
     float codes[MAX_ROW];
-    int margin = cell->canvas.margin;
-    uint8_t *flags = cell->flags + row * cell->canvas.side;
+    int margin = cell->mask.canvas.margin;
+    uint8_t *flags = cell->mask.flags + row * cell->mask.canvas.side;
     tile_get_rows(quality, TILE_PHYSICAL, row, 1, codes);
-    for (int i = 0; i < cell->canvas.side; i++) {
+    for (int i = 0; i < cell->mask.canvas.side; i++) {
         int given = is_code(codes[i]) ? scheme->flags_of((unsigned)codes[i]) : PROVIDER_FILL;
         flags[i] = (uint8_t)(given == PROVIDER_FILL ? FLAGS_UNKNOWN : given);
     }
+    canvas_put_row(cell->mask.canvas, cell->mask.cloud, row, flags, FLAG_CLOUD);
+    canvas_put_row(cell->mask.canvas, cell->mask.shadow, row, flags, FLAG_SHADOW);
     if (row < margin || row >= margin + TILE_SIZE)
         return;
     SpectrumRow pixels;
@@ -62,13 +64,13 @@ static void take_provider_row(const CloudCell *cell, const Tile *quality, const 
 static bool take_provider_flags(Frame *frame, const CloudCell *cell)
 {
     const Tile *quality = NULL;
-    if (!frame_want_around(frame, "qa", cell->canvas.margin, &quality))
+    if (!frame_want_around(frame, "qa", cell->mask.canvas.margin, &quality))
         return false;
     const FlagScheme *scheme = flag_scheme_find(tile_tag(quality, "FLAG_SCHEME"));
     if (!scheme)
         return tile_fail(frame->error,
                          "the quality band's scheme is unknown; use -p method=spectral");
-    for (int row = 0; row < cell->canvas.side; row++)
+    for (int row = 0; row < cell->mask.canvas.side; row++)
         take_provider_row(cell, quality, scheme, row);
     return true;
 }
@@ -78,15 +80,32 @@ static bool find_flags(Frame *frame, CloudCell *cell)
     Reach buffer = reach_of(frame->grid, BUFFER_KM, MAX_BUFFER_PIXELS);
     int widest = buffer.across > buffer.down ? buffer.across : buffer.down;
     bool has_provider = tile_job_input(frame->job, "qa");
-    cell->canvas = canvas_with_margin(has_provider ? widest : MAX_MARGIN);
-    cell->flags = canvas_plane(frame, cell->canvas);
-    cell->near = canvas_plane(frame, cell->canvas);
+    Canvas canvas = canvas_with_margin(frame, has_provider ? widest : MAX_MARGIN);
+    cell->mask = (CloudMask){canvas, frame_memory(frame, (size_t)canvas.side * canvas.side, 1),
+                             pixel_set_new(frame), pixel_set_new(frame)};
     if (!spectrum_open(frame, has_provider ? 0 : MAX_MARGIN, &cell->spectrum) ||
         !(has_provider ? take_provider_flags(frame, cell)
-                       : detect_clouds(frame, &cell->spectrum, widest, cell->flags)))
+                       : detect_clouds(frame, &cell->spectrum, widest, &cell->mask)))
         return false;
-    canvas_spread(cell->canvas, cell->flags, FLAG_CLOUD | FLAG_SHADOW, buffer, cell->near);
+    cell->near = pixel_set_new(frame);
+    pixel_set_add(cell->near, cell->mask.cloud);
+    pixel_set_add(cell->near, cell->mask.shadow);
+    canvas_spread(canvas, cell->near, buffer);
+    pixel_set_remove(cell->near, cell->mask.cloud);
+    pixel_set_remove(cell->near, cell->mask.shadow);
     return true;
+}
+
+// Returns the flags of a row of the cell, with those that the sets hold.
+static uint8_t *join_flags(const CloudCell *cell, int row)
+{
+    Canvas canvas = cell->mask.canvas;
+    row += canvas.margin;
+    uint8_t *flags = cell->mask.flags + row * canvas.side;
+    canvas_mark_row(canvas, cell->mask.cloud, row, FLAG_CLOUD, flags);
+    canvas_mark_row(canvas, cell->mask.shadow, row, FLAG_SHADOW, flags);
+    canvas_mark_row(canvas, cell->near, row, FLAG_NEAR, flags);
+    return flags + canvas.margin;
 }
 
 // Radsat is nodata where nothing is saturated.
@@ -114,13 +133,12 @@ typedef struct {
     int valid, cloudy;
 } PixelCounts;
 
-TILE_VECTOR_CLONES static void finish_row(const uint8_t *flags, const uint8_t *near,
-                                          float *restrict values, PixelCounts *restrict counts)
+TILE_VECTOR_CLONES static void finish_row(const uint8_t *flags, float *restrict values,
+                                          PixelCounts *restrict counts)
 {
     for (int i = 0; i < TILE_SIZE; i++) {
         int own = flags[i];
-        int added = near[i] * (own & (FLAG_CLOUD | FLAG_SHADOW) ? 0 : FLAG_NEAR);
-        float value = (float)(own | added);
+        float value = (float)own;
         values[i] = own & FLAGS_UNKNOWN ? NAN : value;
         counts->valid += !(own & FLAGS_UNKNOWN);
         counts->cloudy += own & FLAG_CLOUD;
@@ -138,14 +156,13 @@ static bool make_cell(Frame *frame)
         return false;
     PixelCounts counts = {0};
     for (int row = 0; row < TILE_SIZE; row++) {
-        int at = (cell.canvas.margin + row) * cell.canvas.side + cell.canvas.margin;
-        uint8_t *flags = cell.flags + at;
+        uint8_t *flags = join_flags(&cell, row);
         float values[TILE_SIZE];
         if (cell.radsat)
             add_saturation(&cell, row, flags);
         if (cell.slopes.heights)
             clear_steep_water(&cell.slopes, row, flags);
-        finish_row(flags, cell.near + at, values, &counts);
+        finish_row(flags, values, &counts);
         tile_put_rows(layer, row, 1, values);
     }
     return frame_tag_number(frame, "CLOUD_FRACTION",

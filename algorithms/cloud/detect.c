@@ -11,129 +11,151 @@ enum { MAX_CORE_PIXELS = 4, MAX_PATCH_PIXELS = 6, MAX_FRINGE_PIXELS = 18, MAX_GA
 // Clouds too small for the overview lie at these heights.
 static const double LOWEST_KM = 0.4, HIGHEST_KM = 2.5;
 
-// A plane's bit for a pixel that is near what the overview shows. MARK_LISTED has no other use
-// here.
-enum { OVERVIEW_CLOUD = MARK_LISTED, OVERVIEW_SHADOW = MARK_SHADOW };
+// The fields that the scene stage makes beside the backgrounds.
+enum { NEAR_CLOUD = BACKGROUNDS, NEAR_SHADOW, FIELD_COUNT };
 
-// Functions take it by value: through a pointer, any byte that they store might change it, and
-// their loops could not become vector code.
+// What a pixel may be, before its neighbours are looked at.
+enum {
+    SET_UNKNOWN,
+    SET_CORE,
+    SET_THICK, // a core, or thin cloud
+    SET_HAZY,  // a core, or a fringe
+    SET_DARK,
+    SET_NEAR_CLOUD,  // of the overview
+    SET_NEAR_SHADOW, // likewise
+    SET_COUNT
+};
+
 typedef struct {
     Canvas canvas;
-    int count;
-    uint8_t *flags, *marks, *near, *spare;
+    PixelSet *sets[SET_COUNT];
+    PixelSet *cloud, *work;
 } Detection;
 
-TILE_VECTOR_CLONES static void keep_row(const SpectrumRow *restrict pixels, float near[2][MAX_ROW],
-                                        int side, uint8_t *restrict flags, uint8_t *restrict marks)
+// Gives each pixel its flags, and a bit for each of the sets that it is in.
+TILE_VECTOR_CLONES static void sort_row(const SpectrumRow *restrict pixels,
+                                        const uint8_t *restrict marks, float near[2][MAX_ROW],
+                                        int side, uint8_t *restrict flags, uint8_t *restrict sets)
 {
     for (int i = 0; i < side; i++) {
         flags[i] =
             (uint8_t)(isnan(pixels->haze[i]) ? FLAGS_UNKNOWN : pixels->flags[i] & ~FLAG_CLOUD);
-        marks[i] |=
-            (near[0][i] >= 0.5F ? OVERVIEW_CLOUD : 0) | (near[1][i] >= 0.5F ? OVERVIEW_SHADOW : 0);
+        sets[i] = (near[0][i] >= 0.5F ? 1 << SET_NEAR_CLOUD : 0) |
+                  (near[1][i] >= 0.5F ? 1 << SET_NEAR_SHADOW : 0);
+    }
+    for (int i = 0; i < side; i++) {
+        uint8_t shaded_water = flags[i] & (sets[i] & 1 << SET_NEAR_SHADOW ? FLAG_WATER : 0);
+        sets[i] |= flags[i] & FLAGS_UNKNOWN ? 1 << SET_UNKNOWN : 0;
+        sets[i] |= marks[i] & MARK_CORE ? 1 << SET_CORE : 0;
+        sets[i] |= marks[i] & (MARK_CORE | MARK_THIN) ? 1 << SET_THICK : 0;
+        sets[i] |= marks[i] & (MARK_CORE | MARK_FRINGE) ? 1 << SET_HAZY : 0;
+        sets[i] |= (marks[i] & MARK_DARK) | shaded_water ? 1 << SET_DARK : 0;
     }
 }
 
-static bool mark_pixels(Frame *frame, const Spectrum *spectrum, Detection work)
+static bool open_fields(Frame *frame, const Spectrum *spectrum, FieldReader *fields)
 {
-    static const char *const NEAR_NAMES[] = {"near_cloud", "near_shadow"};
-    FieldReader *fields = frame_memory(frame, BACKGROUNDS + COUNT_OF(NEAR_NAMES), sizeof *fields);
-    for (size_t i = 0; i < BACKGROUNDS + COUNT_OF(NEAR_NAMES); i++)
-        if (!field_reader_open(&fields[i], frame,
-                               i < BACKGROUNDS ? BACKGROUND_NAMES[i] : NEAR_NAMES[i - BACKGROUNDS],
-                               tile_grid(spectrum->bands[NIR])))
+    for (int i = 0; i < FIELD_COUNT; i++) {
+        const char *name = i < BACKGROUNDS   ? BACKGROUND_NAMES[i]
+                           : i == NEAR_CLOUD ? "near_cloud"
+                                             : "near_shadow";
+        if (!field_reader_open(&fields[i], frame, name, tile_grid(spectrum->bands[NIR])))
             return false;
-    int side = work.canvas.side;
-    for (int row = 0; row < side; row++) {
-        SpectrumRow pixels;
-        float near[COUNT_OF(NEAR_NAMES)][MAX_ROW];
-        spectrum_row(spectrum, row, &pixels);
-        marks_of_row(&pixels, fields, row, work.marks + row * side);
-        for (size_t i = 0; i < COUNT_OF(NEAR_NAMES); i++)
-            field_reader_row(&fields[BACKGROUNDS + i], row, near[i]);
-        keep_row(&pixels, near, side, work.flags + row * side, work.marks + row * side);
     }
     return true;
 }
 
-// Sets `near` to 1 within `outer` of the pixels that have only such bits within `inner` of them.
-// Invalid pixels count as having them.
-TILE_VECTOR_CLONES static void open_patches(Detection work, const uint8_t *plane, uint8_t bits,
-                                            Reach inner, Reach outer)
+static bool sort_pixels(Frame *frame, const Spectrum *spectrum, const Detection *found,
+                        uint8_t *flags)
 {
-    for (int i = 0; i < work.count; i++)
-        work.near[i] = !(plane[i] & bits) & !(work.flags[i] & FLAGS_UNKNOWN);
-    canvas_spread(work.canvas, work.near, 1, inner, work.spare);
-    for (int i = 0; i < work.count; i++)
-        work.spare[i] = plane[i] & (work.spare[i] ? 0 : bits);
-    canvas_spread(work.canvas, work.spare, bits, outer, work.near);
+    FieldReader *fields = frame_memory(frame, FIELD_COUNT, sizeof *fields);
+    if (!open_fields(frame, spectrum, fields))
+        return false;
+    int side = found->canvas.side;
+    for (int row = 0; row < side; row++) {
+        SpectrumRow pixels;
+        uint8_t marks[MAX_ROW];
+        uint8_t sets[MAX_ROW];
+        float near[2][MAX_ROW];
+        spectrum_row(spectrum, row, &pixels);
+        marks_of_row(spectrum, &pixels, fields, row, marks);
+        field_reader_row(&fields[NEAR_CLOUD], row, near[0]);
+        field_reader_row(&fields[NEAR_SHADOW], row, near[1]);
+        sort_row(&pixels, marks, near, side, flags + row * side, sets);
+        for (int i = 0; i < SET_COUNT; i++)
+            canvas_put_row(found->canvas, found->sets[i], row, sets, (uint8_t)(1 << i));
+    }
+    return true;
 }
 
-TILE_VECTOR_CLONES static void close_gaps(Detection work, Reach gap)
+// Leaves in `work` what lies within `outer` of the pixels that have only pixels of the set within
+// `inner` of them. Invalid pixels count as being of the set.
+static void find_patches(const Detection *found, int set, Reach inner, Reach outer)
 {
-    canvas_spread(work.canvas, work.flags, FLAG_CLOUD, gap, work.near);
-    for (int i = 0; i < work.count; i++)
-        work.near[i] = !work.near[i];
-    canvas_spread(work.canvas, work.near, 1, gap, work.spare);
-    for (int i = 0; i < work.count; i++)
-        work.flags[i] |= work.spare[i] | (work.flags[i] & FLAGS_UNKNOWN) ? 0 : FLAG_CLOUD;
+    pixel_set_copy(found->work, found->sets[set]);
+    pixel_set_add(found->work, found->sets[SET_UNKNOWN]);
+    canvas_invert(found->canvas, found->work);
+    canvas_spread(found->canvas, found->work, inner);
+    canvas_invert(found->canvas, found->work);
+    pixel_set_keep(found->work, found->sets[set]);
+    canvas_spread(found->canvas, found->work, outer);
+}
+
+static void close_gaps(const Detection *found, Reach gap)
+{
+    pixel_set_copy(found->work, found->cloud);
+    canvas_spread(found->canvas, found->work, gap);
+    canvas_invert(found->canvas, found->work);
+    canvas_spread(found->canvas, found->work, gap);
+    canvas_invert(found->canvas, found->work);
+    pixel_set_remove(found->work, found->sets[SET_UNKNOWN]);
+    pixel_set_add(found->cloud, found->work);
 }
 
 // Returns how far a pixel's flag now depends on others.
-TILE_VECTOR_CLONES static int find_clouds(TileGrid grid, Detection work)
+static int find_clouds(TileGrid grid, const Detection *found)
 {
     Reach core = reach_of(grid, CORE_KM, MAX_CORE_PIXELS);
     Reach patch = reach_of(grid, PATCH_KM, MAX_PATCH_PIXELS);
     Reach fringe = reach_of(grid, FRINGE_KM, MAX_FRINGE_PIXELS);
     Reach gap = reach_of(grid, GAP_KM, MAX_GAP_PIXELS);
-    open_patches(work, work.marks, MARK_CORE, core, core);
-    for (int i = 0; i < work.count; i++)
-        work.flags[i] |= work.near[i] & work.marks[i] & MARK_CORE ? FLAG_CLOUD : 0;
-    open_patches(work, work.marks, MARK_CORE | MARK_THIN, patch, fringe);
-    for (int i = 0; i < work.count; i++) {
-        bool is_near = work.near[i] | (work.marks[i] & OVERVIEW_CLOUD);
-        work.flags[i] |=
-            (is_near & ((work.marks[i] & (MARK_CORE | MARK_FRINGE)) != 0)) ? FLAG_CLOUD : 0;
-    }
-    close_gaps(work, gap);
+    find_patches(found, SET_CORE, core, core);
+    pixel_set_keep(found->work, found->sets[SET_CORE]);
+    pixel_set_add(found->cloud, found->work);
+
+    find_patches(found, SET_THICK, patch, fringe);
+    pixel_set_add(found->work, found->sets[SET_NEAR_CLOUD]);
+    pixel_set_keep(found->work, found->sets[SET_HAZY]);
+    pixel_set_add(found->cloud, found->work);
+    close_gaps(found, gap);
     // A pixel is never wider than it is high, so the reach across is the longer.
     return patch.across + fringe.across + 2 * gap.across;
 }
 
 // Dark land is shadow where the overview has one, or where a low cloud nearby could cast one.
-TILE_VECTOR_CLONES static void find_shadows(const Tile *source, int farthest, Detection work)
+static void find_shadows(const Tile *source, int farthest, const Detection *found, PixelSet *shadow)
 {
-    Offset per_km = shadow_per_km(source, work.canvas.side / 2.0, work.canvas.side / 2.0);
+    Offset per_km = shadow_per_km(source, found->canvas.side / 2.0, found->canvas.side / 2.0);
     double pixels_per_km = fmax(fabs(per_km.across), fabs(per_km.down));
-    for (int i = 0; i < work.count; i++) {
-        work.near[i] = (work.marks[i] & OVERVIEW_SHADOW) != 0;
-        work.spare[i] = work.flags[i] & (work.marks[i] & (MARK_CORE | MARK_THIN) ? FLAG_CLOUD : 0);
-    }
+    pixel_set_copy(shadow, found->sets[SET_NEAR_SHADOW]);
+    pixel_set_copy(found->work, found->cloud);
+    pixel_set_keep(found->work, found->sets[SET_THICK]);
     int last = pixels_per_km > 0 ? (int)fmin(HIGHEST_KM * pixels_per_km, farthest) : 0;
     for (int step = last; step > 0 && step >= LOWEST_KM * pixels_per_km; step -= 2)
-        canvas_add_moved(work.canvas, work.spare, 1,
-                         (int)lround(per_km.across * step / pixels_per_km),
-                         (int)lround(per_km.down * step / pixels_per_km), work.near);
-    for (int i = 0; i < work.count; i++) {
-        bool is_dark = (work.marks[i] & MARK_DARK) | (((work.flags[i] & FLAG_WATER) != 0) &
-                                                      ((work.marks[i] & OVERVIEW_SHADOW) != 0));
-        work.flags[i] |= (work.near[i] & is_dark & !(work.flags[i] & FLAG_CLOUD)) ? FLAG_SHADOW : 0;
-    }
+        pixel_set_add_moved(shadow, found->work, (int)lround(per_km.across * step / pixels_per_km),
+                            (int)lround(per_km.down * step / pixels_per_km));
+    pixel_set_keep(shadow, found->sets[SET_DARK]);
+    pixel_set_remove(shadow, found->cloud);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the flags are written through `work`
-bool detect_clouds(Frame *frame, const Spectrum *spectrum, int exact, uint8_t *flags)
+bool detect_clouds(Frame *frame, const Spectrum *spectrum, int exact, const CloudMask *mask)
 {
-    Canvas canvas = canvas_with_margin(MAX_MARGIN);
-    Detection work = {canvas,
-                      canvas.side * canvas.side,
-                      flags,
-                      canvas_plane(frame, canvas),
-                      canvas_plane(frame, canvas),
-                      canvas_plane(frame, canvas)};
-    if (!mark_pixels(frame, spectrum, work))
+    Detection found = {mask->canvas, .cloud = mask->cloud, .work = pixel_set_new(frame)};
+    for (int i = 0; i < SET_COUNT; i++)
+        found.sets[i] = pixel_set_new(frame);
+    if (!sort_pixels(frame, spectrum, &found, mask->flags))
         return false;
-    int used = find_clouds(frame->grid, work);
-    find_shadows(spectrum->bands[NIR], MAX_MARGIN - exact - used, work);
+    int used = find_clouds(frame->grid, &found);
+    find_shadows(spectrum->bands[NIR], MAX_MARGIN - exact - used, &found, mask->shadow);
     return true;
 }

@@ -8,7 +8,15 @@
 // What stands for an invalid pixel in a plane of flags. It has none of their bits.
 enum { FLAGS_UNKNOWN = 128 };
 
-// The spectrum has the widest margin. The flags are right to `exact` pixels into it.
-MUST_CHECK bool detect_clouds(Frame *frame, const Spectrum *spectrum, int exact, uint8_t *flags);
+// A cell and its margin.
+typedef struct {
+    Canvas canvas;
+    uint8_t *flags; // these may lack cloud and shadow, which the sets hold
+    PixelSet *cloud, *shadow;
+} CloudMask;
+
+// The spectrum and the canvas have the widest margin. The mask is right to `exact` pixels into it.
+MUST_CHECK bool detect_clouds(Frame *frame, const Spectrum *spectrum, int exact,
+                              const CloudMask *mask);
 
 #endif

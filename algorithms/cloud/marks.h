@@ -23,7 +23,7 @@ static const char *const BACKGROUND_NAMES[BACKGROUNDS] = {"clear_haze", "clear_n
                                                           "cirrus_limit"};
 
 // Gives each pixel of a row one of the first four marks, or none, and perhaps MARK_THIN.
-void marks_of_row(const SpectrumRow *pixels, FieldReader backgrounds[BACKGROUNDS], int row,
-                  uint8_t *marks);
+void marks_of_row(const Spectrum *spectrum, const SpectrumRow *pixels,
+                  FieldReader backgrounds[BACKGROUNDS], int row, uint8_t *marks);
 
 #endif

@@ -56,8 +56,8 @@ static void find_clear_land(const Frame *frame, const CloudScene *scene)
         for (int i = 0; i < frame->grid.width; i++) {
             bool is_clear = pixels.flags[i] == 0 && !isnan(pixels.haze[i]);
             scene->haze[row * frame->grid.width + i] = is_clear ? pixels.haze[i] : NAN;
-            scene->nir[row * frame->grid.width + i] = is_clear ? pixels.nir[i] : NAN;
-            scene->kelvin[row * frame->grid.width + i] = is_clear ? pixels.kelvin[i] : NAN;
+            scene->nir[row * frame->grid.width + i] = is_clear ? pixels.bands[NIR][i] : NAN;
+            scene->kelvin[row * frame->grid.width + i] = is_clear ? pixels.bands[THERMAL][i] : NAN;
         }
     }
 }
@@ -104,7 +104,7 @@ static void mark_pixels(const Frame *frame, CloudScene *scene)
     for (int row = 0; row < frame->grid.height; row++) {
         SpectrumRow pixels;
         spectrum_row(&scene->spectrum, row, &pixels);
-        marks_of_row(&pixels, scene->backgrounds, row,
+        marks_of_row(&scene->spectrum, &pixels, scene->backgrounds, row,
                      scene->marks.marks + row * frame->grid.width);
     }
 }

@@ -31,6 +31,8 @@ static const float MAX_WATER_BLUE = 0.22F, MAX_WATER_SWIR = 0.03F, WATER_SWIR_PE
 bool spectrum_open(Frame *frame, int margin, Spectrum *spectrum)
 {
     spectrum->width = frame->grid.width + 2 * margin;
+    for (int i = 0; i < MAX_ROW; i++)
+        spectrum->blank[i] = NAN;
     for (int band = 0; band < SPECTRUM_BANDS; band++) {
         const Tile **tile = &spectrum->bands[band];
         if (!frame_want_around(frame, ROLES[band], margin, tile))
@@ -72,23 +74,20 @@ TILE_VECTOR_CLONES static void find_saturated(const Spectrum *spectrum, int row,
 
 // The tests below take no branch, so that their loops become vector code.
 
-TILE_VECTOR_CLONES static void find_cores(float bands[SPECTRUM_BANDS][MAX_ROW], int width,
-                                          SpectrumRow *restrict result)
+TILE_VECTOR_CLONES static void find_cores(const float *const *bands, int width,
+                                          int *restrict flags, float *restrict hazes)
 {
     for (int i = 0; i < width; i++) {
         float blue = bands[BLUE][i], green = bands[GREEN][i], red = bands[RED][i];
         float haze = blue - red / 2;
         bool is_core = (haze > CORE_HAZE) & is_white(blue, green, red) & (red > MIN_CORE_RED) &
                        !(bands[THERMAL][i] > MAX_CLOUD_KELVIN);
-        result->flags[i] |= is_core ? FLAG_CLOUD : 0;
-        result->haze[i] = isnan(green + bands[NIR][i]) ? NAN : haze;
-        result->nir[i] = bands[NIR][i];
-        result->cirrus[i] = bands[CIRRUS][i];
-        result->kelvin[i] = bands[THERMAL][i];
+        flags[i] |= is_core ? FLAG_CLOUD : 0;
+        hazes[i] = isnan(green + bands[NIR][i]) ? NAN : haze;
     }
 }
 
-TILE_VECTOR_CLONES static void find_snow_and_rock(float bands[SPECTRUM_BANDS][MAX_ROW], int width,
+TILE_VECTOR_CLONES static void find_snow_and_rock(const float *const *bands, int width,
                                                   int *restrict flags)
 {
     for (int i = 0; i < width; i++) {
@@ -104,7 +103,7 @@ TILE_VECTOR_CLONES static void find_snow_and_rock(float bands[SPECTRUM_BANDS][MA
     }
 }
 
-TILE_VECTOR_CLONES static void find_ice(float bands[SPECTRUM_BANDS][MAX_ROW], int width,
+TILE_VECTOR_CLONES static void find_ice(const float *const *bands, int width,
                                         int *restrict flags)
 {
     for (int i = 0; i < width; i++) {
@@ -113,7 +112,7 @@ TILE_VECTOR_CLONES static void find_ice(float bands[SPECTRUM_BANDS][MAX_ROW], in
     }
 }
 
-TILE_VECTOR_CLONES static void find_water(float bands[SPECTRUM_BANDS][MAX_ROW], int width,
+TILE_VECTOR_CLONES static void find_water(const float *const *bands, int width,
                                           int *restrict flags)
 {
     for (int i = 0; i < width; i++) {
@@ -129,22 +128,22 @@ TILE_VECTOR_CLONES static void read_band(const Spectrum *spectrum, int band, int
                                          float *restrict values)
 {
     const Tile *tile = spectrum->bands[band];
-    if (tile)
-        tile_get_rows(tile, band == THERMAL ? TILE_TEMPERATURE : TILE_REFLECTANCE, row, 1, values);
-    for (int i = 0; !tile && i < spectrum->width; i++)
-        values[i] = NAN;
-    bool lacks_air = tile && band <= NIR && tag_is(tile, "QUANTITY", "sr");
+    tile_get_rows(tile, band == THERMAL ? TILE_TEMPERATURE : TILE_REFLECTANCE, row, 1, values);
+    bool lacks_air = band <= NIR && tag_is(tile, "QUANTITY", "sr");
     for (int i = 0; lacks_air && i < spectrum->width; i++)
         values[i] += CLEAR_AIR[band];
 }
 
 void spectrum_row(const Spectrum *spectrum, int row, SpectrumRow *result)
 {
-    float bands[SPECTRUM_BANDS][MAX_ROW];
-    for (int band = 0; band < SPECTRUM_BANDS; band++)
-        read_band(spectrum, band, row, bands[band]);
+    const float **bands = result->bands;
+    for (int band = 0; band < SPECTRUM_BANDS; band++) {
+        bands[band] = spectrum->bands[band] ? result->values[band] : spectrum->blank;
+        if (spectrum->bands[band])
+            read_band(spectrum, band, row, result->values[band]);
+    }
     find_saturated(spectrum, row, result->flags);
-    find_cores(bands, spectrum->width, result);
+    find_cores(bands, spectrum->width, result->flags, result->haze);
     (spectrum->bands[SWIR] ? find_snow_and_rock : find_ice)(bands, spectrum->width, result->flags);
     find_water(bands, spectrum->width, result->flags);
 }
