@@ -87,7 +87,7 @@ static bool take_lines(Table *table, const char *path, char *text, TileError *er
            tile_fail(error, "%s: holds no numbers; expected a line of names, then rows", path);
 }
 
-// `text` is zeroed, and has room for a byte more than the limit.
+// `text` has room for a byte more than the limit.
 static bool read_text(const char *path, char *text, TileError *error)
 {
     FILE *file = fopen(path, "re");
@@ -97,6 +97,7 @@ static bool read_text(const char *path, char *text, TileError *error)
         fclose(file);
     if (size > MAX_BYTES)
         return tile_fail(error, "%s: larger than the limit of %d bytes", path, MAX_BYTES);
+    text[size] = '\0';
     if (strlen(text) < size)
         return tile_fail(error, "%s: holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
     return ok;
@@ -105,7 +106,7 @@ static bool read_text(const char *path, char *text, TileError *error)
 bool table_read(const char *path, Table *table, TileError *error)
 {
     *table = (Table){0};
-    char *text = zeroed(MAX_BYTES + 1, 1);
+    char *text = resized(NULL, MAX_BYTES + 1, 1);
     bool ok = read_text(path, text, error) && take_lines(table, path, text, error);
     free(text);
     return ok;

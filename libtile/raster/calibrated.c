@@ -260,10 +260,29 @@ static void temperatures(const CalibratedRaster *calibrated, Span span, float *v
             values[i] > 0 ? (float)(calibrated->k2 / log(calibrated->k1 / values[i] + 1)) : NAN;
 }
 
+// Most sensors' counts are such, and take one pass in place of two. Gives NULL for any others.
+static const uint16_t *plain_counts(const CalibratedRaster *calibrated, Span span)
+{
+    const Raster *raster = &calibrated->raster;
+    if (raster->type != SAMPLE_UINT16 || !raster->has_nodata || raster->mask)
+        return NULL;
+    return (const uint16_t *)raster->pixels + (size_t)span.row * (size_t)raster->width + span.column;
+}
+
 TILE_VECTOR_CLONES static void saturations(const CalibratedRaster *calibrated, Span span,
                                            float *values)
 {
     const float limit = (float)calibrated->saturation;
+    const uint16_t *counts = plain_counts(calibrated, span);
+    if (counts) {
+        const float nodata = (float)calibrated->raster.nodata;
+        for (int i = 0; i < span.count; i++) {
+            float count = counts[i];
+            float is_saturated = count >= limit ? 1.0f : 0.0f;
+            values[i] = count == nodata ? NAN : is_saturated;
+        }
+        return;
+    }
     apply_linear(calibrated, (TileScaling){1, 0}, span, values);
     for (int i = 0; i < span.count; i++)
         values[i] = isnan(values[i]) ? NAN : (values[i] >= limit ? 1.0f : 0.0f);

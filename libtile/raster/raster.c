@@ -56,6 +56,16 @@ bool raster_is_on_cell(const Raster *raster, Cell cell)
            fabs(raster->north - TILE_SIZE * raster->pixel_height - bounds.south) <= tolerance;
 }
 
+// Returns N if the scale is 1 / N and there is no offset, and 0 otherwise. For 16-bit samples, a
+// division of floats is then faster than a product of doubles, and rounds to the same float.
+static float divisor_of(const Raster *raster)
+{
+    enum { MAX_DIVISOR = 1 << 20 };
+    double inverse = 1 / raster->scale;
+    int divisor = inverse >= 1 && inverse <= MAX_DIVISOR ? (int)(inverse + 0.5) : 0;
+    return divisor > 0 && raster->offset == 0 && raster->scale == 1.0 / divisor ? (float)divisor : 0;
+}
+
 // Written without branches, so that the loops below become vector code.
 #define IS_VALUE(sample) (((sample) == (sample)) & !(has_nodata & ((sample) == nodata)))
 
@@ -88,7 +98,12 @@ bool raster_is_on_cell(const Raster *raster, Cell cell)
                 values[i] = IS_VALUE(pixels[i]) ? (float)pixels[i] : NAN;                          \
             return;                                                                                \
         }                                                                                          \
-        for (size_t i = 0; i < count; i++) {                                                       \
+        const float divisor = sizeof(Sample) <= 2 ? divisor_of(raster) : 0;                        \
+        for (size_t i = 0; divisor > 0 && i < count; i++) {                                        \
+            float value = (float)pixels[i] / divisor;                                              \
+            values[i] = IS_VALUE(pixels[i]) ? value : NAN;                                         \
+        }                                                                                          \
+        for (size_t i = 0; divisor == 0 && i < count; i++) {                                       \
             float value = (float)((double)pixels[i] * scale + offset);                             \
             values[i] = IS_VALUE(pixels[i]) ? value : NAN;                                         \
         }                                                                                          \

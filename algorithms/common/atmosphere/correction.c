@@ -225,6 +225,18 @@ TILE_VECTOR_CLONES static void locate(Correction *correction, float states[STATE
     }
 }
 
+// Most runs reach their limit, which vector code can tell.
+TILE_VECTOR_CLONES static int end_of_node(const int32_t *nodes, int first, int limit)
+{
+    int32_t differences = 0;
+    for (int i = first; i < limit; i++)
+        differences |= nodes[i] ^ nodes[first];
+    int end = differences || limit <= first ? first + 1 : limit;
+    while (end < limit && nodes[end] == nodes[first])
+        end++;
+    return end;
+}
+
 static Run run_from(const Correction *correction, int row, int first)
 {
     int steps = correction->mesh.side - 1;
@@ -234,33 +246,36 @@ static Run run_from(const Correction *correction, int row, int first)
     int limit = (int)ceil((column + 1.0) * width / steps - 0.5);
     Run run = {
         .first = first,
-        .end = first + 1,
+        .end = end_of_node(correction->lattice_nodes, first, limit),
         .mesh_node = (int)down * correction->mesh.side + column,
         .lattice_node = correction->lattice_nodes[first],
         .down = (float)(down - floor(down)),
         .first_across = (float)(0.5 * steps / width - column),
         .across_step = (float)steps / (float)width,
     };
-    while (run.end < limit && correction->lattice_nodes[run.end] == run.lattice_node)
-        run.end++;
     return run;
 }
 
-TILE_VECTOR_CLONES static bool has_values(const Correction *correction, const Run *run,
-                                          float bands[][MAX_ROW])
+// Clouds and the scene's edge leave long stretches in which no band has a value.
+TILE_VECTOR_CLONES static void trim_run(int band_count, float bands[][MAX_ROW], Run *run)
 {
-    int known = 0;
-    for (int band = 0; !known && band < correction->setup.band_count; band++)
-        for (int i = run->first; i < run->end; i++)
-            known |= !isnan(bands[band][i]);
-    return known;
+    int first = run->end;
+    int end = run->first;
+    for (int band = 0; band < band_count; band++)
+        for (int i = run->first; i < run->end; i++) {
+            int blank = isnan(bands[band][i]) ? MAX_ROW : 0;
+            first = i + blank < first ? i + blank : first;
+            end = i + 1 - blank > end ? i + 1 - blank : end;
+        }
+    run->first = first;
+    run->end = end;
 }
 
 // It also clears the sums for the next row.
-TILE_VECTOR_CLONES static void remove_effect(RowEffect *restrict sum, int width,
+TILE_VECTOR_CLONES static void remove_effect(RowEffect *restrict sum, int first, int end,
                                              float *restrict values)
 {
-    for (int i = 0; i < width; i++) {
+    for (int i = first; i < end; i++) {
         BandEffect effect = {sum->path[i], sum->transmittance[i], sum->spherical_albedo[i]};
         float surface = surface_reflectance(effect, values[i]);
         // Far enough below the path reflectance, the formula passes its pole and turns positive.
@@ -277,11 +292,12 @@ void correction_row(Correction *correction, int row, float states[STATE_COUNT][M
     locate(correction, states);
     for (int first = 0; first < correction->setup.width;) {
         Run run = run_from(correction, row, first);
-        bool is_needed = run.lattice_node != NO_STATE && has_values(correction, &run, bands);
+        first = run.end;
+        trim_run(correction->setup.band_count, bands, &run);
+        bool is_needed = run.lattice_node != NO_STATE && run.first < run.end;
         for (int corner = 0; is_needed && corner < 1 << correction->axis_count; corner++)
             add_corner(correction, &run, corner);
-        first = run.end;
+        for (int band = 0; band < correction->setup.band_count; band++)
+            remove_effect(&correction->sums[band], run.first, run.end, bands[band]);
     }
-    for (int band = 0; band < correction->setup.band_count; band++)
-        remove_effect(&correction->sums[band], correction->setup.width, bands[band]);
 }

@@ -6,8 +6,9 @@
 
 #include "common/interpolate.h"
 
-// Pixels are taken this many at a time, so that their arrays stay in the first cache.
-enum { BATCH = 128, TERMS = AXES + 1 };
+// Pixels are taken this many at a time, so that their arrays stay in the first cache. A group
+// of them that has no value is passed over.
+enum { BATCH = 128, GROUP = 8, TERMS = AXES + 1 };
 
 // A reflectance's noise has these two independent parts.
 static const float RELATIVE_NOISE = 0.03F, ABSOLUTE_NOISE = 0.005F;
@@ -55,8 +56,12 @@ float whiten(float reflectance)
 INLINE void project(const Axes *restrict axes, const Transect *transect, int first,
                     Batch *restrict batch)
 {
-    memset(batch->places, 0, sizeof batch->places);
-    memset(batch->astray, 0, sizeof batch->astray);
+    for (int i = 0; i < batch->count; i++) {
+        for (int term = 0; term < TERMS; term++)
+            batch->places[term][i] = 0;
+        batch->astray[i] = 0;
+        batch->nodes[i] = 0;
+    }
     for (int band = 0; band < axes->band_count; band++) {
         const float *reflectances = transect->bands[band] + first;
         float values[BATCH];
@@ -77,11 +82,11 @@ INLINE void project(const Axes *restrict axes, const Transect *transect, int fir
     }
 }
 
-static Shift shift_at(const Inversion *inversion, double across, double down)
+INLINE Shift shift_at(const Inversion *inversion, const Transect *transect, int pixel)
 {
     enum { LAST = SHIFT_MESH_SIDE - 1 };
-    double column = clamp(across, 0, 1) * LAST;
-    double row = clamp(down, 0, 1) * LAST;
+    double column = clamp(transect->first_across + pixel * transect->across_step, 0, 1) * LAST;
+    double row = clamp(transect->down, 0, 1) * LAST;
     int left = (int)fmin(column, LAST - 1);
     int top = (int)fmin(row, LAST - 1);
     const Shift *upper = &inversion->shifts[top * SHIFT_MESH_SIDE + left];
@@ -95,11 +100,11 @@ static Shift shift_at(const Inversion *inversion, double across, double down)
     return shift;
 }
 
-// The shift goes from `start` at the batch's first pixel to `end` just past its last.
-INLINE void shift_places(const Shift *start, const Shift *end, Batch *restrict batch)
+// The batch begins `offset` pixels after `start`, and each pixel is `step` of the way to `end`.
+INLINE void shift_places(const Shift *start, const Shift *end, int offset, float step,
+                         Batch *restrict batch)
 {
     float changes[TERMS][BATCH];
-    float step = 1 / (float)batch->count;
     for (int term = 0; term < TERMS; term++)
         for (int i = 0; i < batch->count; i++) {
             float at_start = start->terms[term][AXES];
@@ -108,7 +113,7 @@ INLINE void shift_places(const Shift *start, const Shift *end, Batch *restrict b
                 at_start += start->terms[term][axis] * batch->places[axis][i];
                 at_end += end->terms[term][axis] * batch->places[axis][i];
             }
-            changes[term][i] = at_start + (at_end - at_start) * ((float)i * step);
+            changes[term][i] = at_start + (at_end - at_start) * ((float)(offset + i) * step);
         }
     for (int term = 0; term < TERMS; term++)
         for (int i = 0; i < batch->count; i++)
@@ -119,7 +124,6 @@ INLINE void shift_places(const Shift *start, const Shift *end, Batch *restrict b
 INLINE void locate(const Inversion *inversion, Batch *restrict batch)
 {
     static const float JUST_INSIDE = 1e-3F;
-    memset(batch->nodes, 0, sizeof batch->nodes);
     for (int axis = 0; axis < AXES; axis++) {
         float step = inversion->steps[axis];
         float last = (float)(TABLE_SIDES[axis] - 1) - JUST_INSIDE;
@@ -180,33 +184,55 @@ INLINE void look_up(const Inversion *inversion, const Batch *batch, const Transe
     }
 }
 
-// Clouds and the scene's edge leave long stretches with nothing to retrieve.
-INLINE bool pass_over(const Transect *transect, int first, int count)
+INLINE bool has_value(const Transect *transect, int first, int end)
 {
     int known = 0;
-    for (int i = first; i < first + count; i++)
+    for (int i = first; i < end; i++)
         known |= !isnan(transect->bands[0][i]);
-    for (int i = first; !known && i < first + count; i++)
-        transect->mean[i] = transect->deviation[i] = transect->misfit[i] = NAN;
-    return !known;
+    return known;
+}
+
+INLINE int group_end(int first, int end)
+{
+    return first + GROUP < end ? first + GROUP : end;
+}
+
+// Clouds and the scene's edge leave stretches with nothing to retrieve. The shift goes from `start`
+// at the first pixel to `stop` just past the last.
+INLINE void apply_stretch(const Inversion *inversion, const Transect *transect, int first, int end,
+                          const Shift *start, const Shift *stop)
+{
+    for (int at = first; at < end; at += GROUP) {
+        Batch batch;
+        int from = at;
+        while (at < end && has_value(transect, at, group_end(at, end)))
+            at = group_end(at, end);
+        batch.count = at - from;
+        if (batch.count == 0)
+            continue;
+        project(&inversion->axes, transect, from, &batch);
+        shift_places(start, stop, from - first, 1 / (float)(end - first), &batch);
+        locate(inversion, &batch);
+        look_up(inversion, &batch, transect, from);
+    }
 }
 
 INLINE void apply(const Inversion *inversion, const Transect *transect)
 {
-    Shift end = shift_at(inversion, transect->first_across, transect->down);
+    for (int i = 0; i < transect->count; i++)
+        transect->mean[i] = transect->deviation[i] = transect->misfit[i] = NAN;
+    Shift start;
+    int start_at = -1;
     for (int first = 0; first < transect->count; first += BATCH) {
-        Batch batch;
-        batch.count = transect->count - first < BATCH ? transect->count - first : BATCH;
-        Shift start = end;
-        end = shift_at(inversion,
-                       transect->first_across + (first + batch.count) * transect->across_step,
-                       transect->down);
-        if (pass_over(transect, first, batch.count))
+        int end = first + BATCH < transect->count ? first + BATCH : transect->count;
+        if (!has_value(transect, first, end))
             continue;
-        project(&inversion->axes, transect, first, &batch);
-        shift_places(&start, &end, &batch);
-        locate(inversion, &batch);
-        look_up(inversion, &batch, transect, first);
+        if (start_at != first)
+            start = shift_at(inversion, transect, first);
+        Shift stop = shift_at(inversion, transect, end);
+        apply_stretch(inversion, transect, first, end, &start, &stop);
+        start = stop;
+        start_at = end;
     }
 }
 
