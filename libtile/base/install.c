@@ -15,15 +15,24 @@ static const char *own_file(void)
     return is_shared ? self.dli_fname : "/proc/self/exe";
 }
 
-bool install_path(const char *relative, char out[PATH_MAX], TileError *error)
+static bool find_prefix(char prefix[PATH_MAX], TileError *error)
 {
-    char prefix[PATH_MAX];
+    char shared[PATH_MAX];
     if (!realpath(own_file(), prefix))
         return fail_errno(error, "%s", own_file());
     while (path_up(prefix))
-        if (path_format(out, error, "%s/share/decitile", prefix) && file_exists(out))
-            return path_format(out, error, "%s/%s", prefix, relative);
+        if (path_format(shared, error, "%s/share/decitile", prefix) && file_exists(shared))
+            return true;
     return fail(error, "share/decitile: not found above this program; link to it, do not copy it");
+}
+
+// The prefix is kept, since every job asks for several files.
+bool install_path(const char *relative, char out[PATH_MAX], TileError *error)
+{
+    static _Thread_local char prefix[PATH_MAX];
+    static _Thread_local bool is_found;
+    is_found = is_found || find_prefix(prefix, error);
+    return is_found && path_format(out, error, "%s/%s", prefix, relative);
 }
 
 void *install_load(const char *module, const char *function, TileError *error)

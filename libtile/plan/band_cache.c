@@ -37,12 +37,11 @@ Fingerprint band_file_state(const char *path)
     return state;
 }
 
-// The planner adds tags of its own to a band.
+// The two share their tags, so the planner must bring those that it adds up to date each time.
 static KnownBand copy_of(const KnownBand *band)
 {
-    KnownBand copy = *band;
-    copy.tags = json_copy(band->tags);
-    return copy;
+    json_incref(band->tags);
+    return *band;
 }
 
 // What is known of any other tile depends on more than its file.

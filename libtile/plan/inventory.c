@@ -85,7 +85,7 @@ static bool add_foreign_roles(const KnownBands *bands, const SceneName *scene, T
     bool ok = sensor_find(scene->satellite, scene->sensor, &sensor, error);
     for (size_t i = 0; ok && i < bands->count; i++) {
         const SensorBand *band = sensor_band(&sensor, bands->items[i].name);
-        if (band && band->role[0])
+        if (band && band->role[0] && !tags_get(bands->items[i].tags, TAG_PIXEL_FINGERPRINT))
             tags_set(bands->items[i].tags, TAG_ROLE, band->role);
     }
     sensor_free(&sensor);
@@ -136,6 +136,8 @@ static void add_derived_items(const KnownBands *bands, const SceneName *scene)
                      tags_get(tags, TAG_ROLE) ? tags_get(tags, TAG_ROLE) : "none");
         if (tags && has_response)
             tags_set(tags, "HAS_RESPONSE", "yes");
+        else if (tags)
+            json_object_del(tags, "HAS_RESPONSE");
     }
 }
 

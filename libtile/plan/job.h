@@ -37,6 +37,7 @@ typedef struct {
     Period step;   // in a series; otherwise {0}
     char *path;    // where it was found or put; NULL until then
     bool is_empty; // it has no valid pixel, so it lies outside its collection
+    Fingerprint verified_state; // of a scene stage's file, when it was read whole; may be zero
 } JobOutput;
 
 typedef enum { JOB_PLANNED, JOB_WANTED, JOB_RUNNING, JOB_DONE, JOB_FAILED, JOB_OUTDATED } JobState;

@@ -7,6 +7,7 @@
 #include "archive/withdrawn.h"
 #include "base/file.h"
 #include "base/json_support.h"
+#include "plan/band_cache.h"
 #include "plan/band_file.h"
 #include "plan/leftovers.h"
 #include "plan/provenance.h"
@@ -71,6 +72,10 @@ static bool check_file(const Job *job, size_t output, const char *path, StoreChe
 bool store_check_output(const Job *job, size_t output, StoreCheck check, TileError *reason)
 {
     const char *path = job->outputs[output].path;
+    // Every job of a scene reads its stage's files, which may be large.
+    Fingerprint verified = job->outputs[output].verified_state;
+    if (verified.hash != 0 && band_file_state(path).hash == verified.hash)
+        return true;
     return file_exists(path) ? check_file(job, output, path, check, reason)
                              : fail(reason, "it is missing");
 }
@@ -89,6 +94,8 @@ static bool find_output(Job *job, size_t index, StoreCheck check, TileError *rea
         if (!has_location(job, location) || (location == LOCATION_EMPTY && has_stale_tile) ||
             !location_path(job, index, location, path, reason) || !file_exists(path))
             continue;
+        bool is_verified = job_stage(job) == STAGE_SCENE && check == STORE_CHECK_ALL;
+        Fingerprint state = is_verified ? band_file_state(path) : (Fingerprint){0};
         if (!check_file(job, index, path, check, reason)) {
             has_stale_tile = true;
             continue;
@@ -96,6 +103,7 @@ static bool find_output(Job *job, size_t index, StoreCheck check, TileError *rea
         free(output->path);
         output->path = text_copy(path);
         output->is_empty = location == LOCATION_EMPTY;
+        output->verified_state = state;
         return true;
     }
     return false;
@@ -121,7 +129,7 @@ bool store_has_fresh_headers(Job *job, TileError *reason)
 
 bool store_find_new(Job *job, TileError *reason)
 {
-    if (store_has_fresh_headers(job, reason))
+    if ((job_stage(job) == STAGE_SCENE ? store_find : store_has_fresh_headers)(job, reason))
         return true;
     reason->code = TILE_ERROR_OUTDATED;
     return fail_within(reason, "another run replaced the product; run this again");
