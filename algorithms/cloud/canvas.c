@@ -35,29 +35,31 @@ Canvas canvas_with_margin(Frame *frame, int margin)
 }
 
 // The product gathers the lowest bits of eight bytes in its top byte.
-TILE_VECTOR_CLONES static void pack_row(const uint8_t *restrict bytes, int count, uint8_t bits,
-                                        uint64_t *restrict words)
+static inline uint64_t pack_word(const uint8_t bytes[WORD_BITS], int bit)
 {
     static const uint64_t GATHER = 0x0102040810204080;
-    uint8_t members[ROW_WORDS * WORD_BITS];
-    for (int i = 0; i < count; i++)
-        members[i] = (bytes[i] & bits) != 0;
-    memset(members + count, 0, sizeof members - count);
-    for (int i = 0; i < ROW_WORDS; i++) {
-        uint64_t word = 0;
+    uint64_t word = 0;
 #pragma GCC unroll 8
-        for (int bit = 0; bit < WORD_BITS; bit += 8) {
-            uint64_t eight = 0;
-            memcpy(&eight, members + i * WORD_BITS + bit, sizeof eight);
-            word |= le64toh(eight) * GATHER >> 56 << bit;
-        }
-        words[i] = word;
+    for (int at = 0; at < WORD_BITS; at += 8) {
+        uint64_t eight = 0;
+        memcpy(&eight, bytes + at, sizeof eight);
+        word |= (le64toh(eight) >> bit & EACH_BYTE) * GATHER >> 56 << at;
     }
+    return word;
 }
 
-void canvas_put_row(Canvas canvas, PixelSet *set, int row, const uint8_t *bytes, uint8_t bits)
+static void pack_row(const uint8_t *bytes, int count, int bit, uint64_t *words)
 {
-    pack_row(bytes, canvas.side, bits, set->words + FIRST_WORD + row * ROW_WORDS);
+    uint8_t last[WORD_BITS] = {0};
+    int whole = count / WORD_BITS;
+    for (int i = 0; i < whole; i++)
+        words[i] = pack_word(bytes + i * WORD_BITS, bit);
+    words[whole] = pack_word(memcpy(last, bytes + whole * WORD_BITS, count % WORD_BITS), bit);
+}
+
+void canvas_put_row(Canvas canvas, PixelSet *set, int row, const uint8_t *bytes, uint8_t flag)
+{
+    pack_row(bytes, canvas.side, __builtin_ctz(flag), set->words + FIRST_WORD + row * ROW_WORDS);
 }
 
 // Each of eight bytes gets a copy of eight bits, and keeps only its own.

@@ -25,8 +25,8 @@ Canvas canvas_with_margin(Frame *frame, int margin);
 // A new set is empty. It lasts as long as the frame.
 PixelSet *pixel_set_new(Frame *frame);
 
-// Gives a row of the set those of its pixels whose bytes have any of the bits.
-void canvas_put_row(Canvas canvas, PixelSet *set, int row, const uint8_t *bytes, uint8_t bits);
+// Gives a row of the set those of its pixels whose bytes have the flag, which is one bit.
+void canvas_put_row(Canvas canvas, PixelSet *set, int row, const uint8_t *bytes, uint8_t flag);
 
 // Adds the bits to the bytes of those pixels of a row that are in the set.
 void canvas_mark_row(Canvas canvas, const PixelSet *set, int row, uint8_t bits, uint8_t *bytes);

@@ -79,8 +79,9 @@ static bool correct_row(const Frame *frame, Sky *sky, int row, float values[][MA
     return true;
 }
 
-// Hidden pixels become NaN here, so that the correction can pass over them.
-TILE_VECTOR_CLONES static void read_row(const Frame *frame, const Bands *bands, bool is_low,
+// Hidden pixels become NaN here, so that the correction can pass over them. Returns false, and reads
+// no band, if the whole row is hidden.
+TILE_VECTOR_CLONES static bool read_row(const Frame *frame, const Bands *bands, bool is_low,
                                         int row, float values[][MAX_ROW])
 {
     float flags[TILE_SIZE] = {0};
@@ -89,13 +90,19 @@ TILE_VECTOR_CLONES static void read_row(const Frame *frame, const Bands *bands, 
     if (is_low)
         geometry_blank_low(bands->inputs[0], row, flags);
     float blanks[TILE_SIZE];
-    for (int i = 0; i < TILE_SIZE; i++)
+    int hidden_count = 0;
+    for (int i = 0; i < TILE_SIZE; i++) {
         blanks[i] = has_flags(flags[i], FLAGS_HIDDEN) ? NAN : 0;
+        hidden_count += has_flags(flags[i], FLAGS_HIDDEN);
+    }
+    if (hidden_count == TILE_SIZE)
+        return false;
     for (int band = 0; band < bands->count; band++) {
         frame_unsaturated_row(frame, bands->inputs[band], TILE_REFLECTANCE, row, values[band]);
         for (int i = 0; i < TILE_SIZE; i++)
             values[band][i] += blanks[i];
     }
+    return true;
 }
 
 TILE_VECTOR_CLONES static void put_row(const Bands *bands, int row, float values[][MAX_ROW])
@@ -115,7 +122,8 @@ static bool make_rows(const Frame *frame, const Bands *bands, Sky *sky)
     bool is_low = sky->correction && correction_is_low(sky->correction);
     for (int row = 0; row < TILE_SIZE; row++) {
         float values[ATMOSPHERE_MAX_BANDS][MAX_ROW];
-        read_row(frame, bands, is_low, row, values);
+        if (!read_row(frame, bands, is_low, row, values))
+            continue;
         if (sky->correction && !correct_row(frame, sky, row, values))
             return false;
         put_row(bands, row, values);

@@ -172,7 +172,7 @@ bool tile_job_write(const TileJob *job, const char *name, Tile *tile, TileError 
     bool ok = block_check_whole(tile, path, error) &&
               product_write(path, raster, provenance, name, error);
     if (ok)
-        pixel_cache_add(raster);
+        pixel_cache_add(raster, (RowRange){0, (uint32_t)raster->height});
     json_decref(provenance);
     return ok;
 }

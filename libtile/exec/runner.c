@@ -328,10 +328,10 @@ static bool wants_targets(const Runner *runner)
 // again. A stack has too many to keep.
 static PixelCache cache_for(const Runner *runner, const Job *job)
 {
-    if (!runner->pixel_cache || !job->recipe->algorithm->is_built_in)
+    if (!runner->pixel_cache || !job->recipe->algorithm->is_built_in || job->members)
         return (PixelCache){0};
     bool is_read_again = job->recipe != runner->recipe || job->recipe->manifest->margin > 0;
-    return (PixelCache){runner->pixel_cache, is_read_again && !job->members};
+    return (PixelCache){runner->pixel_cache, is_read_again};
 }
 
 // A scene stage gets every CPU, since so much waits for it.

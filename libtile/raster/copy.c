@@ -66,8 +66,7 @@ bool raster_crop(Raster *raster, int left, int top, int width, int height, TileE
     }
     for (size_t row = 0; row < (size_t)height; row++)
         raster_copy_pixels(raster, (top + row) * raster->width + left, width, &part, row * width);
-    free(raster->pixels);
-    free(raster->mask);
+    raster_free_pixels(raster);
     *raster = part;
     return true;
 }

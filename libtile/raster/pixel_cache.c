@@ -1,22 +1,24 @@
 #include "raster/pixel_cache.h"
 
+#include <fcntl.h>
 #include <stddef.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/fingerprint.h"
+#include "base/text.h"
 
 // A slot holds a tile of 16-bit samples. A job that reads four bands with their margins, and the
 // jobs that follow it, fill about SLOTS_PER_JOB.
-enum { SLOT_BYTES = 2 << 20, SLOTS_PER_JOB = 32, MAX_SLOTS = 256 };
+enum { SLOT_BYTES = 2 << 20, SLOTS_PER_JOB = 48, MAX_SLOTS = 8 * SLOTS_PER_JOB };
 
 // This lies at the start of the cache, and the slots follow from SLOT_BYTES on.
 typedef struct {
     uint32_t count, oldest;
-    uint64_t checksums[MAX_SLOTS]; // of the tile in each slot
+    uint64_t keys[MAX_SLOTS]; // 0 for a slot that holds no whole tile
 } CacheIndex;
 
 static PixelCache used;
@@ -35,7 +37,8 @@ int pixel_cache_create(int jobs)
         limit.rlim_cur < (rlim_t)offset_of_slot(index.count))
         return 0;
     int descriptor = memfd_create("pixels", MFD_CLOEXEC);
-    if (descriptor > 0 && file_write_at(descriptor, &index, sizeof index, 0))
+    if (descriptor > 0 && ftruncate(descriptor, offset_of_slot(index.count)) == 0 &&
+        file_write_at(descriptor, &index, sizeof index, 0))
         return descriptor;
     close(descriptor);
     return 0;
@@ -46,18 +49,23 @@ void pixel_cache_use(PixelCache cache)
     used = cache;
 }
 
-static size_t row_bytes(const Raster *raster)
+static size_t size_of_pixels(const Raster *raster)
 {
-    return (size_t)raster->width * SAMPLE_TRAITS[raster->type].size;
+    return raster_pixel_count(raster) * SAMPLE_TRAITS[raster->type].size;
 }
 
-// Returns 0 for a raster that the cache cannot hold, or whose rows cannot be checked.
-static uint64_t checksum_of(const Raster *raster)
+// Returns 0 for a raster that the cache cannot hold, or whose header does not tell its pixels.
+static uint64_t key_of(const Raster *raster, RowRange rows)
 {
-    const char *text = tags_get(raster->tags, TAG_CHECKSUM);
-    bool fits = !raster->mask && row_bytes(raster) * (size_t)raster->height <= SLOT_BYTES;
-    return text && fits && tags_get(raster->tags, TAG_STRIP_CHECKSUMS) ? strtoull(text, NULL, 16)
-                                                                       : 0;
+    const char *whole = tags_get(raster->tags, TAG_CHECKSUM);
+    const char *strips = tags_get(raster->tags, TAG_STRIP_CHECKSUMS);
+    if (!whole || !strips || raster->mask || size_of_pixels(raster) > SLOT_BYTES)
+        return 0;
+    Fingerprint key = {size_of_pixels(raster)};
+    fingerprint_add(&key, &rows, sizeof rows);
+    fingerprint_add_text(&key, whole);
+    fingerprint_add_text(&key, strips);
+    return key.hash;
 }
 
 static bool read_index(CacheIndex *index)
@@ -66,42 +74,100 @@ static bool read_index(CacheIndex *index)
            index->count <= MAX_SLOTS;
 }
 
-// Returns the count of slots if none holds the tile.
-static uint32_t find_slot(const CacheIndex *index, uint64_t checksum)
+// Returns the count of slots if none has the key.
+static uint32_t find_slot(const CacheIndex *index, uint64_t key)
 {
     uint32_t slot = 0;
-    while (slot < index->count && index->checksums[slot] != checksum)
+    while (slot < index->count && index->keys[slot] != key)
         slot++;
     return slot;
 }
 
-bool pixel_cache_read(Raster *raster, RowRange rows)
+// A lock belongs to an open file, so each holder opens the cache anew.
+static int open_for_lock(void)
 {
-    CacheIndex index;
-    uint64_t checksum = used.descriptor ? checksum_of(raster) : 0;
-    if (!checksum || rows.first >= rows.end || !read_index(&index))
-        return false;
-    uint32_t slot = find_slot(&index, checksum);
-    size_t start = rows.first * row_bytes(raster);
-    size_t size = (rows.end - rows.first) * row_bytes(raster);
-    return slot < index.count &&
-           pread(used.descriptor, (uint8_t *)raster->pixels + start, size,
-                 offset_of_slot(slot) + (off_t)start) == (ssize_t)size &&
-           integrity_rows_are_sound(raster, rows);
+    char path[PATH_MAX];
+    text_format(path, sizeof path, "/proc/self/fd/%d", used.descriptor);
+    return open(path, O_RDWR | O_CLOEXEC);
 }
 
-// A write that fails costs only time, since readers check what they take.
-void pixel_cache_add(const Raster *raster)
+static bool lock_slot(int descriptor, uint32_t slot, short type)
+{
+    struct flock lock = {.l_type = type, .l_start = offset_of_slot(slot), .l_len = 1};
+    return fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
+}
+
+static bool take(Raster *raster, uint64_t key)
 {
     CacheIndex index;
-    uint64_t checksum = used.may_add ? checksum_of(raster) : 0;
-    if (!checksum || !read_index(&index) || find_slot(&index, checksum) < index.count)
-        return;
-    uint32_t slot = index.oldest % index.count;
+    if (!key || !read_index(&index))
+        return false;
+    uint32_t slot = find_slot(&index, key);
+    int lock = slot < index.count ? open_for_lock() : -1;
+    if (lock < 0)
+        return false;
+    // The slot may have gone to another tile before it was locked.
+    bool is_held = lock_slot(lock, slot, F_RDLCK) && read_index(&index) && index.keys[slot] == key;
+    void *pixels = is_held ? mmap(NULL, size_of_pixels(raster), PROT_READ | PROT_WRITE, MAP_PRIVATE,
+                                  lock, offset_of_slot(slot))
+                           : MAP_FAILED;
+    if (pixels == MAP_FAILED) {
+        close(lock);
+        return false;
+    }
+    raster->pixels = pixels;
+    raster->cache_lock = lock;
+    return true;
+}
+
+bool pixel_cache_take(Raster *raster, RowRange rows)
+{
+    RowRange all = {0, (uint32_t)raster->height};
+    return used.descriptor && (take(raster, key_of(raster, all)) || take(raster, key_of(raster, rows)));
+}
+
+void pixel_cache_release(const Raster *raster)
+{
+    munmap(raster->pixels, size_of_pixels(raster));
+    close(raster->cache_lock);
+}
+
+static bool set_key(uint32_t slot, uint64_t key)
+{
+    return file_write_at(used.descriptor, &key, sizeof key,
+                         (off_t)(offsetof(CacheIndex, keys) + slot * sizeof key));
+}
+
+// The rows lie at their own places in the slot.
+static bool fill_slot(uint32_t slot, uint64_t key, const Raster *raster, RowRange rows)
+{
     uint32_t next = slot + 1;
-    (void)!(file_write_at(used.descriptor, &next, sizeof next, offsetof(CacheIndex, oldest)) &&
-            file_write_at(used.descriptor, raster->pixels,
-                          row_bytes(raster) * (size_t)raster->height, offset_of_slot(slot)) &&
-            file_write_at(used.descriptor, &checksum, sizeof checksum,
-                          (off_t)(offsetof(CacheIndex, checksums) + slot * sizeof checksum)));
+    size_t row_bytes = size_of_pixels(raster) / (size_t)raster->height;
+    size_t start = rows.first * row_bytes;
+    return file_write_at(used.descriptor, &next, sizeof next, offsetof(CacheIndex, oldest)) &&
+           set_key(slot, 0) &&
+           file_write_at(used.descriptor, (const uint8_t *)raster->pixels + start,
+                         (rows.end - rows.first) * row_bytes, offset_of_slot(slot) + (off_t)start) &&
+           set_key(slot, key);
+}
+
+// If it fails, the tile's readers decode its file.
+void pixel_cache_add(const Raster *raster, RowRange rows)
+{
+    CacheIndex index;
+    bool is_at_edge = rows.first == 0 || rows.end == (uint32_t)raster->height;
+    uint64_t key = used.may_add && is_at_edge && rows.first < rows.end ? key_of(raster, rows) : 0;
+    if (!key || !read_index(&index) || find_slot(&index, key) < index.count)
+        return;
+    int lock = open_for_lock();
+    if (lock < 0)
+        return;
+    for (uint32_t i = 0; i < index.count; i++) {
+        uint32_t slot = (index.oldest + i) % index.count;
+        if (lock_slot(lock, slot, F_WRLCK)) {
+            (void)!fill_slot(slot, key, raster, rows);
+            break;
+        }
+    }
+    close(lock);
 }

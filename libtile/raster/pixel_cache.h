@@ -1,9 +1,10 @@
 // Decoded tiles in memory, which the programs of one run share, so that a tile is decoded once.
 //
-// The runner makes the cache and passes its descriptor to each program. A program adds the tiles
-// that it reads or writes, each in place of the oldest. There are no locks, so a slot may be half
-// written or overwritten at any time. A reader therefore checks what it takes against the checksums
-// in the tile's own header, and decodes the file if they differ.
+// The runner makes the cache, a file in memory with a slot for each tile, and passes its descriptor
+// to each program. A program adds the tiles that it reads or writes, each in place of the oldest
+// that is not in use. A writer holds a slot's write lock, and gives the slot its key only after its
+// pixels. A reader holds the read lock for as long as it has the pixels mapped. So a slot with a key
+// is whole, and never changes under a reader, whenever a program is killed. Nobody waits for a lock.
 #ifndef RASTER_PIXEL_CACHE_H
 #define RASTER_PIXEL_CACHE_H
 
@@ -20,10 +21,15 @@ int pixel_cache_create(int jobs);
 // Has this process use the cache from now on. Call it before any thread starts.
 void pixel_cache_use(PixelCache cache);
 
-// Fills rows that integrity_rows_to_read gave. Returns false unless they are found, and sound.
-bool pixel_cache_read(Raster *raster, RowRange rows);
+// Gives a raster with a sound header its pixels, if the cache has at least those rows. The caller
+// may change them, which no other process sees.
+bool pixel_cache_take(Raster *raster, RowRange rows);
 
-// The raster must have all its pixels, and its checksums.
-void pixel_cache_add(const Raster *raster);
+// This is for raster_free_pixels.
+void pixel_cache_release(const Raster *raster);
+
+// The rows must match the raster's checksums. They are kept if they are the whole tile, or its top
+// or its bottom, which the margins of three cells need.
+void pixel_cache_add(const Raster *raster, RowRange rows);
 
 #endif

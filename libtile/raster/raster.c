@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/pages.h"
+#include "raster/pixel_cache.h"
 
 static const double GRID_TOLERANCE_PIXELS = 0.01;
 
@@ -27,16 +28,27 @@ Raster raster_on(TileGrid grid, SampleType type)
 
 bool raster_allocate(Raster *raster, TileError *error)
 {
+    raster->cache_lock = 0;
     raster->pixels = pages_allocate(raster_pixel_count(raster) * SAMPLE_TRAITS[raster->type].size);
     return raster->pixels || fail_memory(error);
+}
+
+void raster_free_pixels(Raster *raster)
+{
+    if (raster->cache_lock)
+        pixel_cache_release(raster);
+    else
+        free(raster->pixels);
+    free(raster->mask);
+    raster->pixels = raster->mask = NULL;
+    raster->cache_lock = 0;
 }
 
 void raster_free(Raster *raster)
 {
     json_decref(raster->tags);
     free(raster->palette);
-    free(raster->pixels);
-    free(raster->mask);
+    raster_free_pixels(raster);
     *raster = (Raster){0};
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     uint16_t *palette; // NULL, or every red, then green, then blue, for each value of the type
     void *pixels;      // rows from the north; NULL if only the header was read
     uint8_t *mask;     // NULL, or a byte for each pixel: 0 where it is invalid
+    int cache_lock;    // not 0 if the pixels are mapped from the pixel cache
 } Raster;
 
 // A raster on the grid, with scale 1, empty tags, no nodata and no pixels. The caller frees it.
@@ -34,6 +35,9 @@ Raster raster_on(TileGrid grid, SampleType type);
 
 // Makes room for the pixels, and leaves them unset.
 MUST_CHECK bool raster_allocate(Raster *raster, TileError *error);
+
+// Frees the pixels and the mask, and leaves the header.
+void raster_free_pixels(Raster *raster);
 
 // The raster may be {0}, or left from a call that failed.
 void raster_free(Raster *raster);

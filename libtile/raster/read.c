@@ -114,8 +114,11 @@ static bool read_mask_if_any(TIFF *tiff, RowRange rows, Raster *raster)
     return true;
 }
 
-static bool decode_rows(TiffFile *file, RowRange rows, Raster *raster, TileError *error)
+static bool read_body(TiffFile *file, RowRange rows, Raster *raster, TileError *error)
 {
+    rows.end = smaller(rows.end, (uint32_t)raster->height);
+    if (!raster_allocate(raster, error))
+        return false;
     if (is_sparse(file->handle))
         sample_fill(raster->type, raster->pixels, raster_pixel_count(raster), raster->nodata);
     return ((inflate_strips(file->handle, rows.first, rows.end, raster) ||
@@ -124,27 +127,18 @@ static bool decode_rows(TiffFile *file, RowRange rows, Raster *raster, TileError
            fail_tiff(file, error);
 }
 
-static bool read_body(TiffFile *file, RowRange rows, Raster *raster, TileError *error)
-{
-    rows.end = smaller(rows.end, (uint32_t)raster->height);
-    return raster_allocate(raster, error) && decode_rows(file, rows, raster, error);
-}
-
 static bool read_checked_body(TiffFile *file, RowRange wanted, Raster *raster, TileError *error)
 {
     RowRange rows = integrity_rows_to_read(raster, wanted);
-    if (!raster_allocate(raster, error))
-        return false;
-    if (pixel_cache_read(raster, rows))
+    if (pixel_cache_take(raster, rows))
         return true;
-    if (!decode_rows(file, rows, raster, error))
+    if (!read_body(file, rows, raster, error))
         return false;
     if (!integrity_rows_are_sound(raster, rows))
         return fail_as(error, TILE_ERROR_DAMAGED,
                        "%s: its pixels do not match its checksum; remove it and make it again",
                        file->path);
-    if (rows.first == 0 && rows.end == (uint32_t)raster->height)
-        pixel_cache_add(raster);
+    pixel_cache_add(raster, rows);
     return true;
 }
 
@@ -188,6 +182,7 @@ bool raster_read_more(const Raster *header, const char *path, int first_row, int
         return read_file(path, rows, true, raster, error);
     *raster = *header;
     raster->pixels = raster->mask = NULL;
+    raster->cache_lock = 0;
     json_incref(raster->tags);
     bool ok = tiff_open(&file, path, false, error);
     if (ok) {
