@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "cli/cli.h"
 #include "cli/console.h"
+#include "cli/job_options.h"
 #include "exec/credentials.h"
 #include "exec/runner.h"
 
@@ -18,8 +19,7 @@ typedef struct {
 static void parse_limits(const char *time, const char *memory, Limits *limits)
 {
     TileError error;
-    if (time && !limit_parse_time(time, &limits->seconds, &error))
-        cli_usage_error("--time: %s", error.message);
+    limits->seconds = cli_seconds("--time", time, 0);
     if (memory && !limit_parse_memory(memory, &limits->bytes, &error))
         cli_usage_error("--memory: %s", error.message);
 }

@@ -7,6 +7,7 @@
 #include "base/tokens.h"
 #include "cli/cli.h"
 #include "cli/console.h"
+#include "cli/job_options.h"
 #include "exec/credentials.h"
 #include "worker/worker.h"
 
@@ -17,15 +18,6 @@ static const double MAX_COST = 1e9;
 typedef struct {
     const char *jobs, *memory, *cost, *idle, *time_limit;
 } WorkTexts;
-
-static double parse_seconds(const char *option, const char *text)
-{
-    double seconds = 0;
-    TileError error;
-    if (text && !limit_parse_time(text, &seconds, &error))
-        cli_usage_error("%s: %s", option, error.message);
-    return seconds;
-}
 
 static void check_text(const char *option, const char *text)
 {
@@ -38,21 +30,12 @@ static void check_text(const char *option, const char *text)
         cli_usage_error("%s: expected 1 to %d bytes of UTF-8 text", option, MAX_NAME);
 }
 
-// No order could ask for others.
-static void check_tags(const char *list)
-{
-    if (list[strspn(list, WORD_CHARACTERS ".-" LIST_SEPARATORS)])
-        cli_usage_error("--tags: expected names of ASCII letters, digits, dots, - and _, with "
-                        "commas between them");
-}
-
 static void parse_texts(const WorkTexts *texts, WorkerOptions *worker)
 {
     TileError error;
     check_text("--name", worker->name);
     check_text("--pilot", worker->pilot);
-    for (size_t i = 0; i < worker->tags.count; i++)
-        check_tags(worker->tags.items[i]);
+    cli_check_tags(worker->tags);
     worker->cores = texts->jobs ? cli_jobs(texts->jobs) : 0;
     if (texts->memory && !limit_parse_memory(texts->memory, &worker->memory_bytes, &error))
         cli_usage_error("--memory: %s", error.message);
@@ -60,8 +43,8 @@ static void parse_texts(const WorkTexts *texts, WorkerOptions *worker)
         worker->cost = cli_number("--cost", texts->cost, 0, MAX_COST);
     worker->ends_when_idle = texts->idle != NULL;
     if (texts->idle && strcmp(texts->idle, "0") != 0)
-        worker->idle_seconds = parse_seconds("--idle-exit", texts->idle);
-    worker->time_limit = parse_seconds("--time-limit", texts->time_limit);
+        worker->idle_seconds = cli_seconds("--idle-exit", texts->idle, 0);
+    worker->time_limit = cli_seconds("--time-limit", texts->time_limit, 0);
 }
 
 static void parse_arguments(int argc, char **argv, CatalogChoice *choice, WorkerOptions *worker)

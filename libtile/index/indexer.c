@@ -1,5 +1,6 @@
 #include "index/indexer.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -207,8 +208,8 @@ static bool advance(Indexer *indexer, TileError *error)
     bool ok = true;
 #pragma omp parallel num_threads(indexer->threads) if (filled->count >= MIN_FOR_THREADS)
     {
-#pragma omp master
-        ok = send_batch(indexer, indexer->read, error);
+        if (omp_get_thread_num() == 0)
+            ok = send_batch(indexer, indexer->read, error);
 #pragma omp for schedule(dynamic)
         for (size_t i = 0; i < filled->count; i++)
             read_tile(indexer, &filled->tiles[i]);

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "mosaic/cog.h"
 #include "raster/huffman.h"
+#include "raster/predictor.h"
 
 enum { FASTEST_LEVEL = 1, OUTPUT_SLACK = 8192 };
 
@@ -65,18 +66,6 @@ void cog_encoder_free(CogEncoder *encoder)
     free(encoder);
 }
 
-#define FOR_WORD_SIZE(size, STEP)                                                                  \
-    do {                                                                                           \
-        if ((size) == 1)                                                                           \
-            STEP(uint8_t);                                                                         \
-        else if ((size) == 2)                                                                      \
-            STEP(uint16_t);                                                                        \
-        else if ((size) == 4)                                                                      \
-            STEP(uint32_t);                                                                        \
-        else                                                                                       \
-            STEP(uint64_t);                                                                        \
-    } while (0)
-
 // Returns a row with the bands of each pixel side by side.
 static const uint8_t *interleave_row(const CogEncoder *encoder, size_t row)
 {
@@ -90,47 +79,22 @@ static const uint8_t *interleave_row(const CogEncoder *encoder, size_t row)
     for (size_t band = 0; band < bands; band++)                                                    \
         for (size_t i = 0; i < side; i++)                                                          \
     ((Word *)out)[i * bands + band] = ((const Word *)first)[band * side * side + i]
-    FOR_WORD_SIZE(encoder->sample_size, INTERLEAVE);
+    if (encoder->sample_size == 1)
+        INTERLEAVE(uint8_t);
+    else if (encoder->sample_size == 2)
+        INTERLEAVE(uint16_t);
+    else if (encoder->sample_size == 4)
+        INTERLEAVE(uint32_t);
+    else
+        INTERLEAVE(uint64_t);
     return out;
 }
 
-// From each of `count` words, subtracts the one that lies `distance` before it.
-TILE_VECTOR_CLONES static void subtract_earlier(const void *restrict words, size_t count,
-                                                size_t size, size_t distance, void *restrict out)
+static void predict_block_row(const CogEncoder *encoder, size_t row)
 {
-    memcpy(out, words, distance * size);
-#define SUBTRACT(Word)                                                                             \
-    for (size_t i = distance; i < count; i++)                                                      \
-    ((Word *)out)[i] = (Word)(((const Word *)words)[i] - ((const Word *)words)[i - distance])
-    FOR_WORD_SIZE(size, SUBTRACT);
-}
-
-// TIFF Technical Note 3 puts the bytes of floats in planes, the most significant first.
-static void split_bytes(const uint8_t *restrict samples, size_t count, size_t size,
-                        uint8_t *restrict out)
-{
-    for (size_t plane = 0; plane < size; plane++) {
-        size_t byte = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? plane : size - 1 - plane;
-        for (size_t i = 0; i < count; i++)
-            out[plane * count + i] = samples[i * size + byte];
-    }
-}
-
-static void predict_row(const CogEncoder *encoder, size_t row)
-{
-    size_t count = encoder->side * encoder->bands;
-    size_t size = encoder->sample_size;
-    const uint8_t *samples = interleave_row(encoder, row);
-    uint8_t *out = encoder->predicted + row * count * size;
-    if (encoder->cog->predictor == PREDICTOR_NONE) {
-        memcpy(out, samples, count * size);
-    } else if (encoder->cog->predictor == PREDICTOR_HORIZONTAL) {
-        subtract_earlier(samples, count, size, encoder->bands, out);
-    } else {
-        split_bytes(samples, count, size, out);
-        memcpy(encoder->row, out, count * size);
-        subtract_earlier(encoder->row, count * size, 1, encoder->bands, out);
-    }
+    RowFormat format = {encoder->cog->predictor, encoder->side, encoder->bands, encoder->sample_size};
+    size_t row_bytes = encoder->side * encoder->bands * encoder->sample_size;
+    predict_row(&format, interleave_row(encoder, row), encoder->predicted + row * row_bytes);
 }
 
 // The bands one above another have the same differences as the block, so they can fit its codes.
@@ -204,7 +168,7 @@ static bool encode_rect(CogEncoder *encoder, const MosaicCanvas *canvas, Rect re
         if (!canvas_read(canvas, (int)band, rect, encoder->planes + band * plane_bytes, error))
             return false;
     for (size_t row = 0; row < encoder->side; row++)
-        predict_row(encoder, row);
+        predict_block_row(encoder, row);
     if (!append_compressed(encoder, compress_pixels, &encoder->last.pixels_size, error))
         return false;
     if (!encoder->cog->has_mask)

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "raster/huffman.h"
+#include "raster/predictor.h"
 
 enum { FASTEST_LEVEL = 1, OUTPUT_SLACK = 4096 };
 
@@ -71,54 +72,15 @@ int strip_predictor(const Raster *raster)
     return SAMPLE_TRAITS[raster->type].is_float ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL;
 }
 
-#define SUBTRACT_LEFT(Word)                                                                        \
-    do {                                                                                           \
-        const Word *restrict from = row;                                                           \
-        ((Word *)out)[0] = from[0];                                                                \
-        for (size_t i = 1; i < width; i++)                                                         \
-            ((Word *)out)[i] = (Word)(from[i] - from[i - 1]);                                      \
-    } while (0)
-
-TILE_VECTOR_CLONES static void subtract_left(const void *restrict row, size_t width, size_t size,
-                                             void *restrict out)
-{
-    if (size == 1)
-        SUBTRACT_LEFT(uint8_t);
-    else if (size == 2)
-        SUBTRACT_LEFT(uint16_t);
-    else if (size == 4)
-        SUBTRACT_LEFT(uint32_t);
-    else
-        SUBTRACT_LEFT(uint64_t);
-}
-
-// TIFF Technical Note 3: byte planes, the most significant first, then differences of bytes.
-static void subtract_left_in_planes(const uint8_t *restrict row, size_t width, size_t size,
-                                    uint8_t *restrict out)
-{
-    uint8_t previous = 0;
-    for (size_t plane = 0; plane < size; plane++) {
-        size_t byte = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? plane : size - 1 - plane;
-        for (size_t i = 0; i < width; i++) {
-            *out++ = (uint8_t)(row[i * size + byte] - previous);
-            previous = row[i * size + byte];
-        }
-    }
-}
-
 static const uint8_t *predict(StripEncoder *encoder, const uint8_t *pixels, size_t bytes)
 {
-    int predictor = strip_predictor(encoder->raster);
-    if (predictor == PREDICTOR_NONE)
+    const Raster *raster = encoder->raster;
+    RowFormat format = {strip_predictor(raster), (size_t)raster->width, 1,
+                        SAMPLE_TRAITS[raster->type].size};
+    if (format.predictor == PREDICTOR_NONE)
         return pixels;
-    size_t width = (size_t)encoder->raster->width;
-    size_t size = SAMPLE_TRAITS[encoder->raster->type].size;
-    for (size_t at = 0; at < bytes; at += encoder->row_bytes) {
-        if (predictor == PREDICTOR_HORIZONTAL)
-            subtract_left(pixels + at, width, size, encoder->differences + at);
-        else
-            subtract_left_in_planes(pixels + at, width, size, encoder->differences + at);
-    }
+    for (size_t at = 0; at < bytes; at += encoder->row_bytes)
+        predict_row(&format, pixels + at, encoder->differences + at);
     return encoder->differences;
 }
 

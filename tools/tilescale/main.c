@@ -12,6 +12,7 @@
 #include "base/tokens.h"
 #include "cli/cli.h"
 #include "cli/console.h"
+#include "cli/job_options.h"
 #include "tilescale/pilot_list.h"
 #include "tilescale/scaler.h"
 
@@ -44,14 +45,6 @@ static int parse_count(const char *option, const char *text, long least, long mo
     return (int)count;
 }
 
-static double parse_seconds(const char *option, const char *text, double otherwise)
-{
-    TileError error;
-    if (text && !limit_parse_time(text, &otherwise, &error))
-        cli_usage_error("%s: %s", option, error.message);
-    return otherwise;
-}
-
 // To sbatch a bare number is minutes, and to our other tools it is seconds.
 static double parse_time_limit(const char *text)
 {
@@ -61,7 +54,7 @@ static double parse_time_limit(const char *text)
         cli_usage_error("--time %s: add the unit, as in 90m or 2h", text);
     if (!text ||
         !text_to_doubles(text, ':', COUNT_OF(hours_minutes_seconds), hours_minutes_seconds))
-        return parse_seconds("--time", text, 0);
+        return cli_seconds("--time", text, 0);
     for (size_t i = 0; i < COUNT_OF(hours_minutes_seconds); i++)
         number = number * SECONDS_PER_MINUTE + hours_minutes_seconds[i];
     if (number < 1 || strchr(text, '-'))
@@ -83,13 +76,9 @@ static StringList parse_command(const char *option, const char *text)
 static StringList parse_tags(CliWords lists)
 {
     StringList tags = {0};
-    for (size_t i = 0; i < lists.count; i++) {
-        const char *list = lists.items[i];
-        if (list[strspn(list, WORD_CHARACTERS ".-" LIST_SEPARATORS)])
-            cli_usage_error("--tags: expected names of ASCII letters, digits, dots, - and _, with "
-                            "commas between them");
-        list_add_words(&tags, list, LIST_SEPARATORS);
-    }
+    cli_check_tags(lists);
+    for (size_t i = 0; i < lists.count; i++)
+        list_add_words(&tags, lists.items[i], LIST_SEPARATORS);
     return tags;
 }
 
@@ -162,9 +151,9 @@ static void parse_texts(const ScaleTexts *texts, ScaleArguments *arguments)
     if (scaler->cost)
         cli_number("--cost", scaler->cost, 0, MAX_COST);
     scaler->time_limit = parse_time_limit(texts->time);
-    scaler->boot_seconds = parse_seconds("--boot-time", texts->boot, DEFAULT_BOOT_SECONDS);
+    scaler->boot_seconds = cli_seconds("--boot-time", texts->boot, DEFAULT_BOOT_SECONDS);
     scaler->cloud_after_seconds =
-        parse_seconds("--cloud-after", texts->cloud_after, DEFAULT_CLOUD_AFTER);
+        cli_seconds("--cloud-after", texts->cloud_after, DEFAULT_CLOUD_AFTER);
     scaler->interval_seconds =
         texts->interval ? cli_number("--interval", texts->interval, MIN_INTERVAL, MAX_INTERVAL)
                         : DEFAULT_INTERVAL;
