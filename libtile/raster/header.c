@@ -58,6 +58,12 @@ static int geokey(const uint16_t *keys, int count, int wanted)
     return 0;
 }
 
+// GDAL drops the CRS if the directory has another version, or is shorter than it says.
+static bool geokeys_are_whole(const uint16_t *keys, int count)
+{
+    return count >= 4 && keys[0] == OUR_GEOKEYS[0][0] && 4 + 4 * keys[3] <= count;
+}
+
 static void read_georeferencing(TIFF *tiff, Raster *raster)
 {
     uint16_t key_count = 0;
@@ -67,7 +73,8 @@ static void read_georeferencing(TIFF *tiff, Raster *raster)
     const double *scale = NULL;
     const double *tie = NULL;
     if (TIFFGetField(tiff, GEOTIFF_KEYS, &key_count, &keys))
-        raster->is_wgs84 = geokey(keys, key_count, GEOKEY_MODEL_TYPE) == MODEL_GEOGRAPHIC &&
+        raster->is_wgs84 = geokeys_are_whole(keys, key_count) &&
+                           geokey(keys, key_count, GEOKEY_MODEL_TYPE) == MODEL_GEOGRAPHIC &&
                            geokey(keys, key_count, GEOKEY_GEOGRAPHIC_CRS) == EPSG_WGS84;
     if (!TIFFGetField(tiff, GEOTIFF_PIXEL_SCALE, &scale_count, &scale) || scale_count < 2 ||
         !TIFFGetField(tiff, GEOTIFF_TIE_POINTS, &tie_count, &tie) || tie_count < 6)
@@ -139,21 +146,31 @@ bool header_read(TiffFile *file, Raster *raster, TileError *error)
     return true;
 }
 
-// Damage can hide all of a tile's metadata. Its keys and strips still tell it from a foreign file.
-static bool was_written_by_us(TIFF *tiff)
+// Returns NULL unless the file has the strips, and as many keys, as the tiles that we write.
+static const uint16_t *keys_if_laid_out_by_us(TIFF *tiff)
 {
     uint16_t count = 0;
     const uint16_t *keys = NULL;
     uint32_t strip_rows = 0;
-    return TIFFGetField(tiff, GEOTIFF_KEYS, &count, &keys) && count == OUR_GEOKEY_WORDS &&
-           memcmp(keys, OUR_GEOKEYS, sizeof OUR_GEOKEYS) == 0 &&
-           TIFFGetField(tiff, TIFFTAG_ROWSPERSTRIP, &strip_rows) && strip_rows == STRIP_ROWS;
+    bool is_alike = TIFFGetField(tiff, GEOTIFF_KEYS, &count, &keys) && count == OUR_GEOKEY_WORDS &&
+                    TIFFGetField(tiff, TIFFTAG_ROWSPERSTRIP, &strip_rows) && strip_rows == STRIP_ROWS;
+    return is_alike ? keys : NULL;
+}
+
+// Damage can hide all of a tile's metadata, and its keys then tell it from a foreign file. No
+// checksum covers the keys, so the metadata in turn tells that they should be ours.
+static bool keys_agree_with_metadata(TIFF *tiff, const Raster *raster)
+{
+    const uint16_t *keys = keys_if_laid_out_by_us(tiff);
+    if (!keys)
+        return true;
+    bool are_ours = memcmp(keys, OUR_GEOKEYS, sizeof OUR_GEOKEYS) == 0;
+    return are_ours == (tags_get(raster->tags, TAG_CHECKSUM) != NULL);
 }
 
 bool header_check(const TiffFile *file, const Raster *raster, TileError *error)
 {
-    bool lost_metadata = !tags_get(raster->tags, TAG_CHECKSUM) && was_written_by_us(file->handle);
-    if (lost_metadata || !integrity_header_is_sound(raster))
+    if (!keys_agree_with_metadata(file->handle, raster) || !integrity_header_is_sound(raster))
         return fail_as(error, TILE_ERROR_DAMAGED,
                        "%s: its header does not match its checksum; remove it and make it again",
                        file->path);

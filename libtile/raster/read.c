@@ -173,6 +173,17 @@ static bool has_shape_of(TIFF *tiff, const Raster *header)
            (size_t)TIFFScanlineSize(tiff) == header->width * SAMPLE_TRAITS[header->type].size;
 }
 
+static bool was_replaced(const Raster *header, const char *path)
+{
+    Raster now;
+    const char *checksum = tags_get(header->tags, TAG_CHECKSUM);
+    if (!checksum || !raster_read_header(path, &now, &(TileError){0}))
+        return false;
+    bool differs = !tags_equal(now.tags, TAG_CHECKSUM, checksum);
+    raster_free(&now);
+    return differs;
+}
+
 bool raster_read_more(const Raster *header, const char *path, int first_row, int row_count,
                       Raster *raster, TileError *error)
 {
@@ -184,16 +195,19 @@ bool raster_read_more(const Raster *header, const char *path, int first_row, int
     raster->pixels = raster->mask = NULL;
     raster->cache_lock = 0;
     json_incref(raster->tags);
-    bool ok = tiff_open(&file, path, false, error);
-    if (ok) {
-        ok = (has_shape_of(file.handle, header) ||
-              fail_as(error, TILE_ERROR_OUTDATED, "%s: changed while it was read", path)) &&
-             read_checked_body(&file, rows, raster, error);
-        tiff_close(&file);
-    }
-    if (!ok)
+    if (!tiff_open(&file, path, false, error)) {
         raster_free(raster);
-    return ok;
+        return false;
+    }
+    bool is_alike = has_shape_of(file.handle, header);
+    bool ok = is_alike && read_checked_body(&file, rows, raster, error);
+    tiff_close(&file);
+    if (ok)
+        return true;
+    raster_free(raster);
+    if (!is_alike || was_replaced(header, path))
+        return fail_as(error, TILE_ERROR_OUTDATED, "%s: changed while it was read", path);
+    return false;
 }
 
 bool raster_read_unchecked(const char *path, bool with_pixels, Raster *raster, TileError *error)

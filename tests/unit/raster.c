@@ -7,6 +7,7 @@
 #include "raster/copy.h"
 #include "raster/raster.h"
 #include "raster/strip.h"
+#include "raster/tiff.h"
 #include "unit.h"
 
 static const Cell CELL = {10, 497, 1173};
@@ -231,6 +232,60 @@ static void no_flipped_bit_changes_a_partial_read(void **state)
     }
 }
 
+static void any_flipped_bit_of_the_crs_is_refused(void **state)
+{
+    (void)state;
+    Raster raster = noisy_raster(SAMPLE_UINT8, 3);
+    assert_done(raster_write(path, &raster, &error));
+    raster_free(&raster);
+    char *bytes = NULL;
+    size_t size = 0;
+    assert_done(file_read(path, 1 << 20, &bytes, &size, &error));
+    uint8_t *keys = memmem(bytes, size, OUR_GEOKEYS, sizeof OUR_GEOKEYS);
+    assert_non_null(keys);
+    for (size_t bit = 0; bit < 8 * sizeof OUR_GEOKEYS; bit++) {
+        keys[bit / 8] ^= 1 << bit % 8;
+        assert_done(file_write(path, bytes, size, &error));
+        keys[bit / 8] ^= 1 << bit % 8;
+        assert_false(raster_read_header(path, &raster, &error));
+        assert_int_equal(error.code, TILE_ERROR_DAMAGED);
+    }
+    free(bytes);
+}
+
+static void a_file_replaced_between_two_reads_is_not_called_damaged(void **state)
+{
+    (void)state;
+    Raster header;
+    Raster rows;
+    Raster first = noisy_raster(SAMPLE_UINT16, 4);
+    Raster second = noisy_raster(SAMPLE_UINT16, 5);
+    assert_done(raster_write(path, &first, &error));
+    assert_done(raster_read_header(path, &header, &error));
+    assert_done(raster_write(path, &second, &error));
+    assert_false(raster_read_more(&header, path, 0, 10, &rows, &error));
+    assert_int_equal(error.code, TILE_ERROR_OUTDATED);
+    raster_free(&header);
+    raster_free(&first);
+    raster_free(&second);
+}
+
+static void scaled_integers_are_the_nearest_floats(void **state)
+{
+    (void)state;
+    static const double SCALES[] = {1e-4, 1e-3, 0.01, 0.02, 1.0 / 3, 1.0 / 255, 2.75e-5, 1e-6, 0.4};
+    static int16_t pixels[1 << 16];
+    static float values[COUNT_OF(pixels)];
+    for (size_t i = 0; i < COUNT_OF(pixels); i++)
+        pixels[i] = (int16_t)((int)i + INT16_MIN);
+    for (size_t at = 0; at < COUNT_OF(SCALES); at++) {
+        Raster raster = {256, 256, SAMPLE_INT16, .scale = SCALES[at], .pixels = pixels};
+        raster_physical(&raster, 0, COUNT_OF(pixels), values);
+        for (size_t i = 0; i < COUNT_OF(pixels); i++)
+            assert_true(values[i] == (float)(pixels[i] * SCALES[at]));
+    }
+}
+
 static void view_angles_pass_through_nadir(void **state)
 {
     (void)state;
@@ -256,6 +311,9 @@ int main(void)
         cmocka_unit_test(a_changed_or_shortened_file_is_refused),
         cmocka_unit_test(damage_in_a_strip_is_never_read_as_pixels),
         cmocka_unit_test(no_flipped_bit_changes_a_partial_read),
+        cmocka_unit_test(any_flipped_bit_of_the_crs_is_refused),
+        cmocka_unit_test(a_file_replaced_between_two_reads_is_not_called_damaged),
+        cmocka_unit_test(scaled_integers_are_the_nearest_floats),
         cmocka_unit_test(view_angles_pass_through_nadir),
     };
     close(mkstemp(path));
