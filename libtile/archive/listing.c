@@ -29,6 +29,12 @@ struct CellListing {
     bool is_trusted;
 };
 
+bool may_hold_products(const char *collection)
+{
+    const char *dash = strchr(collection, '-');
+    return dash && strspn(dash + 1, ASCII_DIGITS) > 0;
+}
+
 bool list_collections(const Archive *archive, StringList *names, TileError *error)
 {
     DIR *root = opendir(archive->root);

@@ -11,6 +11,10 @@
 // The names in its root that could be those of collections.
 MUST_CHECK bool list_collections(const Archive *archive, StringList *names, TileError *error);
 
+// Tells whether the name has an algorithm's version in it. Users keep other folders in an archive
+// too, which need not be readable.
+bool may_hold_products(const char *collection);
+
 MUST_CHECK bool collection_folder(const Archive *archive, const char *collection,
                                   char out[PATH_MAX], TileError *error);
 

@@ -73,12 +73,12 @@ void removal_note_delete(const char *note)
     unlink(note);
 }
 
-// Users keep other folders in an archive too, which need not be readable.
 static bool remove_tiles(const Archive *archive, const char *collection, Cell cell,
                          const char *start, const char *work_folder, TileError *error)
 {
     TileNames names;
-    bool ok = list_cell(archive, NULL, collection, cell, start, &names, error) || errno == EACCES;
+    bool ok = list_cell(archive, NULL, collection, cell, start, &names, error) ||
+              (errno == EACCES && !may_hold_products(collection));
     for (size_t i = 0; ok && i < names.count; i++) {
         StoredFile tile = stored_tile(collection, &names.items[i]);
         ok = stored_remove(archive, &tile, work_folder, error);
@@ -99,10 +99,10 @@ bool orphans_remove(const Archive *archive, const SceneName *scene, Cell cell,
     if (!list_cut_and_expired(archive, NULL, cell, start, &cut_tiles, error))
         return false;
     free(cut_tiles.items);
-    StringList collections = {0};
-    if (cut_tiles.count > 0 || !list_collections(archive, &collections, &(TileError){0}))
+    if (cut_tiles.count > 0)
         return true;
-    bool ok = true;
+    StringList collections = {0};
+    bool ok = list_collections(archive, &collections, error);
     for (size_t i = 0; ok && i < collections.count; i++)
         if (strcmp(collections.items[i], CUT_COLLECTION) != 0)
             ok = remove_tiles(archive, collections.items[i], cell, start, work_folder, error);

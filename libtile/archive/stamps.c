@@ -1,8 +1,10 @@
 #include "archive/stamps.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "archive/ancillary.h"
@@ -25,6 +27,7 @@ struct FolderStamps {
     FileStamp *files; // by day
     size_t count;
     char *path;
+    bool is_unreadable;
     ArchiveStamps *owner;
 };
 
@@ -42,10 +45,20 @@ static int compare_days(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+// A folder that cannot be read may hold anything, so its stamp must equal no earlier one.
+static void add_unknown(Fingerprint *print)
+{
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    const int64_t facts[] = {now.tv_sec, now.tv_nsec};
+    fingerprint_add(print, facts, sizeof facts);
+}
+
 static void read_folder(const char *path, bool takes_status, FolderStamps *folder)
 {
     path_refresh(path);
     DIR *entries = opendir(path);
+    folder->is_unreadable = !entries && errno != ENOENT && errno != ENOTDIR;
     if (!entries)
         return;
     for (const struct dirent *entry; (entry = readdir(entries));) {
@@ -125,6 +138,8 @@ void stamps_add_days(FolderStamps *folder, DayRange days, Fingerprint *print)
             end = middle;
     }
     Fingerprint sum = {0};
+    if (folder->is_unreadable)
+        add_unknown(&sum);
     for (size_t i = first; i < folder->count && folder->files[i].day <= days.last; i++)
         sum.hash += stamp_of(folder, &folder->files[i]);
     fingerprint_add_print(print, sum);
@@ -153,23 +168,35 @@ void stamps_add_scenes(ArchiveStamps *stamps, DayRange days, Fingerprint *print)
     stamps_add_days(withdrawals(stamps), days, print);
 }
 
+static StringList names_in(const char *folder, Fingerprint *print)
+{
+    StringList names = {0};
+    if (!folder_names(folder, &names, &(TileError){0}))
+        add_unknown(print);
+    return names;
+}
+
 void stamps_add_id(ArchiveStamps *stamps, const char *id, Fingerprint *print)
 {
     char part[ID_SIZE + 2];
-    char scenes[PATH_MAX];
+    char path[PATH_MAX];
+    const char *root = stamps->archive->root;
     text_format(part, sizeof part, "_%s_", id);
-    text_format(scenes, sizeof scenes, "%s/" ARCHIVE_SCENES_FOLDER, stamps->archive->root);
-    StringList months = folder_paths(scenes);
+    text_format(path, sizeof path, "%s/" ARCHIVE_SCENES_FOLDER, root);
+    StringList months = names_in(path, print);
     Fingerprint sum = {0};
     for (size_t month = 0; month < months.count; month++) {
-        StringList paths = folder_paths(months.items[month]);
-        for (size_t i = 0; i < paths.count; i++) {
+        char folder[PATH_MAX];
+        text_format(folder, sizeof folder, "%s/" ARCHIVE_SCENES_FOLDER "/%s", root, months.items[month]);
+        StringList names = names_in(folder, print);
+        for (size_t i = 0; i < names.count; i++) {
             Fingerprint file = {0};
-            if (strstr(path_base(paths.items[i]), part))
-                fingerprint_add_status(&file, paths.items[i]);
+            if (strstr(names.items[i], part) &&
+                text_format(path, sizeof path, "%s/%s", folder, names.items[i]))
+                fingerprint_add_status(&file, path);
             sum.hash += file.hash;
         }
-        list_free(&paths);
+        list_free(&names);
     }
     list_free(&months);
     fingerprint_add_print(print, sum);

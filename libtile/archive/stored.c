@@ -156,7 +156,10 @@ bool stored_publish(const Archive *archive, const StoredFile *file, const char *
 {
     char path[PATH_MAX];
     char scene[SCENE_TEXT_SIZE];
-    if (scene_is_withdrawn(archive, &file->name.scene))
+    bool is_withdrawn = false;
+    if (!withdrawn_look_up(archive, &file->name.scene, &is_withdrawn, error))
+        return false;
+    if (is_withdrawn)
         return fail(error, "%s: has been withdrawn; let it in again with tileremove --readmit",
                     scene_name_format(&file->name.scene, scene));
     return stored_path(archive, file, path, error) && file_publish(staged, path, error);

@@ -1,5 +1,7 @@
 #include "archive/withdrawn.h"
 
+#include <errno.h>
+
 #include "archive/layout.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -30,10 +32,22 @@ bool withdrawn_unmark(const Archive *archive, const SceneName *scene, const char
            file_withdraw_with_folder(path, work_folder, error);
 }
 
-bool scene_is_withdrawn(const Archive *archive, const SceneName *scene)
+bool withdrawn_look_up(const Archive *archive, const SceneName *scene, bool *is_withdrawn,
+                       TileError *error)
 {
     char path[PATH_MAX];
-    return mark_path(archive, scene, path, &(TileError){0}) && file_exists(path);
+    *is_withdrawn = false;
+    if (!mark_path(archive, scene, path, error))
+        return false;
+    *is_withdrawn = file_exists(path);
+    return *is_withdrawn || errno == ENOENT || errno == ENOTDIR ||
+           fail_errno(error, "%s: cannot tell whether the scene is withdrawn", path);
+}
+
+bool scene_is_withdrawn(const Archive *archive, const SceneName *scene)
+{
+    bool is_withdrawn = false;
+    return withdrawn_look_up(archive, scene, &is_withdrawn, &(TileError){0}) && is_withdrawn;
 }
 
 bool withdrawn_scenes(const Archive *archive, StringList *names, TileError *error)

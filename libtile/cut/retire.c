@@ -4,13 +4,17 @@
 
 #include "archive/removal.h"
 
+// A worker's cutter may be confined. The tile's note then has index/removed.c remove its products.
 bool retire_tile(const CutPlan *plan, Cell cell, const char *band, TileError *error)
 {
     const Cutter *cutter = plan->cutter;
     StoredFile tile = stored_cut_tile(&plan->scene->name, cell, band);
-    return !stored_exists(&cutter->archive, &tile) ||
-           (stored_remove(&cutter->archive, &tile, cutter->scratch, error) &&
-            orphans_remove(&cutter->archive, &plan->scene->name, cell, cutter->scratch, error));
+    if (!stored_exists(&cutter->archive, &tile))
+        return true;
+    if (!stored_remove(&cutter->archive, &tile, cutter->scratch, error))
+        return false;
+    return orphans_remove(&cutter->archive, &plan->scene->name, cell, cutter->scratch, error) ||
+           cutter->options->attempt_folder;
 }
 
 // Tiles of another raster that was given the same name stay. *left receives their number.

@@ -207,14 +207,15 @@ bool cut_plan_update(CutPlan *plan, TileError *error)
                                                     cutter->options->attempt_folder, &lock, error))
         return false;
     SceneUpdate update = {.plan = plan};
-    bool is_withdrawn =
-        cutter->has_archive && scene_is_withdrawn(&cutter->archive, &plan->scene->name);
+    bool is_withdrawn = false;
+    bool ok = !cutter->has_archive ||
+              withdrawn_look_up(&cutter->archive, &plan->scene->name, &is_withdrawn, error);
     if (is_withdrawn) {
         report_warning("%s: is passed over, since it has been withdrawn; see tileremove --readmit",
                        plan->name);
         package_cache_note_withdrawn(plan);
     }
-    bool ok = is_withdrawn || update_scene(&update, error);
+    ok = ok && (is_withdrawn || update_scene(&update, error));
     holdings_free(&update.holdings);
     scene_unlock(&lock);
     return ok;

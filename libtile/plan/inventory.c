@@ -151,7 +151,10 @@ const KnownBands *inventory_bands(SceneInventory *inventory, const Subject *subj
     KnownBands *bands = NEW(KnownBands);
     *(KnownBands **)array_append(&inventory->known, &inventory->known_count, sizeof(KnownBands *)) =
         bands;
-    if (!scene_is_withdrawn(subject->archive, &subject->scene) &&
+    bool is_withdrawn = false;
+    if (!withdrawn_look_up(subject->archive, &subject->scene, &is_withdrawn, error))
+        return NULL;
+    if (!is_withdrawn &&
         !(subject->is_whole_scene ? add_overviews : add_tiles)(inventory, subject, bands, error))
         return NULL;
     add_derived_items(bands, &subject->scene);

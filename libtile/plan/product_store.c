@@ -228,21 +228,28 @@ static bool withdraw_dropped_layers(const Job *job, const char *folder, TileErro
     return leftovers_remove(job->recipe, &job->subject, job, folder, error);
 }
 
+static bool check_scene_admitted(const Job *job, const SceneName *scene, TileError *error)
+{
+    bool is_withdrawn = false;
+    if (!withdrawn_look_up(job->subject.archive, scene, &is_withdrawn, error))
+        return false;
+    return !is_withdrawn || fail_as(error, TILE_ERROR_OUTDATED,
+                                    "a scene was withdrawn while the job ran; run it again");
+}
+
 static bool check_not_withdrawn(const Job *job, TileError *error)
 {
-    const Archive *archive = job->subject.archive;
-    bool is_withdrawn = scene_is_withdrawn(archive, &job->subject.scene);
-    for (size_t i = 0; i < json_array_size(job->members); i++) {
+    bool ok = check_scene_admitted(job, &job->subject.scene, error);
+    for (size_t i = 0; ok && i < json_array_size(job->members); i++) {
         SceneName member;
         if (scene_name_parse(member_text(json_array_get(job->members, i), JOB_KEY_SCENE), &member,
                              error))
-            is_withdrawn |= scene_is_withdrawn(archive, &member);
+            ok = check_scene_admitted(job, &member, error);
     }
-    for (size_t i = 0; i < job->input_count; i++)
+    for (size_t i = 0; ok && i < job->input_count; i++)
         if (job->inputs[i].ancillary)
-            is_withdrawn |= scene_is_withdrawn(archive, &job->inputs[i].ancillary->name.scene);
-    return !is_withdrawn || fail_as(error, TILE_ERROR_OUTDATED,
-                                    "a scene was withdrawn while the job ran; run it again");
+            ok = check_scene_admitted(job, &job->inputs[i].ancillary->name.scene, error);
+    return ok;
 }
 
 bool store_publish(const Job *job, const char *folder, TileError *error)

@@ -1,5 +1,6 @@
 #include "upkeep/lost_input.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "archive/ancillary.h"
@@ -24,19 +25,47 @@ static bool needs_a_stack(const Recipe *recipe)
     return false;
 }
 
-// Through a chain of stacks, only the first and the last day are known.
-static bool stacks_take_scene(const Recipe *recipe, const TileName *tile, const SceneName *scene)
+// Only the stacks at the end of a chain take scenes, and they may leave out a satellite or sensor.
+// NOLINTNEXTLINE(misc-no-recursion): recipes have no cycles, and are few
+static bool any_stack_selects(const Recipe *recipe, const SceneName *scene)
 {
-    if (!recipe->uses_stack || scene->day == 0)
-        return false;
-    if (!needs_a_stack(recipe))
-        return plan_stack_selects(recipe, scene) &&
-               plan_stack_takes_day(recipe, plan_job_period(recipe, tile->scene.day), scene->day);
-    DayRange days = plan_source_days(recipe, &(Subject){.scene = tile->scene});
-    return scene->day >= days.first && scene->day <= days.last;
+    if (recipe->manifest->is_stack && !recipe->members_dated_by && plan_stack_selects(recipe, scene))
+        return true;
+    const Needs *needs = &recipe->needs[STAGE_CELL];
+    for (size_t i = 0; i < needs->count; i++)
+        if (needs->items[i].recipe && needs->items[i].recipe != recipe &&
+            any_stack_selects(needs->items[i].recipe, scene))
+            return true;
+    return false;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): recipes have no cycles, and are few
+// Through a chain of stacks, only the first and the last day are known.
+static bool stacks_take_day(const Recipe *recipe, const TileName *tile, int day)
+{
+    if (!needs_a_stack(recipe))
+        return plan_stack_takes_day(recipe, plan_job_period(recipe, tile->scene.day), day);
+    DayRange days = plan_source_days(recipe, &(Subject){.scene = tile->scene});
+    return day >= days.first && day <= days.last;
+}
+
+static bool reads_any_cell(const Recipe *recipe, Cell cell, const CellSet *cells)
+{
+    CellSet sources = plan_source_cells(recipe, cell, ALL_LEVELS);
+    bool reads = false;
+    for (size_t i = 0; !reads && i < sources.count; i++)
+        reads = cell_set_has(cells, sources.cells[i]);
+    free(sources.cells);
+    return reads;
+}
+
+static bool stacks_take_scene(const Recipe *recipe, const TileName *tile, const WithdrawnScene *scene)
+{
+    return recipe->uses_stack && scene->name->day != 0 && any_stack_selects(recipe, scene->name) &&
+           stacks_take_day(recipe, tile, scene->name->day) &&
+           reads_any_cell(recipe, tile->cell, scene->cells);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as above
 static bool needs_ancillary(const Recipe *recipe, const char *id)
 {
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
@@ -53,20 +82,22 @@ static bool needs_ancillary(const Recipe *recipe, const char *id)
     return false;
 }
 
-bool lost_input_uses_scene(const Archive *archive, const Recipe *user, const StoredFile *input,
-                           const SceneName *scene, bool *uses, TileError *error)
+bool lost_input_use_of(const WithdrawnScene *scene, const Recipe *user, const StoredFile *input,
+                       LostInputUse *use, TileError *error)
 {
     const TileName *tile = &input->name;
     const Recipe *recipe = needed_recipe(user, input->collection);
-    *uses = recipe && stacks_take_scene(recipe, tile, scene);
-    if (*uses || !recipe || !needs_ancillary(recipe, scene->id))
+    *use = recipe && stacks_take_scene(recipe, tile, scene) ? LOST_INPUT_MAY_USE : LOST_INPUT_UNRELATED;
+    if (*use == LOST_INPUT_MAY_USE || !recipe || !needs_ancillary(recipe, scene->name->id))
         return true;
-    AncillaryQuery query = {scene->id, grid_of_cell(tile->cell), tile->cell.level,
+    AncillaryQuery query = {scene->name->id, grid_of_cell(tile->cell), tile->cell.level,
                             .day = tile->scene.day};
     TileName found;
-    if (!ancillary_look_up(archive, NULL, &query, &found, error))
+    if (!ancillary_look_up(scene->archive, NULL, &query, &found, error))
         return false;
     // The members of a stack may each have taken another date.
-    *uses = found.cell.level != NO_LEVEL && (recipe->uses_stack || found.scene.day == scene->day);
+    if (found.cell.level != NO_LEVEL)
+        *use = recipe->uses_stack || found.scene.day == scene->name->day ? LOST_INPUT_MAY_USE
+                                                                         : LOST_INPUT_MAY_USE_IF_STALE;
     return true;
 }

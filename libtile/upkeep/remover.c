@@ -68,7 +68,10 @@ bool remover_expire(Remover *remover, const StoredFile *tile, TileError *error)
 bool remover_readmit(Remover *remover, const SceneName *scene, TileError *error)
 {
     char name[SCENE_TEXT_SIZE];
-    if (!scene_is_withdrawn(&remover->archive, scene))
+    bool is_withdrawn = false;
+    if (!withdrawn_look_up(&remover->archive, scene, &is_withdrawn, error))
+        return false;
+    if (!is_withdrawn)
         return fail(error, "%s: is not withdrawn; tileremove --list shows those that are",
                     scene_name_format(scene, name));
     return remover->is_dry_run ||

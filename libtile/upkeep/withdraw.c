@@ -36,7 +36,7 @@ typedef struct {
     size_t product_count;
     KeyMap product_keys;
     StringList collections;
-    FreshnessCheck recipes; // it serves only to find those of products
+    FreshnessCheck recipes; // for the products whose inputs were not kept
 } Withdrawal;
 
 // Only a record lists all the scene's cells, so without it the withdrawal would be incomplete.
@@ -77,34 +77,32 @@ static bool is_lost_product(const Archive *archive, const char *label, StoredFil
 }
 
 // Without the recipe, nothing tells how far beyond its own period a lost stack reached.
-static bool has_lost_input_from_it(Withdrawal *withdrawal, const char *collection, const Tags *tags,
+static bool has_lost_input_from_it(Withdrawal *withdrawal, const StoredFile *product, const Tags *tags,
                                    const StringList *labels, bool *has, TileError *error)
 {
     const Archive *archive = &withdrawal->remover->archive;
+    const WithdrawnScene scene = {archive, &withdrawal->scene, &withdrawal->own_cells};
     const Recipe *recipe = NULL;
     for (size_t i = 0; !*has && tags_get(tags, TAG_ALGORITHM) && i < labels->count; i++) {
         StoredFile input;
         if (!is_lost_product(archive, labels->items[i], &input))
             continue;
         if (!recipe)
-            recipe = freshness_recipe_of(&withdrawal->recipes, tags, collection);
+            recipe = freshness_recipe_of(&withdrawal->recipes, tags, product->collection);
         if (!recipe && plan_is_stack_name(&input.name.scene))
             return fail(error,
                         "was made from a stack that is not kept; to withdraw the scene, delete "
                         "this file or install its algorithm (%s)",
                         withdrawal->recipes.reason.message);
-        if (recipe &&
-            !lost_input_uses_scene(archive, recipe, &input, &withdrawal->scene, has, error))
+        LostInputUse use = LOST_INPUT_UNRELATED;
+        if (recipe && !lost_input_use_of(&scene, recipe, &input, &use, error))
             return false;
+        *has = use == LOST_INPUT_MAY_USE ||
+               (use == LOST_INPUT_MAY_USE_IF_STALE &&
+                freshness_of(&withdrawal->recipes, archive, product->collection, &product->name) !=
+                    FRESHNESS_FRESH);
     }
     return true;
-}
-
-// Users keep other folders in an archive too, which need not be readable.
-static bool may_hold_products(const char *collection)
-{
-    const char *dash = strchr(collection, '-');
-    return dash && strspn(dash + 1, ASCII_DIGITS) > 0;
 }
 
 // Headers are read only where the name leaves it open. One that cannot be read may name the scene.
@@ -125,7 +123,7 @@ static bool comes_from_it(Withdrawal *withdrawal, const StoredFile *product, boo
     json_t *inputs = provenance_read_tag(tags, TAG_INPUTS);
     StringList labels = object_keys(inputs);
     *comes = names_it_as_input(withdrawal, &labels);
-    bool ok = has_lost_input_from_it(withdrawal, product->collection, tags, &labels, comes, error);
+    bool ok = has_lost_input_from_it(withdrawal, product, tags, &labels, comes, error);
     if (!ok)
         error_prefix(error, "%s", path);
     list_free(&labels);

@@ -170,3 +170,10 @@ def withdrawal_follows_lost_stacks():
 
     assert doomed(20161220, smooth) == ["20160101_P1Y", "20170101_P1Y"], doomed(20161220, smooth)
     assert doomed(20160605, anomaly) == [f"{year}0601_P1M" for year in (2016, 2017, 2019)], doomed(20160605, anomaly)
+
+    # Neither a satellite that the stack left out, nor a scene in the next cell, is among its sources.
+    chosen = mean_of("smooth:nir", "year", "smooth.step=month", "smooth.satellite=L8")
+    add("2017-03-01", name="L9_OLI_b")
+    scene("L8_OLI_c", "2017-03-02", dict(red=1000, nir=3000), cell="8_497_1174")
+    assert doomed(20170120, chosen) and not doomed(20170301, chosen), doomed(20170301, chosen)
+    assert not doomed(20170302, smooth), doomed(20170302, smooth)

@@ -201,6 +201,52 @@ sums() {
     prints "$kept" find "$PWD/archive" -path '*/tiles' -prune -o -name '*.tif' -print
 }
 
+@test "after --lean, a product goes with the ancillary data that it used, though a nearer date has come" {
+    gdal_create -q -outsize 40 40 -burn 0.2 -ot Float32 -a_srs EPSG:4326 -a_ullr 113 35 114 34 haze.tif
+    savi=(tilerun --lean savi -p sr.aod=@haze -p mask=none)
+    tilecut -l A --id haze --date 2020-05-20 haze.tif >early.list
+    used=$("${savi[@]}" "$TILE")
+    tilecut -l A --id haze --date 2020-05-24 haze.tif >/dev/null
+    kept=$("${savi[@]}" "$(files_of B | head -n 1)")
+    tileremove --withdraw <early.list
+    [[ ! -e $used && -e $kept ]]
+}
+
+@test "where the marks of withdrawals cannot be read, no scene is taken for admitted" {
+    tileremove --withdraw "$TILE"
+    ((EUID != 0)) || as=(setpriv "--bounding-set=-dac_override,-dac_read_search")
+    closed() {
+        chmod 0 archive/scenes/.withdrawn
+        run "${as[@]}" "$@"
+        chmod 755 archive/scenes/.withdrawn
+        assert_failure 1
+        assert_output --regexp 'withdrawn.*Permission denied'
+    }
+    closed tilecut --satellite GF1 --sensor WFV3 --date 2020-05-23T03:00:00 --id A --quantity counts \
+        --sun 30,120 -l 8 "$BATS_FILE_TMPDIR/counts.tif"
+    closed "${COMPOSITE[@]}" "$(files_of B | head -n 1)"
+    closed tileremove --readmit "$SCENE"
+    prints_nothing files_of A
+}
+
+@test "a scene that leaves a cell does not pass over products there that it cannot list" {
+    place() {
+        gdal_create -q -outsize 40 40 -burn 7 -a_srs EPSG:4326 -a_ullr "$1" 34.4 "$1"1 34.39 moved.tif
+    }
+    plug_in copy "$COPY"
+    place 113.30
+    product=$(tilecut -l 8 --band-names red moved.tif | tilerun copy)
+    place 113.60
+    ((EUID != 0)) || as=(setpriv "--bounding-set=-dac_override,-dac_read_search")
+    chmod 0 "${product%/*}"
+    run "${as[@]}" tilecut -l 8 --band-names red --force moved.tif
+    chmod 755 "${product%/*}"
+    assert_failure
+    assert_output --regexp 'copy-1.*Permission denied'
+    tileindex archive
+    [[ ! -e $product ]]
+}
+
 @test "a job that is running when its scene is withdrawn leaves nothing" {
     plug_in slow "$COPY; touch '$PWD/started'; until [ -e '$PWD/go' ]; do sleep 0.02; done"
     tilerun slow "$TILE" >printed &
