@@ -77,9 +77,9 @@ TILE_VECTOR_CLONES static void work_on_block(const void *context, void *scratch,
         }
     }
     // A year is no baseline for itself.
-    float least = anomaly->is_own_in_baseline ? 2 : 1;
+    float min = anomaly->is_own_in_baseline ? 2 : 1;
     for (int lane = 0; lane < LANES; lane++) {
-        own[lane] = years[lane] >= least ? own[lane] - mean[lane] : NAN;
+        own[lane] = years[lane] >= min ? own[lane] - mean[lane] : NAN;
         (*results[SCORE])[lane] = years[lane] >= MIN_YEARS_FOR_SCORE
                                       ? own[lane] / sqrtf(squares[lane] / (years[lane] - 1))
                                       : NAN;

@@ -117,15 +117,14 @@ static bool find_vegetation(const Frame *frame, const AodScene *scene, const Pla
 }
 
 // The mean of a plane over the block's pixels whose red lies between two values.
-static float dark_mean(const Planes *pixels, const float *plane, Block block, float least,
-                       float most)
+static float dark_mean(const Planes *pixels, const float *plane, Block block, float min, float max)
 {
     int width = pixels->grid.width;
     double sum = 0;
     int count = 0;
     for (int row = block.top; row < block.bottom; row++)
         for (int i = row * width + block.left; i < row * width + block.right; i++)
-            if (pixels->bands[RED][i] >= least && pixels->bands[RED][i] <= most) {
+            if (pixels->bands[RED][i] >= min && pixels->bands[RED][i] <= max) {
                 sum += plane[i];
                 count++;
             }
@@ -139,13 +138,13 @@ static bool average_cell(const Planes *pixels, int cell, float *scratch, const P
     int valid = field_gather(pixels->bands[BLUE], pixels->grid.width, block, scratch);
     int count = field_gather(pixels->bands[RED], pixels->grid.width, block, scratch);
     count = count >= MIN_VEGETATED_SHARE * valid ? count : 0;
-    float least = count > 0 ? quantile(scratch, count, DARKEST_SHARE) : NAN;
-    float most = count > 0 ? quantile(scratch, count, BRIGHTEST_SHARE) : NAN;
+    float min = count > 0 ? quantile(scratch, count, DARKEST_SHARE) : NAN;
+    float max = count > 0 ? quantile(scratch, count, BRIGHTEST_SHARE) : NAN;
     for (int band = 0; band < NIR; band++)
-        cells->bands[band][cell] = dark_mean(pixels, pixels->bands[band], block, least, most);
+        cells->bands[band][cell] = dark_mean(pixels, pixels->bands[band], block, min, max);
     for (int i = 0; i < STATE_COUNT; i++)
         if (pixels->states[i])
-            cells->states[i][cell] = dark_mean(pixels, pixels->states[i], block, least, most);
+            cells->states[i][cell] = dark_mean(pixels, pixels->states[i], block, min, max);
     return valid > 0;
 }
 

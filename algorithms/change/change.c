@@ -19,7 +19,7 @@ static const double GROWTH = 4.0 / 3;
 typedef struct {
     const Observations *observations;
     Terms *terms;
-    double least; // the smallest magnitude that counts
+    double min; // the smallest magnitude that counts
 } Change;
 
 // One pixel's valid observations.
@@ -43,7 +43,7 @@ static double residual_at(const PixelSeries *series, const Harmonic *model, int 
 
 static double limit_of(const PixelSeries *series, const Harmonic *model)
 {
-    return fmax(ERRORS_APART * fmax(model->rmse, series->min_error), series->change->least);
+    return fmax(ERRORS_APART * fmax(model->rmse, series->min_error), series->change->min);
 }
 
 static void add(const PixelSeries *series, Harmonic *model, int at)

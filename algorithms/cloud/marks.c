@@ -27,7 +27,8 @@ TILE_VECTOR_CLONES static void mark(const SpectrumRow *restrict pixels,
         float clear_nir = around[CLEAR_NIR][i];
         float clear_kelvin = around[CLEAR_KELVIN][i];
         int flags = pixels->flags[i];
-        int is_warm = (pixels->bands[THERMAL][i] > clear_kelvin + WARMER_KELVIN) & (clear_kelvin > 0);
+        int is_warm =
+            (pixels->bands[THERMAL][i] > clear_kelvin + WARMER_KELVIN) & (clear_kelvin > 0);
         float fringe_haze = clampf(clear_haze + FRINGE_ABOVE_CLEAR, MIN_FRINGE_HAZE, CORE_HAZE);
         int is_thin = (haze > clear_haze + THIN_ABOVE_CLEAR) & (haze > MIN_THIN_HAZE) &
                       (nir > THIN_NIR_SHARE * clear_nir) & (clear_nir > 0);
@@ -36,7 +37,8 @@ TILE_VECTOR_CLONES static void mark(const SpectrumRow *restrict pixels,
         own = (is_thin & ~is_warm) ? MARK_FRINGE | MARK_THIN : own;
         own = flags & (FLAG_WATER | FLAG_SNOW) ? 0 : own;
         own = flags & FLAG_CLOUD ? MARK_CORE : own;
-        own = pixels->bands[CIRRUS][i] > around[CIRRUS_LIMIT][i] + CIRRUS_PER_NIR * nir ? MARK_CORE : own;
+        own = pixels->bands[CIRRUS][i] > around[CIRRUS_LIMIT][i] + CIRRUS_PER_NIR * nir ? MARK_CORE
+                                                                                        : own;
         wide_marks[i] = isnan(haze) ? 0 : own;
     }
     for (int i = 0; i < width; i++)

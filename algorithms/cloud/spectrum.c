@@ -74,8 +74,8 @@ TILE_VECTOR_CLONES static void find_saturated(const Spectrum *spectrum, int row,
 
 // The tests below take no branch, so that their loops become vector code.
 
-TILE_VECTOR_CLONES static void find_cores(const float *const *bands, int width,
-                                          int *restrict flags, float *restrict hazes)
+TILE_VECTOR_CLONES static void find_cores(const float *const *bands, int width, int *restrict flags,
+                                          float *restrict hazes)
 {
     for (int i = 0; i < width; i++) {
         float blue = bands[BLUE][i], green = bands[GREEN][i], red = bands[RED][i];
@@ -103,8 +103,7 @@ TILE_VECTOR_CLONES static void find_snow_and_rock(const float *const *bands, int
     }
 }
 
-TILE_VECTOR_CLONES static void find_ice(const float *const *bands, int width,
-                                        int *restrict flags)
+TILE_VECTOR_CLONES static void find_ice(const float *const *bands, int width, int *restrict flags)
 {
     for (int i = 0; i < width; i++) {
         bool is_ice = (flags[i] == FLAG_CLOUD) & (bands[NIR][i] < ICE_NIR_PER_RED * bands[RED][i]);
@@ -112,8 +111,7 @@ TILE_VECTOR_CLONES static void find_ice(const float *const *bands, int width,
     }
 }
 
-TILE_VECTOR_CLONES static void find_water(const float *const *bands, int width,
-                                          int *restrict flags)
+TILE_VECTOR_CLONES static void find_water(const float *const *bands, int width, int *restrict flags)
 {
     for (int i = 0; i < width; i++) {
         float swir = bands[SWIR][i];

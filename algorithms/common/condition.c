@@ -27,7 +27,7 @@ static bool refuse(const Frame *frame, const ConditionRange *range, float value)
 {
     return tile_fail(
         frame->error, "%s=%s holds %g, which is not from %g to %g%s; %s", range->name,
-        tile_job_parameter(frame->job, range->name), value, range->least, range->most, range->unit,
+        tile_job_parameter(frame->job, range->name), value, range->min, range->max, range->unit,
         is_altitude(range) ? "for metres add -p altitude_unit=m, and declare any nodata"
                            : "give the raster a scale and its nodata, and cut it again");
 }
@@ -45,11 +45,11 @@ bool condition_row(const Frame *frame, const Condition *condition, int row, floa
         return true;
     }
     tile_get_rows(condition->tile, TILE_PHYSICAL, row, 1, values);
-    float least = (float)condition->range->least;
-    float most = (float)condition->range->most;
+    float min = (float)condition->range->min;
+    float max = (float)condition->range->max;
     for (int i = 0; i < width; i++) {
         values[i] *= condition->scale;
-        if (values[i] < least || values[i] > most)
+        if (values[i] < min || values[i] > max)
             return refuse(frame, condition->range, values[i]);
     }
     return true;

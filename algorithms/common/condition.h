@@ -8,7 +8,7 @@
 typedef struct {
     const char *name; // the parameter's
     const char *unit; // as it follows a number, space included
-    double least, most;
+    double min, max;
 } ConditionRange;
 
 typedef struct {

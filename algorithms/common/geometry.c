@@ -58,11 +58,11 @@ bool geometry_is_low(const ViewingMesh *mesh)
 void geometry_blank_low(const Tile *tile, int row, float *values)
 {
     static const double ROUNDING = 1e-6;
-    float least = (float)(cos(MAX_ZENITH * RADIANS_PER_DEGREE) - ROUNDING);
+    float min = (float)(cos(MAX_ZENITH * RADIANS_PER_DEGREE) - ROUNDING);
     float sun[TILE_SIZE];
     float view[TILE_SIZE];
     tile_get_rows(tile, TILE_COS_SUN, row, 1, sun);
     tile_get_rows(tile, TILE_COS_VIEW, row, 1, view);
     for (int i = 0; i < TILE_SIZE; i++)
-        values[i] = sun[i] < least || view[i] < least ? NAN : values[i];
+        values[i] = sun[i] < min || view[i] < min ? NAN : values[i];
 }

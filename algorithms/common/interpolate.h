@@ -29,16 +29,16 @@ static inline double between(double from, double to, double share)
 }
 
 // NaN stays NaN.
-static inline double clamp(double value, double least, double most)
+static inline double clamp(double value, double min, double max)
 {
-    value = value < least ? least : value;
-    return value > most ? most : value;
+    value = value < min ? min : value;
+    return value > max ? max : value;
 }
 
-static inline float clampf(float value, float least, float most)
+static inline float clampf(float value, float min, float max)
 {
-    value = value < least ? least : value;
-    return value > most ? most : value;
+    value = value < min ? min : value;
+    return value > max ? max : value;
 }
 
 #endif

@@ -93,13 +93,13 @@ static bool weigh(const Table *curves, int column, const Table *sunlight, const 
 
 static bool dips_too_far(const Table *curves, int column)
 {
-    double least = 0;
-    double most = 0;
+    double min = 0;
+    double max = 0;
     for (size_t row = 0; row < curves->rows; row++) {
-        least = fmin(least, table_row(curves, row)[column]);
-        most = fmax(most, table_row(curves, row)[column]);
+        min = fmin(min, table_row(curves, row)[column]);
+        max = fmax(max, table_row(curves, row)[column]);
     }
-    return -least > DEEPEST_DIP * most;
+    return -min > DEEPEST_DIP * max;
 }
 
 bool response_weights(const Response *response, const char *role, const double *wavelengths,

@@ -13,12 +13,12 @@ static double improve(const double *points, size_t count, size_t dimensions, dou
                       size_t *nearest)
 {
     double *pull = memset(centre + dimensions, 0, dimensions * sizeof *centre);
-    double weights = 0, coinciding = 0, least = INFINITY;
+    double weights = 0, coinciding = 0, min = INFINITY;
     for (size_t i = 0; i < count; i++, points += dimensions) {
         double distance = distance_between(points, centre, dimensions);
         double weight = distance > 0 ? 1 / distance : 0;
-        *nearest = distance < least ? i : *nearest;
-        least = fmin(least, distance);
+        *nearest = distance < min ? i : *nearest;
+        min = fmin(min, distance);
         coinciding += distance == 0;
         weights += weight;
         for (size_t d = 0; d < dimensions; d++)

@@ -15,7 +15,7 @@ static const float STEEP_SHARE = 0.2F, STEEP_NODES = 2;
 typedef struct {
     Curve curve;
     CycleRules rules;
-    float least_change;
+    float min_change;
     Cycle *kept;
     int count;
 } CycleSearch;
@@ -107,7 +107,7 @@ static void add_cycle(CycleSearch *search, int before, int peak, int after)
     before = foot_of(values, peak, before);
     after = foot_of(values, peak, after);
     if (day < 0 || day >= search->rules.period_days || values[peak] < search->rules.min_peak ||
-        values[peak] - fmaxf(values[before], values[after]) < search->least_change)
+        values[peak] - fmaxf(values[before], values[after]) < search->min_change)
         return;
     float start = crossing(values, before, peak, search->rules.threshold);
     float end = crossing(values, after, peak, search->rules.threshold);
@@ -138,14 +138,14 @@ int cycles_find(Curve curve, CycleRules rules, Cycle kept[KEPT_CYCLES])
     if (seen == 0)
         return -1;
     const float *values = curve.values;
-    float least = values[0];
-    float most = values[0];
+    float min = values[0];
+    float max = values[0];
     for (int i = 1; i < curve.count; i++) {
-        least = values[i] < least ? values[i] : least;
-        most = values[i] > most ? values[i] : most;
+        min = values[i] < min ? values[i] : min;
+        max = values[i] > max ? values[i] : max;
     }
-    CycleSearch search = {curve, rules,
-                          fmaxf(rules.min_amplitude, MIN_RANGE_SHARE * (most - least)), kept, 0};
+    CycleSearch search = {curve, rules, fmaxf(rules.min_amplitude, MIN_RANGE_SHARE * (max - min)),
+                          kept, 0};
     // Troughs and peaks take turns, and each counts once the curve has left it by the least change.
     int trough = 0;
     int peak = -1;
@@ -155,7 +155,7 @@ int cycles_find(Curve curve, CycleRules rules, Cycle kept[KEPT_CYCLES])
         float beyond = is_rising ? values[i] - values[extreme] : values[extreme] - values[i];
         if (beyond > 0) {
             extreme = i;
-        } else if (-beyond >= search.least_change && beyond < 0) {
+        } else if (-beyond >= search.min_change && beyond < 0) {
             if (!is_rising && peak >= 0)
                 add_cycle(&search, trough, peak, extreme);
             *(is_rising ? &peak : &trough) = extreme;

@@ -79,8 +79,8 @@ static bool correct_row(const Frame *frame, Sky *sky, int row, float values[][MA
     return true;
 }
 
-// Hidden pixels become NaN here, so that the correction can pass over them. Returns false, and reads
-// no band, if the whole row is hidden.
+// Hidden pixels become NaN here, so that the correction can pass over them. Returns false, and
+// reads no band, if the whole row is hidden.
 TILE_VECTOR_CLONES static bool read_row(const Frame *frame, const Bands *bands, bool is_low,
                                         int row, float values[][MAX_ROW])
 {

@@ -81,13 +81,13 @@ Tile *tile_new_like(const Tile *model, TileGrid grid, TileError *error)
         Stored *restrict pixels = (Stored *)raster->pixels + first;                                \
         const Real rounder = (Real)1.5 / (EPSILON);                                                \
         const Real steps_per_unit = (Real)(1 / raster->scale), offset = (Real)raster->offset;      \
-        const Real least = (Real)SAMPLE_TRAITS[raster->type].least;                                \
-        const Real most = (Real)SAMPLE_TRAITS[raster->type].most;                                  \
+        const Real min = (Real)SAMPLE_TRAITS[raster->type].min;                                    \
+        const Real max = (Real)SAMPLE_TRAITS[raster->type].max;                                    \
         const Real nodata = (Real)raster->nodata;                                                  \
-        const Real beside_nodata = nodata < most ? nodata + 1 : nodata - 1;                        \
+        const Real beside_nodata = nodata < max ? nodata + 1 : nodata - 1;                         \
         for (size_t i = 0; i < count; i++) {                                                       \
             Real stored = (values[i] - offset) * steps_per_unit + rounder - rounder;               \
-            bool fits = (stored >= least) & (stored <= most);                                      \
+            bool fits = (stored >= min) & (stored <= max);                                         \
             stored = stored == nodata ? beside_nodata : stored;                                    \
             pixels[i] = (Stored)(int32_t)(fits ? stored : nodata);                                 \
         }                                                                                          \

@@ -187,7 +187,8 @@ void stamps_add_id(ArchiveStamps *stamps, const char *id, Fingerprint *print)
     Fingerprint sum = {0};
     for (size_t month = 0; month < months.count; month++) {
         char folder[PATH_MAX];
-        text_format(folder, sizeof folder, "%s/" ARCHIVE_SCENES_FOLDER "/%s", root, months.items[month]);
+        text_format(folder, sizeof folder, "%s/" ARCHIVE_SCENES_FOLDER "/%s", root,
+                    months.items[month]);
         StringList names = names_in(folder, print);
         for (size_t i = 0; i < names.count; i++) {
             Fingerprint file = {0};

@@ -16,8 +16,8 @@ MUST_CHECK bool withdrawn_unmark(const Archive *archive, const SceneName *scene,
                                  const char *work_folder, TileError *error);
 
 // Fails if the marks cannot be seen. Whatever reads or publishes a scene's files must ask this way.
-MUST_CHECK bool withdrawn_look_up(const Archive *archive, const SceneName *scene, bool *is_withdrawn,
-                                  TileError *error);
+MUST_CHECK bool withdrawn_look_up(const Archive *archive, const SceneName *scene,
+                                  bool *is_withdrawn, TileError *error);
 
 // This is false as well if that would fail.
 bool scene_is_withdrawn(const Archive *archive, const SceneName *scene);

@@ -18,12 +18,12 @@ bool text_to_double(const char *text, double *value)
     return text_to_doubles(text, ',', 1, value);
 }
 
-bool text_to_long(const char *text, long least, long most, long *value)
+bool text_to_long(const char *text, long min, long max, long *value)
 {
     char *end = NULL;
     errno = 0;
     long parsed = strtol(text, &end, 10);
-    if (errno || end == text || *skip_spaces(end) || parsed < least || parsed > most)
+    if (errno || end == text || *skip_spaces(end) || parsed < min || parsed > max)
         return false;
     *value = parsed;
     return true;

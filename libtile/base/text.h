@@ -14,7 +14,7 @@ enum { NUMBER_TEXT_SIZE = 32, HOST_SIZE = 256 };
 
 // Each is false unless the whole text, spaces around it aside, is one finite number.
 MUST_CHECK bool text_to_double(const char *text, double *value);
-MUST_CHECK bool text_to_long(const char *text, long least, long most, long *value);
+MUST_CHECK bool text_to_long(const char *text, long min, long max, long *value);
 
 // Exactly `count` finite numbers with `separator` between them.
 MUST_CHECK bool text_to_doubles(const char *text, char separator, int count, double *values);

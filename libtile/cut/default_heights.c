@@ -34,12 +34,12 @@ static double pixels_per_metre(const GeoreferencedImage *georeferenced, Point pl
     return hypot(x[1] - x[0], y[1] - y[0]) / SLOPE_METRES;
 }
 
-static double deviation_of(const TerrainSummary *survey)
+static double deviation_of(const TerrainSummary *summary)
 {
-    int count = survey->grid.width * survey->grid.height;
+    int count = summary->grid.width * summary->grid.height;
     double sum = 0;
     for (int i = 0; i < count; i++)
-        sum += isnan(survey->heights[i]) ? 0 : pow(survey->heights[i] - survey->mean, 2);
+        sum += isnan(summary->heights[i]) ? 0 : pow(summary->heights[i] - summary->mean, 2);
     return sqrt(sum / count);
 }
 
@@ -93,8 +93,8 @@ bool default_heights_choose(const Cutter *cutter, GeoreferencedImage *georeferen
     if (!install_path(WORLD_HEIGHTS, world, error) ||
         !terrain_open(&(TerrainFiles){.dem = world}, jobs, cutter->scratch, &georeferenced->terrain,
                       error) ||
-        !terrain_survey(georeferenced->terrain, cutter->samplers[0], widened(georeferenced->reach),
-                        &georeferenced->world, error) ||
+        !terrain_summarise(georeferenced->terrain, cutter->samplers[0],
+                           widened(georeferenced->reach), &georeferenced->world, error) ||
         !ancillary_view_write(cutter, DEM_ID, georeferenced->reach, 0, dem, error))
         return false;
     if (!*dem) {
@@ -116,9 +116,9 @@ double default_heights_doubt(const GeoreferencedImage *georeferenced, Box box)
     if (georeferenced->height_source == HEIGHTS_GIVEN || box.west > box.east ||
         box.south > box.north ||
         (georeferenced->height_source == HEIGHTS_OF_ARCHIVE &&
-         survey_part(&georeferenced->survey, box).gap_share <= MAX_GAP_SHARE))
+         terrain_summary_part(&georeferenced->summary, box).gap_share <= MAX_GAP_SHARE))
         return 0;
-    SurveyPart around = survey_part(&georeferenced->world, widened(box));
+    TerrainPart around = terrain_summary_part(&georeferenced->world, widened(box));
     double metres = georeferenced->is_on_terrain ? (around.highest - around.lowest) / 2
                                                  : fmax(around.highest - georeferenced->height,
                                                         georeferenced->height - around.lowest);

@@ -36,21 +36,21 @@ bool georeferenced_retrace(GeoreferencedImage *georeferenced, TileError *error)
 {
     if (!georeferenced->is_on_terrain)
         return trace(georeferenced, georeferenced->height, georeferenced->height, error);
-    double lowest = fmin(georeferenced->survey.lowest, georeferenced->height);
-    double highest = fmax(georeferenced->survey.highest, georeferenced->height);
+    double lowest = fmin(georeferenced->summary.lowest, georeferenced->height);
+    double highest = fmax(georeferenced->summary.highest, georeferenced->height);
     double unseen = UNSEEN_RELIEF_METRES + UNSEEN_RELIEF_SHARE * (highest - lowest);
     return trace(georeferenced, lowest - unseen, highest + unseen, error);
 }
 
-static bool survey_terrain(const Cutter *cutter, GeoreferencedImage *georeferenced,
-                           TileError *error)
+static bool summarise_terrain(const Cutter *cutter, GeoreferencedImage *georeferenced,
+                              TileError *error)
 {
     const CutOptions *options = cutter->options;
-    TerrainSummary *survey = &georeferenced->survey;
-    if (!terrain_survey(georeferenced->terrain, cutter->samplers[0], georeferenced->reach, survey,
-                        error))
+    TerrainSummary *summary = &georeferenced->summary;
+    if (!terrain_summarise(georeferenced->terrain, cutter->samplers[0], georeferenced->reach,
+                           summary, error))
         return false;
-    if (isnan(survey->mean) && !options->has_height)
+    if (isnan(summary->mean) && !options->has_height)
         return fail(error,
                     "%s: the DEM %s%s has no heights under it, at %.2f,%.2f; give one that "
                     "covers it, or --height for its gaps",
@@ -58,8 +58,8 @@ static bool survey_terrain(const Cutter *cutter, GeoreferencedImage *georeferenc
                     options->terrain.geoid ? ", or its geoid," : "",
                     georeferenced->footprints[0].centre.longitude,
                     georeferenced->footprints[0].centre.latitude);
-    georeferenced->height = options->has_height ? options->height : survey->mean;
-    survey->mean = georeferenced->height;
+    georeferenced->height = options->has_height ? options->height : summary->mean;
+    summary->mean = georeferenced->height;
     return true;
 }
 
@@ -78,7 +78,7 @@ static bool settle_heights(const Cutter *cutter, GeoreferencedImage *georeferenc
         (!cutter->terrain && !default_heights_choose(cutter, georeferenced, error)))
         return false;
     georeferenced->is_on_terrain = georeferenced->terrain != NULL;
-    return !georeferenced->is_on_terrain || survey_terrain(cutter, georeferenced, error);
+    return !georeferenced->is_on_terrain || summarise_terrain(cutter, georeferenced, error);
 }
 
 // A geotransform takes no account of relief, so an RPC that fits is better once heights are given.
@@ -144,8 +144,8 @@ void georeferenced_free(GeoreferencedImage *georeferenced)
         geometry_close(&georeferenced->geometries[part]);
         footprint_free(&georeferenced->footprints[part]);
     }
-    survey_free(&georeferenced->survey);
-    survey_free(&georeferenced->world);
+    terrain_summary_free(&georeferenced->summary);
+    terrain_summary_free(&georeferenced->world);
     if (georeferenced->height_source != HEIGHTS_GIVEN)
         terrain_close(georeferenced->terrain);
     free(georeferenced->recorded_placement);

@@ -19,7 +19,7 @@ typedef struct {
     bool is_on_terrain;
     HeightSource height_source;
     Terrain *terrain; // the cutter's if the heights are given, and otherwise its own
-    TerrainSummary survey;
+    TerrainSummary summary;
     TerrainSummary world; // the coarse heights in and around it, unless the heights are given
     char placement[PLACEMENT_TEXT_SIZE];
     char *recorded_placement; // that of the archive's tiles of it, or NULL

@@ -63,7 +63,7 @@ static Point ground_of(const GeoreferencedImage *georeferenced, int part, double
     double height = georeferenced->height;
     for (int i = 0; i < (georeferenced->is_on_terrain ? TERRAIN_ROUNDS : 1); i++) {
         if (i > 0)
-            height = survey_height(&georeferenced->survey, ground);
+            height = terrain_summary_height(&georeferenced->summary, ground);
         ground = (Point){x, y};
         geometry_to_ground(&georeferenced->geometries[part], 1, &ground.longitude, &ground.latitude,
                            height);

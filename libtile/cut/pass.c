@@ -20,7 +20,7 @@ enum {
 // One thread's tiles in the making. Made on first use.
 typedef struct TileCanvas {
     Plane planes[MAX_BANDS_AT_ONCE];
-    HeightGrid relief;
+    HeightGrid height_grid;
     atomic_size_t gaps; // in the cells
     bool is_ready;
 } TileCanvas;
@@ -98,7 +98,7 @@ void pass_close(Pass *pass)
             free(canvas->planes[i].pixels);
             free(canvas->planes[i].mask);
         }
-        relief_free(&canvas->relief);
+        height_grid_free(&canvas->height_grid);
     }
     free(pass->canvases);
     free(pass->ranks);
@@ -142,9 +142,9 @@ static bool prepare_canvas(const Pass *pass, TileCanvas *canvas, TileError *erro
             return fail_memory(error);
     }
     if (band_of(pass, 0)->georeferenced->is_on_terrain &&
-        !relief_allocate(&canvas->relief, CANVAS_PIXELS, error))
+        !height_grid_allocate(&canvas->height_grid, CANVAS_PIXELS, error))
         return false;
-    canvas->relief.keeps_gaps = !pass->plan->cutter->options->has_height;
+    canvas->height_grid.keeps_gaps = !pass->plan->cutter->options->has_height;
     return canvas->is_ready = true;
 }
 
@@ -156,11 +156,11 @@ static Sampler *own_sampler(const Pass *pass)
 static bool warp_stripe(const Pass *pass, const CellJob *job, Warp warp, Rect stripe,
                         TileCanvas *canvas, TileError *error)
 {
-    HeightGrid relief = canvas->relief;
-    warp.relief = warp.relief ? &relief : NULL;
+    HeightGrid height_grid = canvas->height_grid;
+    warp.height_grid = warp.height_grid ? &height_grid : NULL;
     bool ok = warp_run(&warp, own_sampler(pass), &job->grid, stripe, canvas->planes, error);
     if (!job->is_overview)
-        canvas->gaps += relief.gaps_met;
+        canvas->gaps += height_grid.gaps_met;
     return ok;
 }
 
@@ -191,9 +191,11 @@ static bool warp_part(const Pass *pass, const CellJob *job, const GeoreferencedI
                                  : georeferenced_clip(georeferenced, part, job->cell);
     warp.geometry = &georeferenced->geometries[part];
     warp.height = georeferenced->height;
-    warp.relief = georeferenced->is_on_terrain && canvas->relief.heights ? &canvas->relief : NULL;
-    return (!warp.relief || terrain_fill(georeferenced->terrain, own_sampler(pass), &job->grid,
-                                         clip, georeferenced->height, warp.relief, error)) &&
+    warp.height_grid =
+        georeferenced->is_on_terrain && canvas->height_grid.heights ? &canvas->height_grid : NULL;
+    return (!warp.height_grid ||
+            terrain_fill(georeferenced->terrain, own_sampler(pass), &job->grid, clip,
+                         georeferenced->height, warp.height_grid, error)) &&
            warp_in_stripes(pass, job, warp, clip, canvas, error);
 }
 

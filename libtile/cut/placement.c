@@ -53,7 +53,7 @@ void placement_describe(const CutOptions *options, GeoreferencedImage *georefere
     char dem[FINGERPRINT_TEXT_SIZE];
     char gaps[PLACEMENT_TEXT_SIZE] = "";
     text_of_double(georeferenced->height, height);
-    fingerprint_text(georeferenced->survey.fingerprint, dem);
+    fingerprint_text(georeferenced->summary.fingerprint, dem);
     if (options->has_height)
         text_format(gaps, sizeof gaps, ", gaps at height %s m", height);
     if (method != PLACED_BY_RPC)

@@ -76,7 +76,12 @@ static bool run_program(const Job *job, const StringList *words, const char *fol
     StringList environment = credentials_strip_environment();
     set_variables(&environment, folder, options->threads);
     Limits limits = limits_for(&job->recipe->manifest->stages[job_stage(job)], options->limits);
-    Process process = {words, home, &environment, limits, options->echo, options->limit_remedy,
+    Process process = {words,
+                       home,
+                       &environment,
+                       limits,
+                       options->echo,
+                       options->limit_remedy,
                        .shared_descriptor = options->cache.descriptor};
     bool ok = process_run(&process, trace, error);
     list_free(&environment);

@@ -343,7 +343,8 @@ static void start_picked(Runner *runner)
     for (int i = runner->running; i < end; i++) {
         Job *job = runner->attempts[i].job;
         int threads = job_stage(job) == STAGE_SCENE ? options->slots : options->slots / end;
-        ExecuteOptions execute = {threads, options->limits, options->echo, NULL, options->keep, cache_for(runner, job)};
+        ExecuteOptions execute = {threads, options->limits, options->echo,
+                                  NULL,    options->keep,   cache_for(runner, job)};
         TileError error;
         if (attempt_start(&runner->attempts[runner->running], job, &execute, is_forced(runner, job),
                           &error)) {

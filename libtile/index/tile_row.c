@@ -28,9 +28,9 @@ json_t *tile_row_time(const json_t *tags)
     return time_in(tags, TAG_ACQUIRED);
 }
 
-static json_t *number_within(double value, double most)
+static json_t *number_within(double value, double max)
 {
-    return value >= 0 && value <= most ? json_real(value) : json_null();
+    return value >= 0 && value <= max ? json_real(value) : json_null();
 }
 
 json_t *tile_row_cloud_percent(const json_t *tags)

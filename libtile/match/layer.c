@@ -30,18 +30,19 @@ static bool read_stored(const MatchLayer *layer, Sampler *sampler, const Grid *g
 {
     const Ground *ground = &layer->ground;
     bool averages = grid->pixel_degrees > MIN_SPAN_TO_AVERAGE * ground->pixel_degrees;
-    HeightGrid relief = {0};
+    HeightGrid height_grid = {0};
     Warp warp = {.geometry = ground->geometry,
                  .source = layer->source,
                  .resampling = averages ? RESAMPLE_AVERAGE : RESAMPLE_CUBIC,
                  .height = ground->height,
-                 .relief = ground->terrain ? &relief : NULL};
+                 .height_grid = ground->terrain ? &height_grid : NULL};
     Plane plane = {stored->has_nodata, stored->nodata, stored->pixels, NULL};
-    bool ok = !ground->terrain || (relief_allocate(&relief, raster_pixel_count(stored), error) &&
-                                   terrain_fill(ground->terrain, sampler, grid, grid_whole(grid),
-                                                ground->height, &relief, error));
+    bool ok = !ground->terrain ||
+              (height_grid_allocate(&height_grid, raster_pixel_count(stored), error) &&
+               terrain_fill(ground->terrain, sampler, grid, grid_whole(grid), ground->height,
+                            &height_grid, error));
     ok = ok && warp_run(&warp, sampler, grid, grid_whole(grid), &plane, error);
-    relief_free(&relief);
+    height_grid_free(&height_grid);
     return ok;
 }
 
@@ -69,9 +70,9 @@ bool ground_height(const Ground *ground, Sampler *sampler, Point place, double *
     float heights[2] = {(float)ground->height};
     double pixel = ground->pixel_degrees;
     Grid grid = {place.longitude - pixel / 2, place.latitude + pixel / 2, pixel, 1, 1};
-    HeightGrid relief = {.heights = heights, .gaps = &(uint8_t){0}};
+    HeightGrid height_grid = {.heights = heights, .gaps = &(uint8_t){0}};
     bool ok = !ground->terrain || terrain_fill(ground->terrain, sampler, &grid, grid_whole(&grid),
-                                               ground->height, &relief, error);
+                                               ground->height, &height_grid, error);
     *height = heights[0];
     return ok;
 }

@@ -244,7 +244,7 @@ static bool type_holds(SampleType wide, SampleType narrow)
     const SampleTraits *b = &SAMPLE_TRAITS[narrow];
     if (a->is_float)
         return wide == narrow || a->size > b->size;
-    return !b->is_float && a->least <= b->least && a->most >= b->most;
+    return !b->is_float && a->min <= b->min && a->max >= b->max;
 }
 
 static bool holds_all_tiles(const MosaicBands *mosaic_bands, SampleType type)

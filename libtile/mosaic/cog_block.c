@@ -92,7 +92,8 @@ static const uint8_t *interleave_row(const CogEncoder *encoder, size_t row)
 
 static void predict_block_row(const CogEncoder *encoder, size_t row)
 {
-    RowFormat format = {encoder->cog->predictor, encoder->side, encoder->bands, encoder->sample_size};
+    RowFormat format = {encoder->cog->predictor, encoder->side, encoder->bands,
+                        encoder->sample_size};
     size_t row_bytes = encoder->side * encoder->bands * encoder->sample_size;
     predict_row(&format, interleave_row(encoder, row), encoder->predicted + row * row_bytes);
 }

@@ -81,7 +81,7 @@ static void copy_tags(GDALMajorObjectH object, const Tags *tags, const char *con
 
 static void set_palette(const Raster *header, GDALRasterBandH band)
 {
-    int colours = (int)SAMPLE_TRAITS[header->type].most + 1;
+    int colours = (int)SAMPLE_TRAITS[header->type].max + 1;
     const uint16_t *palette = header->palette;
     GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
     for (int i = 0; i < colours; i++)

@@ -92,7 +92,7 @@ ALWAYS_INLINE void add_source_row(const OverviewWork *work, int row, double shar
 
 static SampleValue beside_nodata(const MosaicBands *bands)
 {
-    double towards = bands->nodata < SAMPLE_TRAITS[bands->type].most ? INFINITY : -INFINITY;
+    double towards = bands->nodata < SAMPLE_TRAITS[bands->type].max ? INFINITY : -INFINITY;
     if (bands->type == SAMPLE_FLOAT32)
         return nextafterf((float)bands->nodata, (float)towards);
     if (bands->type == SAMPLE_FLOAT64)
@@ -109,10 +109,10 @@ ALWAYS_INLINE void store_means(OverviewWork *work, int row, const double *means)
     const size_t first = (size_t)row * (size_t)count;
     const bool has_nodata = bands->has_nodata;
     const double rounding = traits->is_float ? 0 : 0.5;
-    const double least = (double)traits->least;
+    const double min = (double)traits->min;
     // The largest 64-bit integers round up as doubles, to a value that their type cannot hold.
-    const double most = traits->most < (double)traits->most ? nextafter((double)traits->most, 0)
-                                                            : (double)traits->most;
+    const double max =
+        traits->max < (double)traits->max ? nextafter((double)traits->max, 0) : (double)traits->max;
     const SampleValue other = has_nodata ? beside_nodata(bands) : 0;
 #define STORE(TYPE, Sample)                                                                        \
     if (bands->type == (TYPE)) {                                                                   \
@@ -120,8 +120,8 @@ ALWAYS_INLINE void store_means(OverviewWork *work, int row, const double *means)
         const Sample beside = (Sample)other;                                                       \
         for (int i = 0; i < count; i++) {                                                          \
             double mean = means[i] + copysign(rounding, means[i]);                                 \
-            mean = mean > least ? mean : least;                                                    \
-            Sample sample = (Sample)(mean < most ? mean : most);                                   \
+            mean = mean > min ? mean : min;                                                        \
+            Sample sample = (Sample)(mean < max ? mean : max);                                     \
             sample = sample == blank ? beside : sample;                                            \
             ((Sample *)work->result)[first + i] = isnan(means[i]) ? blank : sample;                \
         }                                                                                          \

@@ -34,9 +34,9 @@ typedef struct {
 
 typedef struct {
     char layer[WORD_SIZE];
-    Period step;   // in a series; otherwise {0}
-    char *path;    // where it was found or put; NULL until then
-    bool is_empty; // it has no valid pixel, so it lies outside its collection
+    Period step;                // in a series; otherwise {0}
+    char *path;                 // where it was found or put; NULL until then
+    bool is_empty;              // it has no valid pixel, so it lies outside its collection
     Fingerprint verified_state; // of a scene stage's file, when it was read whole; may be zero
 } JobOutput;
 

@@ -9,7 +9,7 @@
 const char *const MATCHING_NAMES[MATCH_COUNT] = {"fifo", "node", "task", "combined"};
 
 typedef struct {
-    double least, most;
+    double min, max;
     bool is_whole;
     const char *expected;
 } SettingRange;
@@ -111,7 +111,7 @@ bool policy_set(Policy *policy, const char *key, const char *value, TileError *e
         return fail(error, "%s: no such setting; tilesim(1) lists them", key);
     const SettingRange *range = number->range;
     double parsed;
-    if (!text_to_double(value, &parsed) || parsed < range->least || parsed > range->most ||
+    if (!text_to_double(value, &parsed) || parsed < range->min || parsed > range->max ||
         (range->is_whole && parsed != floor(parsed)))
         return fail(error, "%s %s: expected %s", key, value, range->expected);
     *field_of(policy, number) = parsed;

@@ -134,12 +134,11 @@ static ScalingPilot *next_to_leave(ScalingView *view, ShrinkOrder order, double 
     return next;
 }
 
-// Chooses up to `most` pilots, with `cores` between them at most.
-static int choose(ScalingView *view, ShrinkOrder order, int most, double cores)
+// Chooses up to `max` pilots, with `cores` between them at most.
+static int choose(ScalingView *view, ShrinkOrder order, int max, double cores)
 {
     int count = 0;
-    for (ScalingPilot *pilot; count < most && (pilot = next_to_leave(view, order, cores));
-         count++) {
+    for (ScalingPilot *pilot; count < max && (pilot = next_to_leave(view, order, cores)); count++) {
         pilot->is_chosen = true;
         cores -= useful_cores(pilot);
     }
@@ -167,19 +166,19 @@ static double spare_cores(const ScalingSettings *settings, double now, const Poo
 static ScalingStep shrink(const ScalingSettings *settings, ScalingView *view,
                           const PoolCounts *pool, ScalingMemory *memory)
 {
-    int most = pool->staying - view->min_pilots;
+    int max = pool->staying - view->min_pilots;
     double cores = spare_cores(settings, view->now, pool, memory);
     ScalingReason reason = SCALING_SPARE;
     if (pool->staying > view->max_pilots) {
-        most = pool->staying - view->max_pilots;
+        max = pool->staying - view->max_pilots;
         cores = INFINITY;
         reason = SCALING_ABOVE_MOST;
     } else if (cores < 0 && pool->demand == 0 && view->work_seconds == 0) {
         // With no work at all, a pilot that has yet to start would only start to leave again.
-        most = most < pool->pending ? most : pool->pending;
+        max = max < pool->pending ? max : pool->pending;
         cores = INFINITY;
     }
-    int count = choose(view, settings->shrink, most, cores);
+    int count = choose(view, settings->shrink, max, cores);
     return count > 0 ? (ScalingStep){.stop = count, .reason = reason} : (ScalingStep){0};
 }
 

@@ -122,14 +122,14 @@ int probation_allowance(const Probation *probation, double now, int pending)
     return pending == 0 && probation_wait(probation, now) == 0;
 }
 
-static int within(int count, int most)
+static int within(int count, int max)
 {
-    return (int)fmax(fmin(count, most), 0);
+    return (int)fmax(fmin(count, max), 0);
 }
 
 PilotShares scaling_share(int pilots, PilotRoom room)
 {
-    int at_once = within(within(pilots, room.free_pilots), room.batch_most);
-    int cloud = within(pilots - at_once, room.cloud_most);
-    return (PilotShares){within(pilots - cloud, room.batch_most), cloud};
+    int at_once = within(within(pilots, room.free_pilots), room.batch_max);
+    int cloud = within(pilots - at_once, room.cloud_max);
+    return (PilotShares){within(pilots - cloud, room.batch_max), cloud};
 }

@@ -91,7 +91,7 @@ int probation_allowance(const Probation *probation, double now, int pending);
 // What the batch system and the cloud could each take now.
 typedef struct {
     int free_pilots; // that would start at once in the batch system
-    int batch_most, cloud_most;
+    int batch_max, cloud_max;
 } PilotRoom;
 
 typedef struct {

@@ -8,7 +8,7 @@
 typedef struct {
     const char *key;
     size_t offset;
-    long least;
+    long min;
     bool is_trigger;
 } NumberSetting;
 
@@ -52,11 +52,11 @@ static bool set_number(ScalingSettings *settings, const NumberSetting *setting, 
     long number;
     if (setting->is_trigger && strcasecmp(value, "off") == 0)
         *field = INFINITY;
-    else if (text_to_long(value, setting->least, MAX_VALUE, &number))
+    else if (text_to_long(value, setting->min, MAX_VALUE, &number))
         *field = (double)number;
     else
         return fail(error, "%s %s: expected a whole number from %ld to %d%s", setting->key, value,
-                    setting->least, MAX_VALUE, setting->is_trigger ? ", or off" : "");
+                    setting->min, MAX_VALUE, setting->is_trigger ? ", or off" : "");
     return true;
 }
 

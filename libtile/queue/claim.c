@@ -219,10 +219,10 @@ static bool mind_stragglers(Queue *queue, const Capacity *capacity, ClaimedJobs 
 static bool is_view_usable(const Queue *queue)
 {
     double workers = (double)queue->snapshot.view.worker_count;
-    double most = queue->is_stale ? workers * NEWS_SECONDS_A_WORKER
-                                  : fmax(MIN_VIEW_SECONDS, workers * VIEW_SECONDS_A_WORKER);
-    most = fmax(most, (double)queue->snapshot.view.order_count * VIEW_SECONDS_AN_ORDER);
-    return clock_seconds() - queue->snapshot.loaded < most;
+    double max = queue->is_stale ? workers * NEWS_SECONDS_A_WORKER
+                                 : fmax(MIN_VIEW_SECONDS, workers * VIEW_SECONDS_A_WORKER);
+    max = fmax(max, (double)queue->snapshot.view.order_count * VIEW_SECONDS_AN_ORDER);
+    return clock_seconds() - queue->snapshot.loaded < max;
 }
 
 bool queue_claim(Queue *queue, const Capacity *capacity, ClaimedJobs *claimed, TileError *error)

@@ -266,7 +266,8 @@ static const uint16_t *plain_counts(const CalibratedRaster *calibrated, Span spa
     const Raster *raster = &calibrated->raster;
     if (raster->type != SAMPLE_UINT16 || !raster->has_nodata || raster->mask)
         return NULL;
-    return (const uint16_t *)raster->pixels + (size_t)span.row * (size_t)raster->width + span.column;
+    return (const uint16_t *)raster->pixels + (size_t)span.row * (size_t)raster->width +
+           span.column;
 }
 
 TILE_VECTOR_CLONES static void saturations(const CalibratedRaster *calibrated, Span span,

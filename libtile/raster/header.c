@@ -153,7 +153,8 @@ static const uint16_t *keys_if_laid_out_by_us(TIFF *tiff)
     const uint16_t *keys = NULL;
     uint32_t strip_rows = 0;
     bool is_alike = TIFFGetField(tiff, GEOTIFF_KEYS, &count, &keys) && count == OUR_GEOKEY_WORDS &&
-                    TIFFGetField(tiff, TIFFTAG_ROWSPERSTRIP, &strip_rows) && strip_rows == STRIP_ROWS;
+                    TIFFGetField(tiff, TIFFTAG_ROWSPERSTRIP, &strip_rows) &&
+                    strip_rows == STRIP_ROWS;
     return is_alike ? keys : NULL;
 }
 

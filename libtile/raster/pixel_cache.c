@@ -123,7 +123,8 @@ static bool take(Raster *raster, uint64_t key)
 bool pixel_cache_take(Raster *raster, RowRange rows)
 {
     RowRange all = {0, (uint32_t)raster->height};
-    return used.descriptor && (take(raster, key_of(raster, all)) || take(raster, key_of(raster, rows)));
+    return used.descriptor &&
+           (take(raster, key_of(raster, all)) || take(raster, key_of(raster, rows)));
 }
 
 void pixel_cache_release(const Raster *raster)
@@ -147,7 +148,8 @@ static bool fill_slot(uint32_t slot, uint64_t key, const Raster *raster, RowRang
     return file_write_at(used.descriptor, &next, sizeof next, offsetof(CacheIndex, oldest)) &&
            set_key(slot, 0) &&
            file_write_at(used.descriptor, (const uint8_t *)raster->pixels + start,
-                         (rows.end - rows.first) * row_bytes, offset_of_slot(slot) + (off_t)start) &&
+                         (rows.end - rows.first) * row_bytes,
+                         offset_of_slot(slot) + (off_t)start) &&
            set_key(slot, key);
 }
 

@@ -3,8 +3,9 @@
 // The runner makes the cache, a file in memory with a slot for each tile, and passes its descriptor
 // to each program. A program adds the tiles that it reads or writes, each in place of the oldest
 // that is not in use. A writer holds a slot's write lock, and gives the slot its key only after its
-// pixels. A reader holds the read lock for as long as it has the pixels mapped. So a slot with a key
-// is whole, and never changes under a reader, whenever a program is killed. Nobody waits for a lock.
+// pixels. A reader holds the read lock for as long as it has the pixels mapped. So a slot with a
+// key is whole, and never changes under a reader, whenever a program is killed. Nobody waits for a
+// lock.
 #ifndef RASTER_PIXEL_CACHE_H
 #define RASTER_PIXEL_CACHE_H
 

@@ -75,7 +75,8 @@ static float divisor_of(const Raster *raster)
     enum { MAX_DIVISOR = 1 << 20 };
     double inverse = 1 / raster->scale;
     int divisor = inverse >= 1 && inverse <= MAX_DIVISOR ? (int)(inverse + 0.5) : 0;
-    return divisor > 0 && raster->offset == 0 && raster->scale == 1.0 / divisor ? (float)divisor : 0;
+    return divisor > 0 && raster->offset == 0 && raster->scale == 1.0 / divisor ? (float)divisor
+                                                                                : 0;
 }
 
 // Written without branches, so that the loops below become vector code.

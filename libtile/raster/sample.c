@@ -23,7 +23,7 @@ bool sample_holds(SampleType type, SampleValue value)
         value = isfinite((float)value) || !isfinite(value) ? (float)value : value;
     if (!isfinite(value))
         return traits->is_float;
-    return value >= traits->least && value <= traits->most &&
+    return value >= traits->min && value <= traits->max &&
            (traits->is_float || value == truncl(value));
 }
 

@@ -40,7 +40,7 @@ typedef struct {
     const char *name; // "uint16", as STAC writes it
     size_t size;
     bool is_signed, is_float;
-    SampleValue least, most;
+    SampleValue min, max;
 } SampleTraits;
 
 extern const SampleTraits SAMPLE_TRAITS[SAMPLE_TYPE_COUNT];

@@ -39,12 +39,12 @@ static double length_of(Direction node)
 static int nearest_known(const int *known, int count, int columns, int node)
 {
     int nearest = known[0];
-    int least = INT_MAX;
+    int min = INT_MAX;
     for (int i = 0; i < count; i++) {
         int across = known[i] % columns - node % columns;
         int down = known[i] / columns - node / columns;
-        if (across * across + down * down < least) {
-            least = across * across + down * down;
+        if (across * across + down * down < min) {
+            min = across * across + down * down;
             nearest = known[i];
         }
     }

@@ -129,8 +129,8 @@ static bool is_contradicted(InvalidReader *reader, ValidRange range)
 
 static bool suits_type(ValidRange range, SampleType type)
 {
-    double min = (double)SAMPLE_TRAITS[type].least;
-    double max = (double)SAMPLE_TRAITS[type].most;
+    double min = (double)SAMPLE_TRAITS[type].min;
+    double max = (double)SAMPLE_TRAITS[type].max;
     return range.min <= max && range.max >= min &&
            (isinf(range.min) || range.min >= -MAX_OVERSHOOT * max) &&
            (isinf(range.max) || range.max <= MAX_OVERSHOOT * max);

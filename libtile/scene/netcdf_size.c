@@ -117,7 +117,7 @@ static double read_end(Header *header, double records)
     return records > 0 ? fmax(end, first_record_end + (records - 1) * stride) : end;
 }
 
-double netcdf_least_size(const char *file)
+double netcdf_min_size(const char *file)
 {
     Header header = {.file = VSIFOpenL(file, "rb")};
     if (!header.file)

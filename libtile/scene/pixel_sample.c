@@ -23,9 +23,9 @@ SampleValue value_with_sign_of(SampleType type, SampleValue value)
     const SampleTraits *traits = &SAMPLE_TRAITS[type];
     if (traits->is_float)
         return value;
-    SampleValue span = traits->most - traits->least + 1;
+    SampleValue span = traits->max - traits->min + 1;
     if (traits->is_signed)
-        return value > traits->most && value < span ? value - span : value;
+        return value > traits->max && value < span ? value - span : value;
     return value < 0 && value >= -span / 2 ? value + span : value;
 }
 

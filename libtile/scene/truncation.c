@@ -8,12 +8,12 @@
 #include "base/text.h"
 #include "scene/gdal_support.h"
 
-static bool check_size(const char *file, double least, TileError *error)
+static bool check_size(const char *file, double min, TileError *error)
 {
     VSIStatBufL status;
-    return VSIStatL(file, &status) != 0 || (double)status.st_size >= least ||
+    return VSIStatL(file, &status) != 0 || (double)status.st_size >= min ||
            fail(error, "%s: is truncated, with %jd of %.0f bytes; fetch it again", file,
-                (intmax_t)status.st_size, least);
+                (intmax_t)status.st_size, min);
 }
 
 static double envi_number(GDALDatasetH dataset, const char *key)
@@ -60,7 +60,7 @@ bool truncation_check(GDALDatasetH dataset, const char *file, TileError *error)
     const char *driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
     int bands = GDALGetRasterCount(dataset);
     if (strcmp(driver, "netCDF") == 0)
-        return check_size(file, netcdf_least_size(file), error);
+        return check_size(file, netcdf_min_size(file), error);
     if (bands > 0 && strcmp(driver, "ENVI") == 0)
         return check_envi(dataset, file, error);
     return bands == 0 || text_choice(driver, RAW_DRIVERS, COUNT_OF(RAW_DRIVERS)) < 0 ||

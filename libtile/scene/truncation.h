@@ -10,6 +10,6 @@
 MUST_CHECK bool truncation_check(GDALDatasetH dataset, const char *file, TileError *error);
 
 // The bytes that a classic netCDF file needs to hold its variables; 0 for any other file.
-double netcdf_least_size(const char *file);
+double netcdf_min_size(const char *file);
 
 #endif

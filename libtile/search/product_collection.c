@@ -128,7 +128,7 @@ static bool test_row(const PGresult *rows, int row, const Wanted *wanted, bool *
 // wins.
 static bool choose(const PGresult *rows, const Wanted *wanted, int *chosen, TileError *error)
 {
-    size_t most_changes = 0;
+    size_t max_changes = 0;
     for (int row = 0; row < PQntuples(rows); row++) {
         bool fits = false;
         size_t changes = 0;
@@ -137,12 +137,12 @@ static bool choose(const PGresult *rows, const Wanted *wanted, int *chosen, Tile
             break;
         if (!test_row(rows, row, wanted, &fits, &changes, error))
             return false;
-        if (fits && *chosen >= 0 && changes == most_changes)
+        if (fits && *chosen >= 0 && changes == max_changes)
             return fail(error, "both %s and %s have these parameters; choose with --collection",
                         sql_text(rows, *chosen, COLUMN_NAME), sql_text(rows, row, COLUMN_NAME));
-        if (fits && changes >= most_changes) {
+        if (fits && changes >= max_changes) {
             *chosen = row;
-            most_changes = changes;
+            max_changes = changes;
         }
     }
     const char *setting = json_object_iter_key(json_object_iter(wanted->unknown));

@@ -29,7 +29,8 @@ static bool needs_a_stack(const Recipe *recipe)
 // NOLINTNEXTLINE(misc-no-recursion): recipes have no cycles, and are few
 static bool any_stack_selects(const Recipe *recipe, const SceneName *scene)
 {
-    if (recipe->manifest->is_stack && !recipe->members_dated_by && plan_stack_selects(recipe, scene))
+    if (recipe->manifest->is_stack && !recipe->members_dated_by &&
+        plan_stack_selects(recipe, scene))
         return true;
     const Needs *needs = &recipe->needs[STAGE_CELL];
     for (size_t i = 0; i < needs->count; i++)
@@ -58,7 +59,8 @@ static bool reads_any_cell(const Recipe *recipe, Cell cell, const CellSet *cells
     return reads;
 }
 
-static bool stacks_take_scene(const Recipe *recipe, const TileName *tile, const WithdrawnScene *scene)
+static bool stacks_take_scene(const Recipe *recipe, const TileName *tile,
+                              const WithdrawnScene *scene)
 {
     return recipe->uses_stack && scene->name->day != 0 && any_stack_selects(recipe, scene->name) &&
            stacks_take_day(recipe, tile, scene->name->day) &&
@@ -87,7 +89,8 @@ bool lost_input_use_of(const WithdrawnScene *scene, const Recipe *user, const St
 {
     const TileName *tile = &input->name;
     const Recipe *recipe = needed_recipe(user, input->collection);
-    *use = recipe && stacks_take_scene(recipe, tile, scene) ? LOST_INPUT_MAY_USE : LOST_INPUT_UNRELATED;
+    *use = recipe && stacks_take_scene(recipe, tile, scene) ? LOST_INPUT_MAY_USE
+                                                            : LOST_INPUT_UNRELATED;
     if (*use == LOST_INPUT_MAY_USE || !recipe || !needs_ancillary(recipe, scene->name->id))
         return true;
     AncillaryQuery query = {scene->name->id, grid_of_cell(tile->cell), tile->cell.level,
@@ -97,7 +100,8 @@ bool lost_input_use_of(const WithdrawnScene *scene, const Recipe *user, const St
         return false;
     // The members of a stack may each have taken another date.
     if (found.cell.level != NO_LEVEL)
-        *use = recipe->uses_stack || found.scene.day == scene->name->day ? LOST_INPUT_MAY_USE
-                                                                         : LOST_INPUT_MAY_USE_IF_STALE;
+        *use = recipe->uses_stack || found.scene.day == scene->name->day
+                   ? LOST_INPUT_MAY_USE
+                   : LOST_INPUT_MAY_USE_IF_STALE;
     return true;
 }

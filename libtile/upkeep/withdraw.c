@@ -77,8 +77,9 @@ static bool is_lost_product(const Archive *archive, const char *label, StoredFil
 }
 
 // Without the recipe, nothing tells how far beyond its own period a lost stack reached.
-static bool has_lost_input_from_it(Withdrawal *withdrawal, const StoredFile *product, const Tags *tags,
-                                   const StringList *labels, bool *has, TileError *error)
+static bool has_lost_input_from_it(Withdrawal *withdrawal, const StoredFile *product,
+                                   const Tags *tags, const StringList *labels, bool *has,
+                                   TileError *error)
 {
     const Archive *archive = &withdrawal->remover->archive;
     const WithdrawnScene scene = {archive, &withdrawal->scene, &withdrawal->own_cells};

@@ -20,7 +20,7 @@ bool fill_goes_beyond_nodata(const SceneBand *band)
 // As a double, the largest 64-bit integer rounds up to a value past itself.
 static SampleValue missing_as_sample(double missing, SampleType type)
 {
-    SampleValue max = SAMPLE_TRAITS[type].most;
+    SampleValue max = SAMPLE_TRAITS[type].max;
     return missing == (double)max ? max : missing;
 }
 
@@ -46,12 +46,12 @@ void fill_settle(SceneBand *band, SampleType type)
         band->nodata = type == SAMPLE_FLOAT32 ? (float)band->nodata : band->nodata;
         return;
     }
-    band->has_valid_range &= band->min_valid > traits->least || band->max_valid < traits->most;
+    band->has_valid_range &= band->min_valid > traits->min || band->max_valid < traits->max;
     band->has_nodata = traits->is_float || fill_goes_beyond_nodata(band);
     if (traits->is_float)
         band->nodata = NAN;
     else if (band->has_valid_range)
-        band->nodata = band->max_valid < traits->most ? traits->most : traits->least;
+        band->nodata = band->max_valid < traits->max ? traits->max : traits->min;
     else if (band->missing_count > 0)
         band->nodata = missing_as_sample(band->missing[0], type);
     else

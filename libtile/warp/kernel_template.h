@@ -43,8 +43,8 @@ typedef struct {
     const Sample *source;
     const uint8_t *source_mask;
     bool has_nodata;
-    Sample nodata, tolerance, least, most;
-    Sample min_saturated, max_unsaturated; // both `most` if the band has no saturation
+    Sample nodata, tolerance, min, max;
+    Sample min_saturated, max_unsaturated; // both `max` if the band has no saturation
     Sample *pixels;                        // at the run's first pixel
     uint8_t *mask;
 } KernelView;
@@ -52,7 +52,7 @@ typedef struct {
 ALWAYS_INLINE KernelView view_of(const KernelRun *run, int band, const Plane *plane)
 {
     const Saturation *saturation = &run->layout->saturations[band];
-    const Sample most = (Sample)SAMPLE_TRAITS[TYPE].most;
+    const Sample max = (Sample)SAMPLE_TRAITS[TYPE].max;
     return (KernelView){
         .rect = run->window->rect,
         .step = (size_t)run->window->step,
@@ -61,10 +61,10 @@ ALWAYS_INLINE KernelView view_of(const KernelRun *run, int band, const Plane *pl
         .has_nodata = plane->has_nodata,
         .nodata = plane->has_nodata ? (Sample)plane->nodata : 0,
         .tolerance = IS_FLOAT ? (Sample)nodata_tolerance(plane) : 0,
-        .least = (Sample)SAMPLE_TRAITS[TYPE].least,
-        .most = most,
-        .min_saturated = saturation->exists ? (Sample)saturation->min_saturated : most,
-        .max_unsaturated = saturation->exists ? (Sample)saturation->max_unsaturated : most,
+        .min = (Sample)SAMPLE_TRAITS[TYPE].min,
+        .max = max,
+        .min_saturated = saturation->exists ? (Sample)saturation->min_saturated : max,
+        .max_unsaturated = saturation->exists ? (Sample)saturation->max_unsaturated : max,
         .pixels = (Sample *)plane->pixels + run->target,
         .mask = plane->mask ? plane->mask + run->target : NULL,
     };
@@ -111,12 +111,12 @@ ALWAYS_INLINE void put(const KernelView *view, size_t i, Sample value)
 // nearest other value.
 ALWAYS_INLINE void put_rounded(const KernelView *view, size_t i, Real value, bool is_saturated)
 {
-    Sample least = is_saturated ? view->min_saturated : view->least;
-    Sample most = is_saturated ? view->most : view->max_unsaturated;
+    Sample min = is_saturated ? view->min_saturated : view->min;
+    Sample max = is_saturated ? view->max : view->max_unsaturated;
     Real rounded = IS_FLOAT ? value : floor(value + (Real)0.5);
-    Sample sample = (Sample)(rounded < least ? least : rounded > most ? most : rounded);
+    Sample sample = (Sample)(rounded < min ? min : rounded > max ? max : rounded);
     if (is_nodata(view, sample)) {
-        bool down = sample == most || (value < view->nodata && sample != least);
+        bool down = sample == max || (value < view->nodata && sample != min);
         if (IS_FLOAT)
             sample = (Sample)beside_float((double)view->nodata, (double)view->tolerance, down);
         else
@@ -196,7 +196,7 @@ ALWAYS_INLINE void blend(const KernelView *view, const Positions *positions, siz
     }
     if (!fetch(view, nearest_pixel(&positions->x, at), nearest_pixel(&positions->y, at), &a))
         return;
-    bool is_saturated = view->max_unsaturated < view->most &&
+    bool is_saturated = view->max_unsaturated < view->max &&
                         has_saturated_tap(view, positions, at, RESAMPLE_BILINEAR);
     put_rounded(view, i, blend_valid(view, positions, at), is_saturated);
 }
@@ -239,8 +239,8 @@ ALWAYS_INLINE bool blend_cubic(const KernelView *view, const Positions *position
     for (size_t row = 0, first = corner; row < 4; row++, first += (size_t)view->rect.width)
         for (size_t column = 0; column < 4; column++)
             taps[4 * row + column] = view->source[(first + column) * view->step];
-    Sample low = view->most;
-    Sample peak = view->least;
+    Sample low = view->max;
+    Sample peak = view->min;
     // The compiler makes vector code of this only if it stays a loop.
 #pragma GCC unroll 1
     for (size_t tap = 0; tap < 16; tap++) {
@@ -252,7 +252,7 @@ ALWAYS_INLINE bool blend_cubic(const KernelView *view, const Positions *position
         for (size_t column = 0; column < 4; column++)
             columns[column] += (CubicSum)taps[4 * row + column] * down[row];
     CubicSum sum = (columns[0] * across[0] + columns[1] * across[1]) +
-               (columns[2] * across[2] + columns[3] * across[3]);
+                   (columns[2] * across[2] + columns[3] * across[3]);
     bool is_doubtful = view->source_mask || may_hold_nodata(view, low, peak);
     if (!isfinite(sum) || (is_doubtful && !are_all_data(view, corner, 4)))
         return false;
@@ -312,7 +312,7 @@ ALWAYS_INLINE void sum_row(const KernelView *view, size_t at, int count, double 
 ALWAYS_INLINE BoxSum sum_rows(const KernelView *view, const AxisTaps *across, const AxisTaps *down,
                               bool skips_fill)
 {
-    BoxSum box = {.low = view->most, .peak = view->least};
+    BoxSum box = {.low = view->max, .peak = view->min};
     int count = across->end - across->first;
     double first_share = share_of(across, across->first);
     double last_share = share_of(across, across->end - 1);

@@ -12,7 +12,7 @@ static Saturation saturation_of(const SceneBand *band, SampleType type)
 {
     const SampleTraits *traits = &SAMPLE_TRAITS[type];
     double limit = tags_get_number(band->tags, TAG_SATURATION);
-    if (!(limit > traits->least + 1 && limit <= traits->most) || band->kind != VALUES_CONTINUOUS)
+    if (!(limit > traits->min + 1 && limit <= traits->max) || band->kind != VALUES_CONTINUOUS)
         return (Saturation){0};
     if (traits->is_float)
         return (Saturation){true, (float)limit, nextafterf((float)limit, -INFINITY)};

@@ -163,18 +163,19 @@ void terrain_close(Terrain *terrain)
     free(terrain);
 }
 
-bool relief_allocate(HeightGrid *relief, size_t pixels, TileError *error)
+bool height_grid_allocate(HeightGrid *height_grid, size_t pixels, TileError *error)
 {
     // The second half of the heights is for the geoid's.
-    *relief = (HeightGrid){.heights = malloc(2 * pixels * sizeof(float)), .gaps = malloc(pixels)};
-    return (relief->heights && relief->gaps) || fail_memory(error);
+    *height_grid =
+        (HeightGrid){.heights = malloc(2 * pixels * sizeof(float)), .gaps = malloc(pixels)};
+    return (height_grid->heights && height_grid->gaps) || fail_memory(error);
 }
 
-void relief_free(HeightGrid *relief)
+void height_grid_free(HeightGrid *height_grid)
 {
-    free(relief->heights);
-    free(relief->gaps);
-    *relief = (HeightGrid){0};
+    free(height_grid->heights);
+    free(height_grid->gaps);
+    *height_grid = (HeightGrid){0};
 }
 
 // Stored values, with NaN where there are none.
@@ -193,7 +194,7 @@ static bool warp_layer(const HeightLayer *layer, Sampler *sampler, const Grid *g
 }
 
 static bool fill_gaps(const HeightLayer *underlay, Sampler *sampler, const Grid *grid, Rect clip,
-                      const float *geoid, HeightGrid *relief, TileError *error)
+                      const float *geoid, HeightGrid *height_grid, TileError *error)
 {
     float *coarse = malloc((size_t)grid->width * (size_t)grid->height * sizeof *coarse);
     bool ok =
@@ -201,19 +202,19 @@ static bool fill_gaps(const HeightLayer *underlay, Sampler *sampler, const Grid 
     for (int row = clip.top; ok && row < clip.top + clip.height; row++)
         for (size_t at = (size_t)row * grid->width + clip.left, end = at + clip.width; at < end;
              at++)
-            if (relief->gaps[at] && !isnan(coarse[at] + geoid[at]))
-                relief->heights[at] = coarse[at] * (float)underlay->scale + geoid[at];
-    relief->has_gaps = false;
+            if (height_grid->gaps[at] && !isnan(coarse[at] + geoid[at]))
+                height_grid->heights[at] = coarse[at] * (float)underlay->scale + geoid[at];
+    height_grid->has_gaps = false;
     free(coarse);
     return ok;
 }
 
 bool terrain_fill(const Terrain *terrain, Sampler *sampler, const Grid *grid, Rect clip,
-                  double stand_in, HeightGrid *relief, TileError *error)
+                  double stand_in, HeightGrid *height_grid, TileError *error)
 {
-    float *restrict heights = relief->heights;
+    float *restrict heights = height_grid->heights;
     float *restrict geoid = heights + (size_t)grid->width * (size_t)grid->height;
-    uint8_t *restrict gaps = relief->gaps;
+    uint8_t *restrict gaps = height_grid->gaps;
     if (!warp_layer(&terrain->dem, sampler, grid, clip, heights, error) ||
         !warp_layer(&terrain->geoid, sampler, grid, clip, geoid, error))
         return false;
@@ -229,75 +230,76 @@ bool terrain_fill(const Terrain *terrain, Sampler *sampler, const Grid *grid, Re
             heights[at] = isnan(height) ? (float)stand_in : height;
         }
     }
-    relief->has_gaps = any_gap;
+    height_grid->has_gaps = any_gap;
     return !any_gap || !terrain->underlay.source ||
-           fill_gaps(&terrain->underlay, sampler, grid, clip, geoid, relief, error);
+           fill_gaps(&terrain->underlay, sampler, grid, clip, geoid, height_grid, error);
 }
 
-static void summarise(TerrainSummary *survey)
+static void summarise(TerrainSummary *summary)
 {
     double sum = 0;
     size_t count = 0;
-    survey->lowest = INFINITY;
-    survey->highest = -INFINITY;
-    for (int row = 0; row < survey->grid.height; row++) {
+    summary->lowest = INFINITY;
+    summary->highest = -INFINITY;
+    for (int row = 0; row < summary->grid.height; row++) {
         int32_t steps[SURVEY_SIDE];
-        for (int i = 0; i < survey->grid.width; i++) {
-            double height = survey->heights[row * survey->grid.width + i];
+        for (int i = 0; i < summary->grid.width; i++) {
+            double height = summary->heights[row * summary->grid.width + i];
             steps[i] = isnan(height) ? INT32_MIN : (int32_t)lrint(height / FINGERPRINT_STEP_METRES);
-            survey->lowest = fmin(survey->lowest, height);
-            survey->highest = fmax(survey->highest, height);
+            summary->lowest = fmin(summary->lowest, height);
+            summary->highest = fmax(summary->highest, height);
             sum += isnan(height) ? 0 : height;
             count += !isnan(height);
         }
-        fingerprint_add(&survey->fingerprint, steps, (size_t)survey->grid.width * sizeof *steps);
+        fingerprint_add(&summary->fingerprint, steps, (size_t)summary->grid.width * sizeof *steps);
     }
-    survey->mean = count ? rint(sum / (double)count) : NAN;
+    summary->mean = count ? rint(sum / (double)count) : NAN;
 }
 
-bool terrain_survey(const Terrain *terrain, Sampler *sampler, Box box, TerrainSummary *survey,
-                    TileError *error)
+bool terrain_summarise(const Terrain *terrain, Sampler *sampler, Box box, TerrainSummary *summary,
+                       TileError *error)
 {
     double pixel = fmax(box.east - box.west, box.north - box.south) / SURVEY_SIDE;
     Grid grid = {box.west, box.north, pixel, SURVEY_SIDE, SURVEY_SIDE};
-    HeightGrid relief;
-    bool ok = relief_allocate(&relief, (size_t)SURVEY_SIDE * SURVEY_SIDE, error) &&
-              terrain_fill(terrain, sampler, &grid, grid_whole(&grid), NAN, &relief, error);
-    *survey = (TerrainSummary){.grid = grid, .heights = relief.heights, .gaps = relief.gaps};
+    HeightGrid height_grid;
+    bool ok = height_grid_allocate(&height_grid, (size_t)SURVEY_SIDE * SURVEY_SIDE, error) &&
+              terrain_fill(terrain, sampler, &grid, grid_whole(&grid), NAN, &height_grid, error);
+    *summary =
+        (TerrainSummary){.grid = grid, .heights = height_grid.heights, .gaps = height_grid.gaps};
     if (ok)
-        summarise(survey);
+        summarise(summary);
     return ok;
 }
 
-void survey_free(TerrainSummary *survey)
+void terrain_summary_free(TerrainSummary *summary)
 {
-    free(survey->heights);
-    free(survey->gaps);
-    *survey = (TerrainSummary){0};
+    free(summary->heights);
+    free(summary->gaps);
+    *summary = (TerrainSummary){0};
 }
 
-SurveyPart survey_part(const TerrainSummary *survey, Box box)
+TerrainPart terrain_summary_part(const TerrainSummary *summary, Box box)
 {
-    const Grid *grid = &survey->grid;
+    const Grid *grid = &summary->grid;
     Rect clip = grid_clip(grid, box);
-    SurveyPart part = {INFINITY, -INFINITY, 0};
+    TerrainPart part = {INFINITY, -INFINITY, 0};
     for (int row = clip.top; row < clip.top + clip.height; row++) {
         for (int at = row * grid->width + clip.left, end = at + clip.width; at < end; at++) {
-            part.lowest = fmin(part.lowest, survey->heights[at]);
-            part.highest = fmax(part.highest, survey->heights[at]);
-            part.gap_share += survey->gaps[at] / ((double)clip.width * clip.height);
+            part.lowest = fmin(part.lowest, summary->heights[at]);
+            part.highest = fmax(part.highest, summary->heights[at]);
+            part.gap_share += summary->gaps[at] / ((double)clip.width * clip.height);
         }
     }
     return part;
 }
 
-double survey_height(const TerrainSummary *survey, Point place)
+double terrain_summary_height(const TerrainSummary *summary, Point place)
 {
-    const Grid *grid = &survey->grid;
+    const Grid *grid = &summary->grid;
     double east = remainder(place.longitude - grid->west, 360);
     int column = (int)fmin(fmax(east / grid->pixel_degrees, 0), grid->width - 1);
     int row =
         (int)fmin(fmax((grid->north - place.latitude) / grid->pixel_degrees, 0), grid->height - 1);
-    double height = survey->heights[row * grid->width + column];
-    return isnan(height) ? survey->mean : height;
+    double height = summary->heights[row * grid->width + column];
+    return isnan(height) ? summary->mean : height;
 }

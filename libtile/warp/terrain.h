@@ -31,27 +31,27 @@ void terrain_close(Terrain *terrain); // accepts NULL
 bool terrain_is_ellipsoidal(const Terrain *terrain);
 
 // Room for a grid of this many pixels.
-MUST_CHECK bool relief_allocate(HeightGrid *relief, size_t pixels, TileError *error);
-void relief_free(HeightGrid *relief); // accepts {0}
+MUST_CHECK bool height_grid_allocate(HeightGrid *height_grid, size_t pixels, TileError *error);
+void height_grid_free(HeightGrid *height_grid); // accepts {0}
 
 // Sets the heights and gaps within `clip`, with `stand_in` as the height of gaps. Those that
 // the underlay fills are marked, but do not set has_gaps. It is thread-safe.
 MUST_CHECK bool terrain_fill(const Terrain *terrain, Sampler *sampler, const Grid *grid, Rect clip,
-                             double stand_in, HeightGrid *relief, TileError *error);
+                             double stand_in, HeightGrid *height_grid, TileError *error);
 
 // The heights are all NaN, and so is their mean, if the DEM has none in the box.
-MUST_CHECK bool terrain_survey(const Terrain *terrain, Sampler *sampler, Box box,
-                               TerrainSummary *survey, TileError *error);
-void survey_free(TerrainSummary *survey); // accepts {0}
+MUST_CHECK bool terrain_summarise(const Terrain *terrain, Sampler *sampler, Box box,
+                                  TerrainSummary *summary, TileError *error);
+void terrain_summary_free(TerrainSummary *summary); // accepts {0}
 
 typedef struct {
     double lowest, highest, gap_share;
-} SurveyPart;
+} TerrainPart;
 
 // Of the samples that the box reaches.
-SurveyPart survey_part(const TerrainSummary *survey, Box box);
+TerrainPart terrain_summary_part(const TerrainSummary *summary, Box box);
 
 // The nearest sample, or the mean in a gap.
-double survey_height(const TerrainSummary *survey, Point place);
+double terrain_summary_height(const TerrainSummary *summary, Point place);
 
 #endif

@@ -13,7 +13,7 @@ enum { INTERLEAVED_BANDS = 4, LANES_PER_PREFETCH = 4 };
 typedef struct {
     // For integers. Without nodata, `lacks_nodata` has every bit set and `nodata` equals no sample.
     PairLanes nodata_pairs, lacks_nodata, max_unsaturated_pairs;
-    IntLanes nodata, least, max_unsaturated, most;
+    IntLanes nodata, min, max_unsaturated, max;
     // Ordinary integers lie in a range that holds neither nodata nor saturated values.
     PairLanes min_ordinary, ordinary_span;
     // For floats. Without nodata, `float_nodata` is NaN.
@@ -162,8 +162,8 @@ INLINE void load_pairs(const LaneRun *lanes, const TapOffsets *offsets, size_t s
 INLINE TapSummary empty_summary(const LaneRun *lanes)
 {
     const PairLanes zero = {0};
-    uint16_t least = lanes->type == SAMPLE_INT16 ? (uint16_t)INT16_MIN : 0;
-    return (TapSummary){~zero, zero, zero + least};
+    uint16_t min = lanes->type == SAMPLE_INT16 ? (uint16_t)INT16_MIN : 0;
+    return (TapSummary){~zero, zero, zero + min};
 }
 
 // The offsets and the shift are those that the pairs were loaded from.
@@ -263,9 +263,9 @@ store_unusual_blends(LaneRun lanes, int index, size_t at, IntLanes blends, IntLa
                      IntLanes saturated, LaneSet usable)
 {
     const LaneBand *band = &lanes.bands[index];
-    IntLanes least = choose(saturated != 0, band->max_unsaturated + 1, band->least);
-    IntLanes most = choose(saturated != 0, band->most, band->max_unsaturated);
-    IntLanes values = min_ints(max_ints(blends, least), most);
+    IntLanes min = choose(saturated != 0, band->max_unsaturated + 1, band->min);
+    IntLanes max = choose(saturated != 0, band->max, band->max_unsaturated);
+    IntLanes values = min_ints(max_ints(blends, min), max);
     LaneSet left = lanes_where((doubtful != 0) | (values == band->nodata));
     store_lanes(&lanes, band, at, values, usable & ~left);
     leave_lanes(&lanes, index, at, usable & left);
@@ -276,7 +276,7 @@ INLINE void store_blends(const LaneRun *lanes, int index, size_t at, IntLanes bl
                          const TapSummary *summary, const LaneChoice *choice)
 {
     const LaneBand *band = &lanes->bands[index];
-    IntLanes values = min_ints(max_ints(blends, band->least), band->max_unsaturated);
+    IntLanes values = min_ints(max_ints(blends, band->min), band->max_unsaturated);
     IntLanes invalid = invalid_taps(summary);
     IntLanes saturated = saturated_taps(lanes, band, summary);
     bool are_usual = are_all_zero(invalid | saturated | (values == band->nodata));

@@ -14,9 +14,9 @@ typedef struct {
     LaneChoice choice;
 } TapSquares;
 
-INLINE IntLanes is_within(IntLanes values, int least, int end)
+INLINE IntLanes is_within(IntLanes values, int min, int end)
 {
-    return (values >= least) & (values < end);
+    return (values >= min) & (values < end);
 }
 
 // Leaves the lanes at the window's edge to the portable kernel.
@@ -190,7 +190,7 @@ INLINE FloatLanes sum_cubic(const LaneRun *lanes, CubicTaps taps, int band,
 INLINE bool is_ordinary_cubic(const LaneRun *lanes, CubicTaps taps, int index, IntLanes blends)
 {
     const LaneBand *band = &lanes->bands[index];
-    bool is_ordinary = are_all_zero((blends < band->least) | (blends > band->max_unsaturated) |
+    bool is_ordinary = are_all_zero((blends < band->min) | (blends > band->max_unsaturated) |
                                     (blends == band->nodata));
 #pragma GCC unroll 4
     for (int row = 0; row < CUBIC_SIDE; row++)

@@ -37,8 +37,7 @@ VECTOR_CODE static void prepare_band(const KernelRun *run, int index, const Plan
 {
     const SampleTraits *traits = &SAMPLE_TRAITS[run->layout->type];
     const Saturation *saturation = &run->layout->saturations[index];
-    double max_unsaturated =
-        saturation->exists ? saturation->max_unsaturated : (double)traits->most;
+    double max_unsaturated = saturation->exists ? saturation->max_unsaturated : (double)traits->max;
     double nodata = plane->has_nodata ? (double)plane->nodata : NAN;
     band->source = run->window->bands[index];
     band->source_mask = run->window->masks[index];
@@ -55,11 +54,11 @@ VECTOR_CODE static void prepare_band(const KernelRun *run, int index, const Plan
     band->nodata = every_lane(whole_nodata);
     band->nodata_pairs = zero + (uint16_t)whole_nodata;
     band->lacks_nodata = plane->has_nodata ? zero : ~zero;
-    band->least = every_lane((int32_t)(double)traits->least);
-    band->most = every_lane((int32_t)(double)traits->most);
+    band->min = every_lane((int32_t)(double)traits->min);
+    band->max = every_lane((int32_t)(double)traits->max);
     band->max_unsaturated = every_lane((int32_t)max_unsaturated);
     band->max_unsaturated_pairs = zero + (uint16_t)(int32_t)max_unsaturated;
-    WindowSpan ordinary = ordinary_values(band->least[0], band->max_unsaturated[0], whole_nodata);
+    WindowSpan ordinary = ordinary_values(band->min[0], band->max_unsaturated[0], whole_nodata);
     band->min_ordinary = zero + (uint16_t)ordinary.first;
     band->ordinary_span = zero + (uint16_t)(ordinary.end - 1 - ordinary.first);
 }

@@ -63,17 +63,17 @@ static bool is_in_source(const Mapping *mapping, const Positions *positions, siz
            y * mapping->shrink < mapping->geometry->height;
 }
 
-static void handle_gaps(const Mapping *mapping, HeightGrid *relief, Positions *positions)
+static void handle_gaps(const Mapping *mapping, HeightGrid *height_grid, Positions *positions)
 {
     Rect block = positions->block;
     for (int row = 0; row < block.height; row++) {
         const uint8_t *gaps =
-            relief->gaps + (size_t)(block.top + row) * mapping->grid->width + block.left;
+            height_grid->gaps + (size_t)(block.top + row) * mapping->grid->width + block.left;
         for (size_t i = 0, at = (size_t)row * BLOCK_WIDTH; i < (size_t)block.width; i++, at++) {
             if (!gaps[i])
                 continue;
-            relief->gaps_met += is_in_source(mapping, positions, at);
-            if (relief->keeps_gaps)
+            height_grid->gaps_met += is_in_source(mapping, positions, at);
+            if (height_grid->keeps_gaps)
                 positions->x.whole[at] = positions->y.whole[at] = NOWHERE;
         }
     }
@@ -85,7 +85,7 @@ static Mapping mapping_of(const Warp *warp, const Grid *grid)
         .geometry = warp->geometry,
         .grid = grid,
         .height = warp->height,
-        .heights = warp->relief ? warp->relief->heights : NULL,
+        .heights = warp->height_grid ? warp->height_grid->heights : NULL,
         .shrink = warp->source ? source_spacing(warp->source) : 1,
         .interpolates = warp->resampling == RESAMPLE_BILINEAR || warp->resampling == RESAMPLE_CUBIC,
     };
@@ -124,8 +124,8 @@ bool warp_run(const Warp *warp, Sampler *sampler, const Grid *grid, Rect clip, c
         positions->block = block_of(clip, i);
         if (!mesh_map(&mapping, positions))
             continue;
-        if (warp->relief && warp->relief->has_gaps)
-            handle_gaps(&mapping, warp->relief, positions);
+        if (warp->height_grid && warp->height_grid->has_gaps)
+            handle_gaps(&mapping, warp->height_grid, positions);
         if (!sampler_run(sampler, &sampling, error))
             return false;
     }

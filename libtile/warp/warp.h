@@ -17,8 +17,8 @@ typedef struct {
     Source *source;
     const WindowReader *reader; // stands in for the source, if that is NULL
     Resampling resampling;
-    double height;      // of the ground, for an RPC...
-    HeightGrid *relief; // ...unless this is given
+    double height;           // of the ground, for an RPC...
+    HeightGrid *height_grid; // ...unless this is given
     // For a source of flags that has been warped already: the search for worse codes. The geometry
     // and resampling are then the other band's, and `flags_wrap` is the source's own wrap.
     const WorstSearch *worst;

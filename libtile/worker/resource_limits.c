@@ -80,9 +80,9 @@ static void apply_slurm(ResourceBounds *bounds)
 // /proc/cpuinfo gives the clock of the moment, which is low on an idle machine.
 static double clock_megahertz(void)
 {
-    double most = positive_in("/sys/devices/system/cpu/cpu0/cpufreq", "cpuinfo_max_freq", 0);
-    return most > 0 ? most / KILOHERTZ_PER_MEGAHERTZ
-                    : fmax(proc_labelled("/proc/cpuinfo", "cpu MHz"), 0);
+    double max = positive_in("/sys/devices/system/cpu/cpu0/cpufreq", "cpuinfo_max_freq", 0);
+    return max > 0 ? max / KILOHERTZ_PER_MEGAHERTZ
+                   : fmax(proc_labelled("/proc/cpuinfo", "cpu MHz"), 0);
 }
 
 ResourceLimits resource_limits_measure(void)

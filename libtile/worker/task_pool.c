@@ -140,11 +140,11 @@ void task_pool_serve(TaskPool *task_pool, const struct pollfd *events)
 // The catalogue learns what a lane's jobs take only when one has ended.
 static double bytes_of_lane(const TaskPool *task_pool, const Task *task)
 {
-    double most = 0;
+    double max = 0;
     for (const Task *other = task_pool->tasks; other; other = other->next)
         if (other->job.lane == task->job.lane)
-            most = fmax(most, other->bytes);
-    return most;
+            max = fmax(max, other->bytes);
+    return max;
 }
 
 // It also sets aside the memory that this machine's manifest asks for.

@@ -4,8 +4,8 @@
 
 int LLVMFuzzerTestOneInput(const char *bytes, size_t size)
 {
-    double least = netcdf_least_size(file_of(bytes, size));
-    assert(least >= 0);
-    assert(least == 0 || memcmp(bytes, "CDF", 3) == 0);
+    double min = netcdf_min_size(file_of(bytes, size));
+    assert(min >= 0);
+    assert(min == 0 || memcmp(bytes, "CDF", 3) == 0);
     return 0;
 }

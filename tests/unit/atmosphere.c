@@ -89,7 +89,7 @@ static void stays_physical_over_its_whole_range(void **state)
         for (int corner = 0; corner < 1 << (STATE_COUNT + 2); corner++) {
             double extreme[STATE_COUNT];
             for (int i = 0; i < STATE_COUNT; i++)
-                extreme[i] = corner >> i & 1 ? STATE_RANGES[i].most : STATE_RANGES[i].least;
+                extreme[i] = corner >> i & 1 ? STATE_RANGES[i].max : STATE_RANGES[i].min;
             Viewing geometry = {(corner >> STATE_COUNT & 1) * MAX_ZENITH,
                                 (corner >> STATE_COUNT >> 1) * MAX_ZENITH,
                                 random_between(&seed, 0, 180)};

@@ -112,13 +112,13 @@ static inline void errors_add(Errors *errors, double found, double expected)
 }
 
 // Prints the errors, and fails past either limit.
-static inline void errors_check(const char *what, Errors errors, double max_rms, double most)
+static inline void errors_check(const char *what, Errors errors, double max_rms, double max)
 {
     double rms = sqrt(errors.squares / errors.count);
     print_message("# %s: RMSE %.5f, largest %.5f, of %d\n", what, rms, errors.largest,
                   errors.count);
     assert_true(rms <= max_rms);
-    assert_true(errors.largest <= most);
+    assert_true(errors.largest <= max);
 }
 
 #endif

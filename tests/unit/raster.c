@@ -50,7 +50,7 @@ static void every_type_and_compression_round_trips(void **state)
             Raster raster = noisy_raster(type, type);
             raster.compression = compression;
             raster.has_nodata = true;
-            raster.nodata = SAMPLE_TRAITS[type].most;
+            raster.nodata = SAMPLE_TRAITS[type].max;
             raster.scale = 2.75e-5;
             raster.offset = -0.2;
             tags_set(raster.tags, "NOTE", "高分 <a href=\"x\">&amp;</a>");

@@ -87,7 +87,7 @@ static void every_shipped_band_lies_where_its_role_says(void **state)
     (void)state;
     static const struct {
         const char *role;
-        double least, most;
+        double min, max;
     } BANDS[] = {{"blue", 460, 500}, {"green", 540, 575}, {"red", 640, 670}, {"nir", 800, 870}};
     TileError error;
     char pattern[PATH_MAX];
@@ -101,9 +101,9 @@ static void every_shipped_band_lies_where_its_role_says(void **state)
         // Landsat's MSS has no blue band, and its near infrared reaches to 1100 nm.
         bool is_mss = strcmp(sensor, "MSS") == 0;
         for (size_t band = is_mss; band < COUNT_OF(BANDS); band++) {
-            double max = is_mss && strcmp(BANDS[band].role, "nir") == 0 ? 950 : BANDS[band].most;
+            double max = is_mss && strcmp(BANDS[band].role, "nir") == 0 ? 950 : BANDS[band].max;
             double centre = centre_of(satellite, sensor, BANDS[band].role, &error);
-            if (!(centre > BANDS[band].least && centre < max))
+            if (!(centre > BANDS[band].min && centre < max))
                 fail_msg("%s %s %s: %g nm", satellite, sensor, BANDS[band].role, centre);
         }
     }

@@ -124,9 +124,8 @@ static void the_cloud_gets_only_what_the_batch_system_cannot_start(void **state)
                           random_below(&seed, 12)};
         PilotShares expected = {0};
         for (int i = 0; i < pilots; i++) {
-            bool has_room = expected.batch < room.batch_most;
-            if (expected.cloud < room.cloud_most &&
-                !(has_room && expected.batch < room.free_pilots))
+            bool has_room = expected.batch < room.batch_max;
+            if (expected.cloud < room.cloud_max && !(has_room && expected.batch < room.free_pilots))
                 expected.cloud++;
             else
                 expected.batch += has_room;

@@ -38,11 +38,11 @@ static void make_band(RunCase *test, int band, uint8_t *samples)
     uint64_t *seed = &test->seed;
     SampleType type = test->layout.type;
     const SampleTraits *traits = &SAMPLE_TRAITS[type];
-    int least = traits->is_float ? -9999 : (int)traits->least;
-    int most = traits->is_float ? 9999 : (int)traits->most;
-    int span = one_in(test, 2) ? most - least : 12;
-    int low = least + random_below(seed, most - least - span + 1);
-    int fills[] = {least, most, low + span / 2};
+    int min = traits->is_float ? -9999 : (int)traits->min;
+    int max = traits->is_float ? 9999 : (int)traits->max;
+    int span = one_in(test, 2) ? max - min : 12;
+    int low = min + random_below(seed, max - min - span + 1);
+    int fills[] = {min, max, low + span / 2};
     int nodata = fills[random_below(seed, 3)];
     int limit = low + span - random_below(seed, span / 8 + 1);
     test->planes[band] = (Plane){.has_nodata = !one_in(test, 4), .nodata = nodata};

@@ -163,11 +163,11 @@ CliWords cli_parse(const CliCommand *command, int argc, char **argv)
     return operands;
 }
 
-double cli_number(const char *option, const char *text, double least, double most)
+double cli_number(const char *option, const char *text, double min, double max)
 {
     double value = 0;
-    if (!text_to_double(text, &value) || value < least || value > most)
-        cli_usage_error("%s %s: expected a number from %g to %g", option, text, least, most);
+    if (!text_to_double(text, &value) || value < min || value > max)
+        cli_usage_error("%s %s: expected a number from %g to %g", option, text, min, max);
     return value;
 }
 

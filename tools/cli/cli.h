@@ -23,7 +23,7 @@ CliWords cli_parse(const CliCommand *command, int argc, char **argv);
 _Noreturn void cli_usage_error(const char *format, ...) PRINTF_LIKE(1);
 
 // The value of an option, or a usage error that names it.
-double cli_number(const char *option, const char *text, double least, double most);
+double cli_number(const char *option, const char *text, double min, double max);
 int cli_choice(const char *option, const char *text, const char *const *names, size_t count);
 
 // The value of -j, or for NULL the CPUs that this process may use.

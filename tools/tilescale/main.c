@@ -31,17 +31,16 @@ typedef struct {
 
 // The options that need more than copying.
 typedef struct {
-    const char *backend, *least, *most, *cores, *memory, *time, *boot, *interval;
-    const char *start, *stop, *cloud_most, *cloud_after;
+    const char *backend, *min, *max, *cores, *memory, *time, *boot, *interval;
+    const char *start, *stop, *cloud_max, *cloud_after;
     CliWords tags;
 } ScaleTexts;
 
-static int parse_count(const char *option, const char *text, long least, long most, int otherwise)
+static int parse_count(const char *option, const char *text, long min, long max, int otherwise)
 {
     long count = otherwise;
-    if (text && !text_to_long(text, least, most, &count))
-        cli_usage_error("%s %s: expected a whole number from %ld to %ld", option, text, least,
-                        most);
+    if (text && !text_to_long(text, min, max, &count))
+        cli_usage_error("%s %s: expected a whole number from %ld to %ld", option, text, min, max);
     return (int)count;
 }
 
@@ -93,7 +92,7 @@ static void check_combination(const ScaleTexts *texts, const ScalerOptions *scal
         cli_usage_error("--start and --stop need --backend command or slurm");
     if (!texts->start != !texts->stop || (scaler->backend == BACKEND_COMMAND && !texts->start))
         cli_usage_error("give both --start and --stop, the programs that start and stop a machine");
-    if ((texts->cloud_most || texts->cloud_after) && !(is_slurm && texts->start))
+    if ((texts->cloud_max || texts->cloud_after) && !(is_slurm && texts->start))
         cli_usage_error("--cloud-max and --cloud-after need --backend slurm, --start and --stop");
     if (scaler->takes_whole_nodes && texts->cores)
         cli_usage_error("--exclusive takes all of a node's cores, so leave --cores out");
@@ -107,17 +106,17 @@ static void check_combination(const ScaleTexts *texts, const ScalerOptions *scal
 static void parse_sizes(const ScaleTexts *texts, ScalerOptions *scaler)
 {
     scaler->cores = parse_count("--cores", texts->cores, 1, MAX_CORES, 0);
-    scaler->least = parse_count("--min", texts->least, 0, MAX_PILOTS, 0);
-    int most = scaler->backend == BACKEND_SLURM ? DEFAULT_SLURM_PILOTS : DEFAULT_CLOUD_PILOTS;
+    scaler->min = parse_count("--min", texts->min, 0, MAX_PILOTS, 0);
+    int max = scaler->backend == BACKEND_SLURM ? DEFAULT_SLURM_PILOTS : DEFAULT_CLOUD_PILOTS;
     if (scaler->backend == BACKEND_LOCAL)
-        most = scaler->cores > 0 ? (int)fmax(floor((double)cpu_count() / scaler->cores), 1) : 1;
-    scaler->most = parse_count("--max", texts->most, 0, MAX_PILOTS, (int)fmax(most, scaler->least));
-    if (scaler->least > scaler->most)
-        cli_usage_error("--min %d is above --max %d", scaler->least, scaler->most);
+        max = scaler->cores > 0 ? (int)fmax(floor((double)cpu_count() / scaler->cores), 1) : 1;
+    scaler->max = parse_count("--max", texts->max, 0, MAX_PILOTS, (int)fmax(max, scaler->min));
+    if (scaler->min > scaler->max)
+        cli_usage_error("--min %d is above --max %d", scaler->min, scaler->max);
     if (scaler->backend == BACKEND_LOCAL && scaler->cores == 0)
-        scaler->cores = (int)ceil(cpu_count() / fmax(scaler->most, 1));
-    scaler->cloud_most =
-        parse_count("--cloud-max", texts->cloud_most, 0, MAX_PILOTS, DEFAULT_CLOUD_PILOTS);
+        scaler->cores = (int)ceil(cpu_count() / fmax(scaler->max, 1));
+    scaler->cloud_max =
+        parse_count("--cloud-max", texts->cloud_max, 0, MAX_PILOTS, DEFAULT_CLOUD_PILOTS);
 }
 
 static void check_pool_name(const char *name)
@@ -173,9 +172,9 @@ static void parse_arguments(int argc, char **argv, ScaleArguments *arguments)
     ScaleTexts texts = {0};
     const CliOption options[] = {
         {"backend", 0, "slurm|local|command", "where pilots run", .text = &texts.backend},
-        {"min", 0, "N", "keep N pilots even with no work (default: 0)", .text = &texts.least},
+        {"min", 0, "N", "keep N pilots even with no work (default: 0)", .text = &texts.min},
         {"max", 0, "N", "have at most N (default: slurm 32, local 1, command 8)",
-         .text = &texts.most},
+         .text = &texts.max},
         {"once", 0, NULL, "look once and end, for cron", .flag = &scaler->runs_once},
         {"interval", 0, "SECONDS", "between looks (default: 5)", .text = &texts.interval},
         {"pool", 0, "NAME", "tells apart several pools of one catalogue", .text = &scaler->pool},
@@ -196,7 +195,7 @@ static void parse_arguments(int argc, char **argv, ScaleArguments *arguments)
          .text = &texts.start},
         {"stop", 0, "COMMAND", "stops it", .text = &texts.stop},
         {"cloud-max", 0, "N", "at most N such machines beside Slurm (default: 8)",
-         .text = &texts.cloud_most},
+         .text = &texts.cloud_max},
         {"cloud-after", 0, "LIMIT", "how long Slurm may keep work waiting (default: 60s)",
          .text = &texts.cloud_after},
         {"verbose", 'v', NULL, "with --once, say what is done", .flag = &scaler->is_verbose},

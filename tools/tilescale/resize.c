@@ -78,7 +78,7 @@ static int allowance(const Resizing *resizing, BackendKind kind)
         return 0;
     int trusted =
         probation_allowance(&pool->memory.probations[kind], pool->view.now, count->pending);
-    return is_first ? trusted : (int)fmin(trusted, options->cloud_most - count->all);
+    return is_first ? trusted : (int)fmin(trusted, options->cloud_max - count->all);
 }
 
 static bool start_one(Resizing *resizing, BackendKind kind, const char *reason, TileError *error)
@@ -89,7 +89,7 @@ static bool start_one(Resizing *resizing, BackendKind kind, const char *reason, 
     for (BackendKind each = 0; each < BACKEND_COUNT; each++)
         standing += resizing->counts[each].standing;
     Pilot pilot = {.backend = kind,
-                   .is_standing = standing < pool->options->least,
+                   .is_standing = standing < pool->options->min,
                    .was_launched = !backend->cancel};
     if (!pool_db_add(pool, &pilot, error))
         return false;
@@ -126,14 +126,14 @@ static bool grow(Resizing *resizing, ScalingStep step, TileError *error)
     BackendKind first = pool->options->backend;
     PilotRoom room = {
         .free_pilots = resizing->free_slot.free_pilots - resizing->counts[first].queued,
-        .batch_most = allowance(resizing, first),
+        .batch_max = allowance(resizing, first),
     };
     // Money is spent when Slurm is full, but not for a short spell in which it fails.
     bool is_full = resizing->is_open && room.free_pilots < step.start;
     if (has_cloud(pool) && pool->view.mean_wait_seconds > pool->options->cloud_after_seconds)
-        room.cloud_most = allowance(resizing, BACKEND_COMMAND);
+        room.cloud_max = allowance(resizing, BACKEND_COMMAND);
     else if (has_cloud(pool) && is_full)
-        room.cloud_most =
+        room.cloud_max =
             (int)fmin(allowance(resizing, BACKEND_COMMAND), step.start - fmax(room.free_pilots, 0));
     PilotShares shares = scaling_share(step.start, room);
     const char *reason = scaling_reason_text(step.reason);
@@ -171,8 +171,8 @@ static ScalingStep decide(const Resizing *resizing, ScalingPilot *pilots, Scalin
 {
     const Pool *pool = resizing->pool;
     ScalingView view = pool->view;
-    view.min_pilots = pool->options->least;
-    view.max_pilots = pool->options->most;
+    view.min_pilots = pool->options->min;
+    view.max_pilots = pool->options->max;
     view.pilot_cores = resizing->free_slot.cores;
     view.pilots = pilots;
     view.pilot_count = pool->pilot_count;

@@ -13,7 +13,7 @@ extern const char *const BACKEND_NAMES[BACKEND_COUNT];
 typedef struct {
     const char *pool;
     BackendKind backend;
-    int least, most;
+    int min, max;
     int cores;                       // of a pilot; 0 leaves it to the back end
     double memory_bytes, time_limit; // the same
     double boot_seconds;
@@ -26,7 +26,7 @@ typedef struct {
     bool takes_whole_nodes;
 
     StringList start, stop; // words; with BACKEND_SLURM, they take what it has no cores for
-    int cloud_most;
+    int cloud_max;
     double cloud_after_seconds;
 
     bool runs_once, is_verbose;

@@ -17,7 +17,7 @@ typedef struct {
     const char *name;
     size_t offset;
     KeyKind kind;
-    double least, most;
+    double min, max;
 } Key;
 
 #define LONGEST 1e9 // seconds: over thirty years
@@ -49,7 +49,7 @@ static const Key NODE_KEYS[] = {
 };
 
 static const Key PILOT_KEYS[] = {
-    {"min", offsetof(NodeGroup, least), AS_WHOLE, 0, 1e4},
+    {"min", offsetof(NodeGroup, min), AS_WHOLE, 0, 1e4},
     {"max", offsetof(NodeGroup, count), AS_WHOLE, 0, 1e4},
     MACHINE_KEYS,
     {"boot", offsetof(NodeGroup, boot), AS_TIME, 0, LONGEST},
@@ -134,7 +134,7 @@ static bool set_number(const Key *key, double *field, const char *value, TileErr
     double number = 0;
     bool is_number =
         key->kind == AS_TIME ? parse_time(value, &number) : text_to_double(value, &number);
-    if (is_number && number >= key->least && number <= key->most &&
+    if (is_number && number >= key->min && number <= key->max &&
         (key->kind != AS_WHOLE || number == floor(number))) {
         *field = number;
         return true;
@@ -142,10 +142,10 @@ static bool set_number(const Key *key, double *field, const char *value, TileErr
     if (key->kind == AS_TIME)
         return fail(error,
                     "%s %s: expected a time such as 90, 15min, 1.5h or 30d, from %g to %.0f s",
-                    key->name, value, key->least, key->most);
+                    key->name, value, key->min, key->max);
     return fail(error, "%s %s: expected a %s from %.10g to %.10g, with no comma, unit or comment",
-                key->name, value, key->kind == AS_WHOLE ? "whole number" : "number", key->least,
-                key->most);
+                key->name, value, key->kind == AS_WHOLE ? "whole number" : "number", key->min,
+                key->max);
 }
 
 static bool set_switch(const Key *key, bool *field, const char *value, TileError *error)

@@ -35,12 +35,11 @@ static const CliCommand COMMAND = {
     .options = OPTIONS,
 };
 
-static long whole_number(const char *option, const char *text, long least, long most)
+static long whole_number(const char *option, const char *text, long min, long max)
 {
     long number;
-    if (!text_to_long(text, least, most, &number))
-        cli_usage_error("%s %s: expected a whole number from %ld to %ld", option, text, least,
-                        most);
+    if (!text_to_long(text, min, max, &number))
+        cli_usage_error("%s %s: expected a whole number from %ld to %ld", option, text, min, max);
     return number;
 }
 

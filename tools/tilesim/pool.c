@@ -133,7 +133,7 @@ void pool_scale(SimState *sim_state)
 {
     const NodeGroup *pilots = &sim_state->scenario->pilots;
     ScalingView view = {.now = sim_state->view.now,
-                        .min_pilots = (int)pilots->least,
+                        .min_pilots = (int)pilots->min,
                         .max_pilots = (int)pilots->count,
                         .pilot_cores = (int)pilots->cores,
                         .pilots = sim_state->pilot_views};

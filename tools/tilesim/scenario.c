@@ -186,7 +186,7 @@ static bool check_nodes(const Scenario *scenario, TileError *error)
         nodes += group->count;
         cores += group->count * group->cores;
     }
-    if (scenario->pilots.least > scenario->pilots.count)
+    if (scenario->pilots.min > scenario->pilots.count)
         return fail(error, "[pilots] has a min above its max; raise max");
     if (nodes == 0)
         return fail(

@@ -24,7 +24,7 @@ typedef struct {
     double stall_share, stall_factor;
     FaultKind faults[MAX_FAULT_KINDS];
     size_t fault_count;
-    double least, boot, time_limit; // of pilots
+    double min, boot, time_limit; // of pilots
 } NodeGroup;
 
 // [jobs NAME]: one order.

@@ -53,7 +53,7 @@ typedef struct {
 
 static float lattice_place(StateVariable variable, float value)
 {
-    float offset = value - (float)STATE_RANGES[variable].least;
+    float offset = value - (float)STATE_RANGES[variable].min;
     offset = offset < 0 ? 0 : offset;
     return (variable == STATE_WATER_VAPOUR ? sqrtf(offset) : offset) *
            (1 / LATTICE_STEPS[variable]);
@@ -62,8 +62,7 @@ static float lattice_place(StateVariable variable, float value)
 static double lattice_value(StateVariable variable, int node)
 {
     double offset = node * (double)LATTICE_STEPS[variable];
-    return STATE_RANGES[variable].least +
-           (variable == STATE_WATER_VAPOUR ? offset * offset : offset);
+    return STATE_RANGES[variable].min + (variable == STATE_WATER_VAPOUR ? offset * offset : offset);
 }
 
 static void make_lattice(Correction *correction)
@@ -74,7 +73,7 @@ static void make_lattice(Correction *correction)
             continue;
         LatticeAxis *axis = &correction->axes[correction->axis_count++];
         axis->variable = variable;
-        axis->nodes = (int)lattice_place(variable, (float)STATE_RANGES[variable].most) + 2;
+        axis->nodes = (int)lattice_place(variable, (float)STATE_RANGES[variable].max) + 2;
         axis->stride = correction->lattice_size;
         correction->lattice_size *= axis->nodes;
     }

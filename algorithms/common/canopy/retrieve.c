@@ -129,8 +129,8 @@ TILE_VECTOR_CLONES static void judge(const float *flags, float *restrict means,
         misfits[i] = isnan(misfits[i]) ? NAN : quality;
     }
     for (int i = 0; i < TILE_SIZE; i++) {
-        float least = has_flags(flags[i], FLAG_WATER | FLAG_SNOW) ? QUALITY_WATER_OR_SNOW : 0;
-        misfits[i] = misfits[i] < least ? least : misfits[i];
+        float min = has_flags(flags[i], FLAG_WATER | FLAG_SNOW) ? QUALITY_WATER_OR_SNOW : 0;
+        misfits[i] = misfits[i] < min ? min : misfits[i];
     }
     for (int i = 0; i < TILE_SIZE; i++)
         misfits[i] += has_flags(flags[i], FLAGS_HIDDEN) ? NAN : 0;

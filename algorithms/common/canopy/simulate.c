@@ -10,7 +10,7 @@ enum { LEAF_KINDS = 509, INCLINATION_KINDS = 61 };
 
 // A uniform prior, and the prime base of the Halton sequence that samples it.
 typedef struct {
-    double least, most;
+    double min, max;
     int base;
 } Prior;
 
@@ -131,7 +131,7 @@ static double draw(Prior prior, int index)
         digit /= prior.base;
         share += digit * (rest % prior.base);
     }
-    return between(prior.least, prior.most, share);
+    return between(prior.min, prior.max, share);
 }
 
 static Leaf draw_leaf(int index)
@@ -158,7 +158,7 @@ Population *population_new(const Observer *observer)
     }
     for (int i = 0; i < INCLINATION_KINDS; i++)
         population->inclinations[i] = inclinations_of(
-            between(INCLINATION.least, INCLINATION.most, (i + 0.5) / INCLINATION_KINDS));
+            between(INCLINATION.min, INCLINATION.max, (i + 0.5) / INCLINATION_KINDS));
     return population;
 }
 
@@ -195,7 +195,7 @@ void population_observe(const Population *population, Viewing geometry, int firs
                        samples + (sample - first));
         for (int k = sample; k < sample + SOILS_PER_CANOPY; k++) {
             add_shade_and_haze(population->observer, k, &samples[k - first]);
-            samples[k - first].leaf_water = (float)(draw(WATER, i % LEAF_KINDS) / WATER.most);
+            samples[k - first].leaf_water = (float)(draw(WATER, i % LEAF_KINDS) / WATER.max);
         }
     }
 }

@@ -39,20 +39,20 @@ static void observe(const Population *population, const FieldFit fits[TRAIT_COUN
 
 static void span_samples(Inversion *inversion, const Sample *samples)
 {
-    float least[AXES] = {0};
-    float most[AXES] = {0};
+    float min[AXES] = {0};
+    float max[AXES] = {0};
     for (int k = 0; k < TABLE_SAMPLES; k++) {
         float place[AXES];
         axes_project(&inversion->axes, &samples[k], place);
         for (int axis = 0; axis < AXES; axis++) {
-            least[axis] = place[axis] < least[axis] ? place[axis] : least[axis];
-            most[axis] = place[axis] > most[axis] ? place[axis] : most[axis];
+            min[axis] = place[axis] < min[axis] ? place[axis] : min[axis];
+            max[axis] = place[axis] > max[axis] ? place[axis] : max[axis];
         }
     }
     for (int axis = 0; axis < AXES; axis++) {
-        inversion->origins[axis] = least[axis] - PADDING;
+        inversion->origins[axis] = min[axis] - PADDING;
         inversion->steps[axis] =
-            (most[axis] - least[axis] + 2 * PADDING) / (float)(TABLE_SIDES[axis] - 1);
+            (max[axis] - min[axis] + 2 * PADDING) / (float)(TABLE_SIDES[axis] - 1);
     }
 }
 

@@ -95,7 +95,7 @@ static Workspace workspace_in(const Whittaker *smoother, void *scratch)
 }
 
 typedef struct {
-    Lanes least, most, count;
+    Lanes min, max, count;
 } LaneRange;
 
 TILE_VECTOR_CLONES static void start_weights(int count, const Lanes *restrict values,
@@ -103,8 +103,8 @@ TILE_VECTOR_CLONES static void start_weights(int count, const Lanes *restrict va
                                              LaneRange *restrict range)
 {
     for (int lane = 0; lane < LANES; lane++) {
-        range->least[lane] = INFINITY;
-        range->most[lane] = -INFINITY;
+        range->min[lane] = INFINITY;
+        range->max[lane] = -INFINITY;
         range->count[lane] = 0;
     }
     for (int i = 0; i < count; i++) {
@@ -113,8 +113,8 @@ TILE_VECTOR_CLONES static void start_weights(int count, const Lanes *restrict va
             weights[i][lane] = isnan(value) ? 0 : 1;
             range->count[lane] += weights[i][lane];
             known[i][lane] = isnan(value) ? 0 : value;
-            range->least[lane] = value < range->least[lane] ? value : range->least[lane];
-            range->most[lane] = value > range->most[lane] ? value : range->most[lane];
+            range->min[lane] = value < range->min[lane] ? value : range->min[lane];
+            range->max[lane] = value > range->max[lane] ? value : range->max[lane];
         }
     }
 }
@@ -225,8 +225,8 @@ TILE_VECTOR_CLONES static void reweigh(const Whittaker *smoother, const Lanes *r
     Lanes per_cutoff;
     for (int lane = 0; lane < LANES; lane++) {
         float mean = sums[lane] / (counts[lane] > 1 ? counts[lane] : 1);
-        float least = MIN_RESIDUAL_SHARE * (range->most[lane] - range->least[lane]);
-        per_cutoff[lane] = least > 0 ? 1 / (CUTOFF * (mean > least ? mean : least)) : 0;
+        float min = MIN_RESIDUAL_SHARE * (range->max[lane] - range->min[lane]);
+        per_cutoff[lane] = min > 0 ? 1 / (CUTOFF * (mean > min ? mean : min)) : 0;
     }
     for (int i = 0; i < count; i++) {
         for (int lane = 0; lane < LANES; lane++) {
@@ -242,8 +242,8 @@ TILE_VECTOR_CLONES static void limit_overshoot(int count, const LaneRange *restr
 {
     for (int node = 0; node < count; node++) {
         for (int lane = 0; lane < LANES; lane++) {
-            float slack = MAX_OVERSHOOT * (range->most[lane] - range->least[lane]);
-            float low = range->least[lane] - slack, high = range->most[lane] + slack;
+            float slack = MAX_OVERSHOOT * (range->max[lane] - range->min[lane]);
+            float low = range->min[lane] - slack, high = range->max[lane] + slack;
             curve[node][lane] = curve[node][lane] < low    ? low
                                 : curve[node][lane] > high ? high
                                                            : curve[node][lane];
