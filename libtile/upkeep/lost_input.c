@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "api/input.h"
 #include "archive/ancillary.h"
 #include "plan/sources.h"
 #include "raster/copy.h"
@@ -25,18 +27,39 @@ static bool needs_a_stack(const Recipe *recipe)
     return false;
 }
 
-// Only the stacks at the end of a chain take scenes, and they may leave out a satellite or sensor.
+// A stack's members lie in its cell, at its own level or a finer one.
+static bool lies_in_cell(const WithdrawnScene *scene, Cell cell)
+{
+    bool is_in = false;
+    for (Level level = MAX(cell.level - STACK_FINER_LEVELS, 0); level <= cell.level; level++) {
+        CellSet inner = plan_cells_at(cell, level, 0);
+        for (size_t i = 0; i < inner.count; i++)
+            is_in |= cell_set_has(scene->cells, inner.cells[i]);
+        free(inner.cells);
+    }
+    return is_in;
+}
+
+// Only the stacks at the end of a chain take scenes. A margin on the way brings in those of the
+// cells around.
 // NOLINTNEXTLINE(misc-no-recursion): recipes have no cycles, and are few
-static bool any_stack_selects(const Recipe *recipe, const SceneName *scene)
+static bool stacks_select(const Recipe *recipe, Cell cell, const WithdrawnScene *scene)
 {
     if (recipe->manifest->is_stack && !recipe->members_dated_by &&
-        plan_stack_selects(recipe, scene))
+        plan_stack_selects(recipe, scene->name) && lies_in_cell(scene, cell))
         return true;
     const Needs *needs = &recipe->needs[STAGE_CELL];
-    for (size_t i = 0; i < needs->count; i++)
-        if (needs->items[i].recipe && needs->items[i].recipe != recipe &&
-            any_stack_selects(needs->items[i].recipe, scene))
-            return true;
+    for (size_t i = 0; i < needs->count; i++) {
+        const Recipe *needed = needs->items[i].recipe;
+        if (!needed || needed == recipe || !needed->uses_stack)
+            continue;
+        for (int place = 0; place < BLOCK_PLACES; place++) {
+            Cell beside;
+            if ((place == BLOCK_CENTRE || recipe->manifest->margin > 0) &&
+                plan_neighbour(cell, place, &beside) && stacks_select(needed, beside, scene))
+                return true;
+        }
+    }
     return false;
 }
 
@@ -49,22 +72,12 @@ static bool stacks_take_day(const Recipe *recipe, const TileName *tile, int day)
     return day >= days.first && day <= days.last;
 }
 
-static bool reads_any_cell(const Recipe *recipe, Cell cell, const CellSet *cells)
-{
-    CellSet sources = plan_source_cells(recipe, cell, ALL_LEVELS);
-    bool reads = false;
-    for (size_t i = 0; !reads && i < sources.count; i++)
-        reads = cell_set_has(cells, sources.cells[i]);
-    free(sources.cells);
-    return reads;
-}
-
 static bool stacks_take_scene(const Recipe *recipe, const TileName *tile,
                               const WithdrawnScene *scene)
 {
-    return recipe->uses_stack && scene->name->day != 0 && any_stack_selects(recipe, scene->name) &&
+    return recipe->uses_stack && scene->name->day != 0 &&
            stacks_take_day(recipe, tile, scene->name->day) &&
-           reads_any_cell(recipe, tile->cell, scene->cells);
+           stacks_select(recipe, tile->cell, scene);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as above

@@ -233,13 +233,14 @@ sums() {
     place() {
         gdal_create -q -outsize 40 40 -burn 7 -a_srs EPSG:4326 -a_ullr "$1" 34.4 "$1"1 34.39 moved.tif
     }
+    cut=(tilecut -l 8 --band-names red --id moved moved.tif)
     plug_in copy "$COPY"
     place 113.30
-    product=$(tilecut -l 8 --band-names red moved.tif | tilerun copy)
+    product=$("${cut[@]}" | tilerun copy)
     place 113.60
     ((EUID != 0)) || as=(setpriv "--bounding-set=-dac_override,-dac_read_search")
     chmod 0 "${product%/*}"
-    run "${as[@]}" tilecut -l 8 --band-names red --force moved.tif
+    run "${as[@]}" "${cut[@]}" --force
     chmod 755 "${product%/*}"
     assert_failure
     assert_output --regexp 'copy-1.*Permission denied'
