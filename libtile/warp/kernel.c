@@ -31,6 +31,12 @@ static inline double beside_float(double nodata, double tolerance, bool down)
     return down ? nodata - step : nodata + step;
 }
 
+static inline void cubic_weights(uint16_t fraction, double weights[4])
+{
+    double t = fraction / (double)FRACTION_ONE;
+    SET_CUBIC_WEIGHTS(weights, t);
+}
+
 #define JOINED(name, type) name##_##type
 #define EXPANDED(name, type) JOINED(name, type)
 #define NAMED(name) EXPANDED(name##_of, Sample)

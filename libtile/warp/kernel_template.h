@@ -12,7 +12,6 @@
 
 #define KernelView NAMED(KernelView)
 #define BoxSum NAMED(BoxSum)
-#define CubicSum NAMED(CubicSum)
 #define view_of NAMED(view_of)
 #define is_nodata NAMED(is_nodata)
 #define is_data NAMED(is_data)
@@ -218,9 +217,6 @@ static bool are_all_data(const KernelView *view, size_t corner, size_t side)
     return all_valid;
 }
 
-// Integers are rounded to whole numbers afterwards, so Blend is exact enough for them.
-typedef __typeof__(__builtin_choose_expr(IS_FLOAT, (Real)0, (Blend)0)) CubicSum;
-
 // Writes nothing, and is false, unless all sixteen neighbours are valid.
 ALWAYS_INLINE bool blend_cubic(const KernelView *view, const Positions *positions, size_t at,
                                size_t i)
@@ -229,12 +225,10 @@ ALWAYS_INLINE bool blend_cubic(const KernelView *view, const Positions *position
     if (!window_find(view->rect, positions->x.whole[at] - 1, positions->y.whole[at] - 1, 4,
                      &corner))
         return false;
-    CubicSum across[4];
-    CubicSum down[4];
-    CubicSum right = (CubicSum)positions->x.fraction[at] / FRACTION_ONE;
-    CubicSum below = (CubicSum)positions->y.fraction[at] / FRACTION_ONE;
-    SET_CUBIC_WEIGHTS(across, right);
-    SET_CUBIC_WEIGHTS(down, below);
+    double across[4];
+    double down[4];
+    cubic_weights(positions->x.fraction[at], across);
+    cubic_weights(positions->y.fraction[at], down);
     Sample taps[16];
     for (size_t row = 0, first = corner; row < 4; row++, first += (size_t)view->rect.width)
         for (size_t column = 0; column < 4; column++)
@@ -247,12 +241,12 @@ ALWAYS_INLINE bool blend_cubic(const KernelView *view, const Positions *position
         low = MIN(low, taps[tap]);
         peak = MAX(peak, taps[tap]);
     }
-    CubicSum columns[4] = {0};
+    Real columns[4] = {0};
     for (size_t row = 0; row < 4; row++)
         for (size_t column = 0; column < 4; column++)
-            columns[column] += (CubicSum)taps[4 * row + column] * down[row];
-    CubicSum sum = (columns[0] * across[0] + columns[1] * across[1]) +
-                   (columns[2] * across[2] + columns[3] * across[3]);
+            columns[column] += (Real)taps[4 * row + column] * down[row];
+    Real sum = (columns[0] * across[0] + columns[1] * across[1]) +
+               (columns[2] * across[2] + columns[3] * across[3]);
     bool is_doubtful = view->source_mask || may_hold_nodata(view, low, peak);
     if (!isfinite(sum) || (is_doubtful && !are_all_data(view, corner, 4)))
         return false;

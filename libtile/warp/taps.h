@@ -14,7 +14,7 @@ static const double EDGE_TOLERANCE = 1e-4;
 enum { VERY_MANY_PIXELS = 1000 };
 static const double NEGLIGIBLE_SHARE = 0.02;
 
-// Catmull-Rom, as gdalwarp's cubic. It is a macro so that it serves numbers and vectors of them.
+// Catmull-Rom, as gdalwarp's cubic. It is a macro so that it serves doubles and vectors of them.
 #define SET_CUBIC_WEIGHTS(weights, t)                                                              \
     do {                                                                                           \
         (weights)[0] = (t) * (-1 + (t) * (2 - (t))) / 2;                                           \

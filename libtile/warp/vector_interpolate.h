@@ -149,77 +149,57 @@ INLINE void bilinear_of_floats(const LaneRun *lanes, size_t at, const TapSquares
         bilinear_of_float_band(lanes, i, at, squares);
 }
 
+// Floats would be faster, but would round some pixels otherwise than in the tiles already stored.
 typedef struct {
-    FloatLanes across[CUBIC_SIDE], down[CUBIC_SIDE];
+    DoubleLanes across[CUBIC_SIDE], down[CUBIC_SIDE];
 } CubicWeights;
 
-INLINE void find_cubic_weights(IntLanes fraction, FloatLanes weights[CUBIC_SIDE])
+INLINE void find_cubic_weights(IntLanes fraction, int half, DoubleLanes weights[CUBIC_SIDE])
 {
-    FloatLanes t = to_floats(fraction) / FRACTION_ONE;
+    DoubleLanes t = to_doubles(fraction, half) / FRACTION_ONE;
     SET_CUBIC_WEIGHTS(weights, t);
 }
 
 // For each row of the square, its two pairs in each band.
 typedef PairLanes CubicTaps[CUBIC_SIDE][2][MAX_BANDS_AT_ONCE];
 
-INLINE size_t shift_of_pair(const LaneRun *lanes, size_t row, size_t pair)
+INLINE DoubleLanes sum_cubic(const LaneRun *lanes, CubicTaps taps, int band, int half,
+                             const CubicWeights *weights)
 {
-    return row * (size_t)lanes->rect.width + 2 * pair;
-}
-
-INLINE FloatLanes sum_cubic(const LaneRun *lanes, CubicTaps taps, int band,
-                            const CubicWeights *weights)
-{
-    FloatLanes columns[CUBIC_SIDE];
+    DoubleLanes columns[CUBIC_SIDE];
 #pragma GCC unroll 4
     for (int column = 0; column < CUBIC_SIDE; column++) {
 #pragma GCC unroll 4
         for (int row = 0; row < CUBIC_SIDE; row++) {
             PairLanes pairs = taps[row][column / 2][band];
             IntLanes tap = column % 2 ? right_of(lanes, pairs) : left_of(lanes, pairs);
-            FloatLanes term = to_floats(tap) * weights->down[row];
+            DoubleLanes term = to_doubles(tap, half) * weights->down[row];
             columns[column] = row == 0 ? term : columns[column] + term;
         }
     }
-    const FloatLanes *across = weights->across;
+    const DoubleLanes *across = weights->across;
     return (columns[0] * across[0] + columns[1] * across[1]) +
            (columns[2] * across[2] + columns[3] * across[3]);
 }
 
-// A cubic blend may overshoot its taps, so it must be found ordinary as well as they.
-INLINE bool is_ordinary_cubic(const LaneRun *lanes, CubicTaps taps, int index, IntLanes blends)
-{
-    const LaneBand *band = &lanes->bands[index];
-    bool is_ordinary = are_all_zero((blends < band->min) | (blends > band->max_unsaturated) |
-                                    (blends == band->nodata));
-#pragma GCC unroll 4
-    for (int row = 0; row < CUBIC_SIDE; row++)
-        is_ordinary &= are_ordinary(lanes, band, taps[row][0][index], taps[row][1][index]);
-    return is_ordinary;
-}
-
 INLINE void cubic_of_integers(const LaneRun *lanes, size_t at, const TapSquares *squares)
 {
+    TapSummary summaries[MAX_BANDS_AT_ONCE];
     CubicTaps taps;
+    start_summaries(lanes, summaries);
     for (size_t row = 0; row < CUBIC_SIDE; row++)
         for (size_t pair = 0; pair < 2; pair++)
-            load_pairs(lanes, &squares->corner, shift_of_pair(lanes, row, pair), taps[row][pair]);
-    CubicWeights weights;
-    find_cubic_weights(squares->right, weights.across);
-    find_cubic_weights(squares->below, weights.down);
+            load_and_summarise(lanes, &squares->corner, row * (size_t)lanes->rect.width + 2 * pair,
+                               taps[row][pair], summaries);
+    CubicWeights weights[HALVES];
+    for (int half = 0; half < HALVES; half++) {
+        find_cubic_weights(squares->right, half, weights[half].across);
+        find_cubic_weights(squares->below, half, weights[half].down);
+    }
     for (int i = 0; i < lanes->band_count; i++) {
-        const LaneBand *band = &lanes->bands[i];
-        IntLanes blends = round_floats(lanes, sum_cubic(lanes, taps, i, &weights));
-        if (squares->choice.usable == ALL_LANES && is_ordinary_cubic(lanes, taps, i, blends)) {
-            store_lanes(lanes, band, at, blends, ALL_LANES);
-            continue;
-        }
-        TapSummary summary = empty_summary(lanes);
-        for (size_t row = 0; row < CUBIC_SIDE; row++)
-            for (size_t pair = 0; pair < 2; pair++)
-                add_to_summary(lanes, band, &squares->corner, shift_of_pair(lanes, row, pair),
-                               taps[row][pair][i], &summary);
-        store_blends(lanes, i, at, blends, &summary, &squares->choice);
+        IntLanes blends = floor_to_ints(sum_cubic(lanes, taps, i, 0, &weights[0]) + 0.5,
+                                        sum_cubic(lanes, taps, i, 1, &weights[1]) + 0.5);
+        store_blends(lanes, i, at, blends, &summaries[i], &squares->choice);
     }
 }
 
