@@ -52,8 +52,9 @@ fails and names it. Restore or delete that file, and run it again.
 
 Where an input was not kept, as after *tilerun --lean*, the product goes if that input
 can have used the scene: in its period, its time margin or its baseline, or as ancillary
-data. Ancillary data of any date counts if the product is stale, since a nearer date
-may have come later. Only the product's algorithm can tell this, so it must be installed.
+data. Ancillary data of any date counts unless the product is known to be up to date,
+since a nearer date may have come later. Only the product's algorithm can tell this, so
+it must be installed.
 
 # OPTIONS
 

@@ -9,9 +9,11 @@ bool retire_tile(const CutPlan *plan, Cell cell, const char *band, TileError *er
 {
     const Cutter *cutter = plan->cutter;
     StoredFile tile = stored_cut_tile(&plan->scene->name, cell, band);
-    if (!stored_exists(&cutter->archive, &tile))
+    bool exists = stored_exists(&cutter->archive, &tile);
+    // The note of a tile that is gone shows that an earlier run stopped before its products went.
+    if (!exists && !removal_is_noted(&cutter->archive, &tile))
         return true;
-    if (!stored_remove(&cutter->archive, &tile, cutter->scratch, error))
+    if (exists && !stored_remove(&cutter->archive, &tile, cutter->scratch, error))
         return false;
     return orphans_remove(&cutter->archive, &plan->scene->name, cell, cutter->scratch, error) ||
            cutter->options->attempt_folder;

@@ -6,6 +6,9 @@
 // pixels. A reader holds the read lock for as long as it has the pixels mapped. So a slot with a
 // key is whole, and never changes under a reader, whenever a program is killed. Nobody waits for a
 // lock.
+//
+// A tile is known by its checksums. One whose strips are damaged may therefore be read, rightly,
+// from the pixels of an equal tile, and its damage is then not reported.
 #ifndef RASTER_PIXEL_CACHE_H
 #define RASTER_PIXEL_CACHE_H
 

@@ -244,7 +244,7 @@ sums() {
     chmod 755 "${product%/*}"
     assert_failure
     assert_output --regexp 'copy-1.*Permission denied'
-    tileindex archive
+    "${cut[@]}" --force
     [[ ! -e $product ]]
 }
 
