@@ -28,7 +28,7 @@ typedef struct {
     const Fetcher *fetcher;
     const char *site;
     Transport transports[STREAMS];
-    json_t *outcomes;
+    FetchOutcomes *outcomes;
     json_t *records; // the keys of those of the cut tiles that are here
     double bytes, seconds;
 } FetchBatch;
@@ -98,10 +98,10 @@ static void note_outcome(FetchBatch *batch, const Download *download)
     const char *fault = download->fault.message;
     stored_key(&download->stored, key);
     if (fault[0] && !is_down(batch))
-        json_object_set_new_nocheck(batch->outcomes, key, json_string_nocheck(fault));
+        outcome_note_failed(batch->outcomes, key, batch->site, fault);
     if (fault[0] || download->stored.kind != STORED_TILE)
         return;
-    json_object_set(batch->outcomes, key, json_true());
+    outcome_note_here(batch->outcomes, key);
     batch->bytes += download->partial[0] ? (double)download->sum.bytes : 0;
     StoredFile record =
         stored_record(&download->stored.name.scene, download->stored.name.cell.level);
@@ -175,20 +175,21 @@ static bool fetch_batch(FetchBatch *batch, json_t *asked, TileError *error)
     bool ok = answer && take_files(batch, asked, answer, error);
     json_decref(answer);
     json_object_foreach (asked, key, value)
-        if (ok && !json_object_get(batch->outcomes, key) && !json_object_get(batch->records, key))
-            json_object_set_new(batch->outcomes, key, json_string("is not shared, or gone"));
+        if (ok && outcome_of(batch->outcomes, key)->state == FETCH_UNTRIED &&
+            !json_object_get(batch->records, key))
+            outcome_note_failed(batch->outcomes, key, batch->site, "is not shared, or gone");
     json_object_clear(asked);
     return ok;
 }
 
-static bool fetch_all(FetchBatch *batch, const json_t *keys, TileError *error)
+static bool fetch_all(FetchBatch *batch, const StringList *keys, TileError *error)
 {
     json_t *asked = json_object();
     bool ok = true;
-    size_t count = json_array_size(keys);
+    size_t count = keys->count;
     for (size_t i = 0; ok && i < count; i++) {
-        const char *key = json_string_value(json_array_get(keys, i));
-        json_object_del(batch->outcomes, key);
+        const char *key = keys->items[i];
+        outcome_note_untried(batch->outcomes, key);
         json_object_set(asked, key, json_true());
         if (json_object_size(asked) == FILES_AT_ONCE || i + 1 == count)
             ok = fetch_batch(batch, asked, error);
@@ -205,7 +206,7 @@ static bool fetch_all(FetchBatch *batch, const json_t *keys, TileError *error)
 }
 
 static bool fetch_from(const Fetcher *fetcher, const char *site, const char *address,
-                       const json_t *keys, json_t *outcomes, TileError *error)
+                       const StringList *keys, FetchOutcomes *outcomes, TileError *error)
 {
     FetchBatch batch = {fetcher, site, .outcomes = outcomes, .records = json_object()};
     for (int i = 0; i < STREAMS; i++)
@@ -221,8 +222,8 @@ static bool fetch_from(const Fetcher *fetcher, const char *site, const char *add
                     SQL_VALUES(site, text_of_double(batch.bytes / batch.seconds, speed)), error));
 }
 
-bool fetch_tiles(const Fetcher *fetcher, const char *site, const json_t *keys, json_t *outcomes,
-                 TileError *error)
+bool fetch_tiles(const Fetcher *fetcher, const char *site, const StringList *keys,
+                 FetchOutcomes *outcomes, TileError *error)
 {
     json_t *accepted = sql_json(&fetcher->catalog->database,
                                 "SELECT to_json(address) FROM site_address WHERE site = $1",

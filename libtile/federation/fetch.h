@@ -2,6 +2,7 @@
 #ifndef FEDERATION_FETCH_H
 #define FEDERATION_FETCH_H
 
+#include "federation/fetch_outcomes.h"
 #include "federation/rpc_client.h"
 #include "index/catalog.h"
 
@@ -11,10 +12,9 @@ typedef struct {
     bool is_for_order; // then products are replaced, and the links serve if no address is accepted
 } Fetcher;
 
-// `keys` is an array of COLLECTION/NAME. Sets `outcomes[key]` to true for a tile that is now here,
-// and to a message for a file that failed. If the site, its address or the catalogue fails, so does
-// this, and the rest have no outcome.
-MUST_CHECK bool fetch_tiles(const Fetcher *fetcher, const char *site, const json_t *keys,
-                            json_t *outcomes, TileError *error);
+// Each key is COLLECTION/NAME. Notes the tiles that are now here, and the files that failed. If the
+// site, its address or the catalogue fails, so does this, and the rest have no new outcome.
+MUST_CHECK bool fetch_tiles(const Fetcher *fetcher, const char *site, const StringList *keys,
+                            FetchOutcomes *outcomes, TileError *error);
 
 #endif

@@ -1,20 +1,39 @@
 #include "federation/fetch_list.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "archive/path.h"
 #include "archive/stored.h"
+#include "base/array.h"
 #include "base/file.h"
-#include "base/json_support.h"
 #include "base/report.h"
 #include "base/text.h"
 
 typedef struct {
-    json_t *wanted;   // each key, in the order given
-    json_t *by_site;  // the keys that each site has
-    json_t *outcomes; // as fetch_tiles sets them
-    json_t *blamed;   // for a key that failed, the last site that was tried
+    char name[SITE_NAME_SIZE];
+    StringList keys; // those that it has
+    KeyMap seen;
+    TileError fault; // empty unless the site itself failed
+} SourceSite;
+
+typedef struct {
+    FetchOutcomes outcomes; // of each key, in the order given
+    SourceSite *sites;
+    size_t site_count;
+    KeyMap site_places;
 } FetchList;
+
+static SourceSite *site_named(FetchList *list, const char *name)
+{
+    const uint64_t *place = key_map_find(&list->site_places, name);
+    if (place)
+        return &list->sites[*place];
+    key_map_set(&list->site_places, name, list->site_count);
+    SourceSite *site = ARRAY_APPEND(list->sites, list->site_count);
+    text_format(site->name, sizeof site->name, "%s", name);
+    return site;
+}
 
 static bool take_local(FetchList *list, const Archive *archive, const char *path, TileError *error)
 {
@@ -24,8 +43,7 @@ static bool take_local(FetchList *list, const Archive *archive, const char *path
         return fail(error, "%s: expected SITE:COLLECTION/NAME, or a tile of the archive", path);
     if (!tile_of_path(archive, path, stored.collection, &stored.name, error))
         return false;
-    json_object_set(list->wanted, stored_key(&stored, key), json_true());
-    json_object_set(list->outcomes, key, json_true());
+    outcome_note_here(&list->outcomes, stored_key(&stored, key));
     return true;
 }
 
@@ -39,75 +57,79 @@ static bool take_line(FetchList *list, const Archive *archive, const char *line,
     StoredFile stored;
     if (!stored_parse_key(colon + 1, &stored, error) || stored.kind != STORED_TILE)
         return fail(error, "%s: expected SITE:COLLECTION/NAME, as tilefind prints it", line);
-    if (!json_object_get(list->by_site, site))
-        json_object_set_new(list->by_site, site, json_object());
-    return (json_object_set(list->wanted, colon + 1, json_true()) == 0 &&
-            json_object_set(json_object_get(list->by_site, site), colon + 1, json_true()) == 0) ||
-           fail_memory(error);
+    const char *key = colon + 1;
+    SourceSite *source = site_named(list, site);
+    if (key_map_add(&source->seen, key))
+        list_add(&source->keys, key);
+    if (!outcome_is_here(&list->outcomes, key))
+        outcome_note_untried(&list->outcomes, key);
+    return true;
 }
 
-static bool is_here(const FetchList *list, const char *key)
+static StringList lacking_of(const FetchList *list, const SourceSite *site)
 {
-    return member_is_true(list->outcomes, key);
+    StringList keys = {0};
+    for (size_t i = 0; i < site->keys.count; i++)
+        if (!outcome_is_here(&list->outcomes, site->keys.items[i]))
+            list_add(&keys, site->keys.items[i]);
+    return keys;
 }
 
-static void fetch_of_site(const Fetcher *fetcher, FetchList *list, const char *site, json_t *faults)
+// A file that this site does not get to keeps the fault that it had at an earlier one.
+static void fetch_of_site(const Fetcher *fetcher, FetchList *list, SourceSite *site)
 {
-    json_t *keys = json_array();
-    json_t *outcomes = json_object();
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_object_get(list->by_site, site), key, value)
-        if (!is_here(list, key))
-            json_array_append_new(keys, json_string(key));
+    StringList keys = lacking_of(list, site);
+    FetchOutcomes outcomes = {0};
     TileError error;
-    if (json_array_size(keys) > 0 && !fetch_tiles(fetcher, site, keys, outcomes, &error))
-        json_object_set_new(faults, site, json_string_nocheck(error.message));
-    json_object_foreach (outcomes, key, value) {
-        json_object_set(list->outcomes, key, value);
-        if (json_is_string(value))
-            json_object_set_new(list->blamed, key, json_string(site));
+    if (keys.count > 0 && !fetch_tiles(fetcher, site->name, &keys, &outcomes, &error))
+        site->fault = error;
+    for (size_t i = 0; i < outcomes.count; i++) {
+        const FetchOutcome *outcome = &outcomes.items[i];
+        if (outcome->state == FETCH_HERE)
+            outcome_note_here(&list->outcomes, outcome->key);
+        else if (outcome->state == FETCH_FAILED)
+            outcome_note_failed(&list->outcomes, outcome->key, site->name, outcome->fault);
     }
-    json_decref(outcomes);
-    json_decref(keys);
+    outcomes_free(&outcomes);
+    list_free(&keys);
 }
 
 // A site that failed is no error if others gave all its tiles.
-static void report_faults(const FetchList *list, json_t *site_faults)
+static void report_site(const FetchList *list, const SourceSite *site)
 {
+    StringList missed = lacking_of(list, site);
     TileError error;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (site_faults, name, value) {
-        bool is_missed = false;
-        const char *key = NULL;
-        json_t *ignored = NULL;
-        json_object_foreach (json_object_get(list->by_site, name), key, ignored)
-            is_missed |= !is_here(list, key);
-        error_set(&error, "%s", json_string_value(value));
-        if (is_missed)
-            report_error(&error);
-        else
-            report_warning("%s", error.message);
-    }
-    json_object_foreach (list->blamed, name, value) {
-        if (is_here(list, name))
+    error_set(&error, "%s", site->fault.message);
+    if (missed.count > 0)
+        report_error(&error);
+    else
+        report_warning("%s", error.message);
+    list_free(&missed);
+}
+
+static void report_faults(const FetchList *list)
+{
+    for (size_t i = 0; i < list->site_count; i++)
+        if (list->sites[i].fault.message[0])
+            report_site(list, &list->sites[i]);
+    for (size_t i = 0; i < list->outcomes.count; i++) {
+        const FetchOutcome *outcome = &list->outcomes.items[i];
+        TileError error;
+        if (outcome->state != FETCH_FAILED)
             continue;
-        error_set(&error, "%s:%s: %s", json_string_value(value), name,
-                  member_text(list->outcomes, name));
+        error_set(&error, "%s:%s: %s", outcome->site, outcome->key, outcome->fault);
         report_error(&error);
     }
 }
 
-static void print_paths(const FetchList *list, const Archive *archive)
+static void print_paths(const FetchOutcomes *outcomes, const Archive *archive)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (list->wanted, key, value) {
+    for (size_t i = 0; i < outcomes->count; i++) {
+        const FetchOutcome *outcome = &outcomes->items[i];
         StoredFile stored;
         char path[PATH_MAX];
         TileError ignored;
-        if (is_here(list, key) && stored_parse_key(key, &stored, &ignored) &&
+        if (outcome->state == FETCH_HERE && stored_parse_key(outcome->key, &stored, &ignored) &&
             stored_path(archive, &stored, path, &ignored))
             report_result(path);
     }
@@ -116,21 +138,20 @@ static void print_paths(const FetchList *list, const Archive *archive)
 void fetch_list(const Fetcher *fetcher, Inputs *inputs)
 {
     const Archive *archive = &fetcher->catalog->archive;
-    FetchList list = {json_object(), json_object(), json_object(), json_object()};
-    json_t *site_faults = json_object();
+    FetchList list = {0};
     TileError error;
     for (const char *line; (line = inputs_next(inputs));)
         if (!take_line(&list, archive, line, &error))
             report_error(&error);
-    const char *site = NULL;
-    json_t *keys = NULL;
-    json_object_foreach (list.by_site, site, keys)
-        fetch_of_site(fetcher, &list, site, site_faults);
-    report_faults(&list, site_faults);
-    print_paths(&list, archive);
-    json_decref(site_faults);
-    json_decref(list.wanted);
-    json_decref(list.by_site);
-    json_decref(list.outcomes);
-    json_decref(list.blamed);
+    for (size_t i = 0; i < list.site_count; i++)
+        fetch_of_site(fetcher, &list, &list.sites[i]);
+    report_faults(&list);
+    print_paths(&list.outcomes, archive);
+    for (size_t i = 0; i < list.site_count; i++) {
+        list_free(&list.sites[i].keys);
+        key_map_free(&list.sites[i].seen);
+    }
+    free(list.sites);
+    key_map_free(&list.site_places);
+    outcomes_free(&list.outcomes);
 }

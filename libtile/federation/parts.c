@@ -13,8 +13,8 @@
 typedef struct {
     const Fetcher *fetcher;
     Database *database;
-    const char *site, *token;
-    json_t *terms;
+    const char *site, *token, *collection;
+    json_t *subjects; // an object, keyed by those of the jobs that are still out
     bool *has_moved;
 } Part;
 
@@ -46,18 +46,19 @@ static bool note_obstacle(const Part *part, const char *obstacle, bool is_stalle
     return ok;
 }
 
-// Returns true if all are here, a message if one has failed, and else NULL.
-static json_t *verdict_on(const json_t *keys, const json_t *outcomes)
+// As the catalogue takes it: true if all are here, a message if one has failed, and else NULL.
+static json_t *verdict_on(const json_t *keys, const FetchOutcomes *outcomes)
 {
     bool are_here = true;
     const char *key = NULL;
     for (size_t i = 0; (key = item_text(keys, i)); i++) {
-        const json_t *outcome = json_object_get(outcomes, key);
-        TileError fault;
-        error_set(&fault, "%s: %s", key, json_is_string(outcome) ? json_string_value(outcome) : "");
-        if (json_is_string(outcome))
+        const FetchOutcome *outcome = outcome_of(outcomes, key);
+        if (outcome->state == FETCH_FAILED) {
+            TileError fault;
+            error_set(&fault, "%s: %s", key, outcome->fault);
             return text_of(fault.message);
-        are_here &= json_is_true(outcome);
+        }
+        are_here &= outcome->state == FETCH_HERE;
     }
     return are_here ? json_true() : NULL;
 }
@@ -66,7 +67,7 @@ static json_t *verdict_on(const json_t *keys, const json_t *outcomes)
 static bool key_of_result(const Part *part, const char *subject, const char *band,
                           char key[STORED_KEY_SIZE])
 {
-    const char *collection = tags_get(part->terms, "collection");
+    const char *collection = part->collection;
     const char *dash = strchr(band, '-');
     char cell[CELL_TEXT_SIZE];
     Subject job;
@@ -114,12 +115,13 @@ typedef struct {
     json_t *keys, *done, *failed;
 } PartResults;
 
-static json_t *read_status(const Part *part, const json_t *status, PartResults *results)
+// Returns the keys of all the results.
+static StringList read_status(const Part *part, const json_t *status, PartResults *results)
 {
     json_t *all_keys = json_array();
     const char *subject = NULL;
     json_t *ignored = NULL;
-    json_object_foreach (json_object_get(part->terms, "subjects"), subject, ignored) {
+    json_object_foreach (part->subjects, subject, ignored) {
         const json_t *result = json_object_get(json_object_get(status, "done"), subject);
         const char *log = tags_get(json_object_get(status, "failed"), subject);
         json_t *keys = result ? result_keys(part, subject, result) : NULL;
@@ -130,10 +132,12 @@ static json_t *read_status(const Part *part, const json_t *status, PartResults *
             json_object_set_new(results->failed, subject,
                                 json_string(log ? log : "its result is no tile"));
     }
-    return all_keys;
+    StringList list = array_texts(all_keys);
+    json_decref(all_keys);
+    return list;
 }
 
-static void sort_fetched(const json_t *status, const json_t *outcomes, PartResults *results)
+static void sort_fetched(const json_t *status, const FetchOutcomes *outcomes, PartResults *results)
 {
     const char *subject = NULL;
     json_t *keys = NULL;
@@ -152,21 +156,21 @@ static void sort_fetched(const json_t *status, const json_t *outcomes, PartResul
 static bool take_status(const Part *part, const json_t *status, TileError *error)
 {
     PartResults results = {json_object(), json_object(), json_object()};
-    json_t *keys = read_status(part, status, &results);
-    json_t *outcomes = json_object();
+    StringList keys = read_status(part, status, &results);
+    FetchOutcomes outcomes = {0};
     TileError obstacle = {0};
     bool is_stalled = member_is_true(status, "is_stalled");
-    bool has_fetched = json_array_size(keys) == 0 ||
-                       fetch_tiles(part->fetcher, part->site, keys, outcomes, &obstacle);
+    bool has_fetched =
+        keys.count == 0 || fetch_tiles(part->fetcher, part->site, &keys, &outcomes, &obstacle);
     if (has_fetched)
         error_set(&obstacle, "site %s has no worker for its part, or has paused it", part->site);
-    sort_fetched(status, outcomes, &results);
+    sort_fetched(status, &outcomes, &results);
     bool ok = tell(part, "SELECT complete_site_jobs($1, $2)", results.done, error) &&
               tell(part, "SELECT recall_jobs($1, $2, NULL, 'failed')", results.failed, error) &&
               note_obstacle(part, is_stalled || !has_fetched ? obstacle.message : NULL, is_stalled,
                             error);
-    json_decref(outcomes);
-    json_decref(keys);
+    outcomes_free(&outcomes);
+    list_free(&keys);
     json_decref(results.keys);
     json_decref(results.done);
     json_decref(results.failed);
@@ -177,7 +181,7 @@ static bool take_answer(const Part *part, const RpcRequest *request, TileError *
 {
     if (!request->answer && !request->is_refused)
         return note_obstacle(part, request->fault.message, false, error);
-    if (!json_is_object(json_object_get(part->terms, "subjects")))
+    if (!json_is_object(part->subjects))
         return sql_run(part->database, "DELETE FROM site_part WHERE token = $1",
                        SQL_VALUES(part->token), error);
     if (request->answer)
@@ -211,25 +215,23 @@ static json_t *keys_by_site(const json_t *jobs)
 }
 
 // A scene's record comes last, so nothing counts of a fetch that broke off.
-static void fetch_lacking(const Part *part, const char *site, const json_t *keys, json_t *outcomes,
-                          TileError *obstacle)
+static void fetch_lacking(const Part *part, const char *site, const json_t *keys,
+                          FetchOutcomes *outcomes, TileError *obstacle)
 {
-    json_t *lacking = json_array();
-    json_t *seen = json_object();
+    StringList lacking = {0};
+    KeyMap seen = {0};
     const char *key = NULL;
     for (size_t i = 0; (key = item_text(keys, i)); i++)
-        if (!member_is_true(outcomes, key) && !json_object_get(seen, key) &&
-            json_object_set(seen, key, json_true()) == 0)
-            json_array_append(lacking, json_array_get(keys, i));
+        if (!outcome_is_here(outcomes, key) && key_map_add(&seen, key))
+            list_add(&lacking, key);
     TileError fault;
-    if (json_array_size(lacking) > 0 &&
-        !fetch_tiles(part->fetcher, site, lacking, outcomes, &fault)) {
+    if (lacking.count > 0 && !fetch_tiles(part->fetcher, site, &lacking, outcomes, &fault)) {
         *obstacle = fault;
-        for (size_t i = 0; (key = item_text(lacking, i)); i++)
-            json_object_del(outcomes, key);
+        for (size_t i = 0; i < lacking.count; i++)
+            outcome_note_untried(outcomes, lacking.items[i]);
     }
-    json_decref(seen);
-    json_decref(lacking);
+    key_map_free(&seen);
+    list_free(&lacking);
 }
 
 static bool bring_inputs(const Part *part, TileError *error)
@@ -237,27 +239,27 @@ static bool bring_inputs(const Part *part, TileError *error)
     json_t *jobs =
         sql_json(part->database, "SELECT part_inputs($1)", SQL_VALUES(part->token), error);
     json_t *by_site = keys_by_site(jobs);
-    json_t *outcomes = json_object();
+    FetchOutcomes outcomes = {0};
     json_t *verdicts = json_object();
     TileError obstacle = {0};
     const char *site = NULL;
     json_t *keys = NULL;
     json_object_foreach (by_site, site, keys)
-        fetch_lacking(part, site, keys, outcomes, &obstacle);
+        fetch_lacking(part, site, keys, &outcomes, &obstacle);
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *input_sets = json_object_get(json_array_get(jobs, i), "lots");
         json_t *needed = json_array();
         for (size_t k = 0; k < json_array_size(input_sets); k++)
             json_array_extend(needed, json_object_get(json_array_get(input_sets, k), "keys"));
         json_object_set_new(verdicts, tags_get(json_array_get(jobs, i), "subject"),
-                            verdict_on(needed, outcomes));
+                            verdict_on(needed, &outcomes));
         json_decref(needed);
     }
     bool is_held_up = json_object_size(verdicts) < json_array_size(jobs);
     bool ok = jobs && tell(part, "SELECT start_site_jobs($1, $2)", verdicts, error) &&
               note_obstacle(part, is_held_up ? obstacle.message : NULL, false, error);
     json_decref(verdicts);
-    json_decref(outcomes);
+    outcomes_free(&outcomes);
     json_decref(by_site);
     json_decref(jobs);
     return ok;
@@ -265,8 +267,13 @@ static bool bring_inputs(const Part *part, TileError *error)
 
 static Part part_of(const Fetcher *fetcher, const char *site, json_t *terms, bool *has_moved)
 {
-    return (Part){fetcher,  &fetcher->catalog->database, site, tags_get(terms, "token"), terms,
-                  has_moved};
+    return (Part){.fetcher = fetcher,
+                  .database = &fetcher->catalog->database,
+                  .site = site,
+                  .token = tags_get(terms, "token"),
+                  .collection = tags_get(terms, "collection"),
+                  .subjects = json_object_get(terms, "subjects"),
+                  .has_moved = has_moved};
 }
 
 bool parts_follow(const Fetcher *fetcher, bool *has_moved, TileError *error)
