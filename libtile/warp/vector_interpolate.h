@@ -149,19 +149,28 @@ INLINE void bilinear_of_floats(const LaneRun *lanes, size_t at, const TapSquares
         bilinear_of_float_band(lanes, i, at, squares);
 }
 
-// Floats would be faster, but would round some pixels otherwise than in the tiles already stored.
+// For each row of the square, its two pairs in each band.
+typedef PairLanes CubicTaps[CUBIC_SIDE][2][MAX_BANDS_AT_ONCE];
+
+INLINE IntLanes cubic_tap(const LaneRun *lanes, CubicTaps taps, int band, int row, int column)
+{
+    PairLanes pairs = taps[row][column / 2][band];
+    return column % 2 ? right_of(lanes, pairs) : left_of(lanes, pairs);
+}
+
 typedef struct {
     DoubleLanes across[CUBIC_SIDE], down[CUBIC_SIDE];
 } CubicWeights;
 
-INLINE void find_cubic_weights(IntLanes fraction, int half, DoubleLanes weights[CUBIC_SIDE])
+INLINE void find_cubic_weights(const TapSquares *squares, CubicWeights weights[HALVES])
 {
-    DoubleLanes t = to_doubles(fraction, half) / FRACTION_ONE;
-    SET_CUBIC_WEIGHTS(weights, t);
+    for (int half = 0; half < HALVES; half++) {
+        DoubleLanes right = to_doubles(squares->right, half) / FRACTION_ONE;
+        DoubleLanes below = to_doubles(squares->below, half) / FRACTION_ONE;
+        SET_CUBIC_WEIGHTS(weights[half].across, right);
+        SET_CUBIC_WEIGHTS(weights[half].down, below);
+    }
 }
-
-// For each row of the square, its two pairs in each band.
-typedef PairLanes CubicTaps[CUBIC_SIDE][2][MAX_BANDS_AT_ONCE];
 
 INLINE DoubleLanes sum_cubic(const LaneRun *lanes, CubicTaps taps, int band, int half,
                              const CubicWeights *weights)
@@ -171,8 +180,7 @@ INLINE DoubleLanes sum_cubic(const LaneRun *lanes, CubicTaps taps, int band, int
     for (int column = 0; column < CUBIC_SIDE; column++) {
 #pragma GCC unroll 4
         for (int row = 0; row < CUBIC_SIDE; row++) {
-            PairLanes pairs = taps[row][column / 2][band];
-            IntLanes tap = column % 2 ? right_of(lanes, pairs) : left_of(lanes, pairs);
+            IntLanes tap = cubic_tap(lanes, taps, band, row, column);
             DoubleLanes term = to_doubles(tap, half) * weights->down[row];
             columns[column] = row == 0 ? term : columns[column] + term;
         }
@@ -180,6 +188,41 @@ INLINE DoubleLanes sum_cubic(const LaneRun *lanes, CubicTaps taps, int band, int
     const DoubleLanes *across = weights->across;
     return (columns[0] * across[0] + columns[1] * across[1]) +
            (columns[2] * across[2] + columns[3] * across[3]);
+}
+
+typedef struct {
+    FloatLanes across[CUBIC_SIDE], down[CUBIC_SIDE];
+} RoughWeights;
+
+INLINE void find_rough_weights(const TapSquares *squares, RoughWeights *weights)
+{
+    FloatLanes right = to_floats(squares->right) / FRACTION_ONE;
+    FloatLanes below = to_floats(squares->below) / FRACTION_ONE;
+    SET_CUBIC_WEIGHTS(weights->across, right);
+    SET_CUBIC_WEIGHTS(weights->down, below);
+}
+
+// Floats take half the time of doubles. For unsigned taps, all their roundings add up to less than
+// 28 / 2^24 of the largest. Returns false if so much could change how a lane is rounded.
+INLINE bool round_rough_cubic(const LaneRun *lanes, CubicTaps taps, int band,
+                              const RoughWeights *weights, PairLanes peak, IntLanes *blends)
+{
+    static const float ERROR_PER_COUNT = 0x1p-19F;
+    FloatLanes terms[CUBIC_SIDE];
+#pragma GCC unroll 4
+    for (int column = 0; column < CUBIC_SIDE; column++) {
+        FloatLanes sum = to_floats(cubic_tap(lanes, taps, band, 0, column)) * weights->down[0];
+#pragma GCC unroll 3
+        for (int row = 1; row < CUBIC_SIDE; row++)
+            sum += to_floats(cubic_tap(lanes, taps, band, row, column)) * weights->down[row];
+        terms[column] = sum * weights->across[column];
+    }
+    FloatLanes value = (terms[0] + terms[1]) + (terms[2] + terms[3]);
+    FloatLanes error =
+        to_floats(max_ints(left_of(lanes, peak), right_of(lanes, peak))) * ERROR_PER_COUNT;
+    // Truncating does not round down below zero, but such blends all become zero later.
+    *blends = __builtin_convertvector(value + (0.5F - error), IntLanes);
+    return are_all_zero(*blends ^ __builtin_convertvector(value + (0.5F + error), IntLanes));
 }
 
 INLINE void cubic_of_integers(const LaneRun *lanes, size_t at, const TapSquares *squares)
@@ -191,14 +234,20 @@ INLINE void cubic_of_integers(const LaneRun *lanes, size_t at, const TapSquares 
         for (size_t pair = 0; pair < 2; pair++)
             load_and_summarise(lanes, &squares->corner, row * (size_t)lanes->rect.width + 2 * pair,
                                taps[row][pair], summaries);
-    CubicWeights weights[HALVES];
-    for (int half = 0; half < HALVES; half++) {
-        find_cubic_weights(squares->right, half, weights[half].across);
-        find_cubic_weights(squares->below, half, weights[half].down);
-    }
+    RoughWeights rough;
+    CubicWeights exact[HALVES];
+    bool has_exact = false;
+    find_rough_weights(squares, &rough);
     for (int i = 0; i < lanes->band_count; i++) {
-        IntLanes blends = floor_to_ints(sum_cubic(lanes, taps, i, 0, &weights[0]) + 0.5,
-                                        sum_cubic(lanes, taps, i, 1, &weights[1]) + 0.5);
+        IntLanes blends;
+        if (lanes->type == SAMPLE_INT16 ||
+            !round_rough_cubic(lanes, taps, i, &rough, summaries[i].peak, &blends)) {
+            if (!has_exact)
+                find_cubic_weights(squares, exact);
+            has_exact = true;
+            blends = floor_to_ints(sum_cubic(lanes, taps, i, 0, &exact[0]) + 0.5,
+                                   sum_cubic(lanes, taps, i, 1, &exact[1]) + 0.5);
+        }
         store_blends(lanes, i, at, blends, &summaries[i], &squares->choice);
     }
 }
