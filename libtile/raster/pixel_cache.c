@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -13,7 +12,10 @@
 
 // A slot holds a tile of 16-bit samples. A job that reads four bands with their margins, and the
 // jobs that follow it, fill about SLOTS_PER_JOB.
-enum { SLOT_BYTES = 2 << 20, SLOTS_PER_JOB = 48, MAX_SLOTS = 8 * SLOTS_PER_JOB };
+enum { SLOT_BYTES = 2 << 20, SLOTS_PER_JOB = 48 };
+
+// Linux lets one process at a time write to a file, so more jobs would wait for each other.
+enum { MAX_JOBS = 8, MAX_SLOTS = MAX_JOBS * SLOTS_PER_JOB };
 
 // This lies at the start of the cache, and the slots follow from SLOT_BYTES on.
 typedef struct {
@@ -30,7 +32,9 @@ static off_t offset_of_slot(uint32_t slot)
 
 int pixel_cache_create(int jobs)
 {
-    CacheIndex index = {.count = MIN((uint32_t)jobs, MAX_SLOTS / SLOTS_PER_JOB) * SLOTS_PER_JOB};
+    if (jobs > MAX_JOBS)
+        return 0;
+    CacheIndex index = {.count = (uint32_t)jobs * SLOTS_PER_JOB};
     // `ulimit -f` holds for a file in memory too, and a write past it would kill the program.
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 ||

@@ -19,7 +19,8 @@ typedef struct {
     bool may_add;
 } PixelCache;
 
-// Returns the descriptor of a cache for so many jobs at once, or 0 if none can be made.
+// Returns the descriptor of a cache for so many jobs at once, or 0 if it would not help or cannot
+// be made.
 int pixel_cache_create(int jobs);
 
 // Has this process use the cache from now on. Call it before any thread starts.
