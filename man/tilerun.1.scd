@@ -56,8 +56,8 @@ a dependency's included, is not the default.
 
 *-j*, *--jobs* _N_
 	Run _N_ jobs at once. The default is the CPUs that the process may use. With
-	fewer jobs than that, each gets more threads. Up to 8 jobs of built-in
-	algorithms share decoded tiles, in 100 MB of memory for each.
+	fewer jobs than that, each gets more threads. If _N_ is 8 or less, built-in
+	algorithms share the tiles that they decode, in up to 100 MB of memory for each job.
 
 *-n*, *--dry-run*
 	Make nothing. Print a line for each job that would run, dependencies first,

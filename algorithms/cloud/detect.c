@@ -13,6 +13,7 @@ static const double LOWEST_KM = 0.4, HIGHEST_KM = 2.5;
 
 // The fields that the scene stage makes beside the backgrounds.
 enum { NEAR_CLOUD = BACKGROUNDS, NEAR_SHADOW, FIELD_COUNT };
+static const char *const NEAR_NAMES[] = {"near_cloud", "near_shadow"};
 
 // What a pixel may be, before its neighbours are looked at.
 enum {
@@ -33,9 +34,10 @@ typedef struct {
 } Detection;
 
 // Gives each pixel its flags, and a bit for each of the sets that it is in.
-TILE_VECTOR_CLONES static void sort_row(const SpectrumRow *restrict pixels,
-                                        const uint8_t *restrict marks, float near[2][MAX_ROW],
-                                        int side, uint8_t *restrict flags, uint8_t *restrict sets)
+TILE_VECTOR_CLONES static void classify_row(const SpectrumRow *restrict pixels,
+                                            const uint8_t *restrict marks, float near[2][MAX_ROW],
+                                            int side, uint8_t *restrict flags,
+                                            uint8_t *restrict sets)
 {
     for (int i = 0; i < side; i++) {
         flags[i] =
@@ -56,17 +58,15 @@ TILE_VECTOR_CLONES static void sort_row(const SpectrumRow *restrict pixels,
 static bool open_fields(Frame *frame, const Spectrum *spectrum, FieldReader *fields)
 {
     for (int i = 0; i < FIELD_COUNT; i++) {
-        const char *name = i < BACKGROUNDS   ? BACKGROUND_NAMES[i]
-                           : i == NEAR_CLOUD ? "near_cloud"
-                                             : "near_shadow";
+        const char *name = i < BACKGROUNDS ? BACKGROUND_NAMES[i] : NEAR_NAMES[i - BACKGROUNDS];
         if (!field_reader_open(&fields[i], frame, name, tile_grid(spectrum->bands[NIR])))
             return false;
     }
     return true;
 }
 
-static bool sort_pixels(Frame *frame, const Spectrum *spectrum, const Detection *found,
-                        uint8_t *flags)
+static bool classify_pixels(Frame *frame, const Spectrum *spectrum, const Detection *found,
+                            uint8_t *flags)
 {
     FieldReader *fields = frame_memory(frame, FIELD_COUNT, sizeof *fields);
     if (!open_fields(frame, spectrum, fields))
@@ -81,7 +81,7 @@ static bool sort_pixels(Frame *frame, const Spectrum *spectrum, const Detection 
         marks_of_row(spectrum, &pixels, fields, row, marks);
         field_reader_row(&fields[NEAR_CLOUD], row, near[0]);
         field_reader_row(&fields[NEAR_SHADOW], row, near[1]);
-        sort_row(&pixels, marks, near, side, flags + row * side, sets);
+        classify_row(&pixels, marks, near, side, flags + row * side, sets);
         for (int i = 0; i < SET_COUNT; i++)
             canvas_put_row(found->canvas, found->sets[i], row, sets, (uint8_t)(1 << i));
     }
@@ -153,7 +153,7 @@ bool detect_clouds(Frame *frame, const Spectrum *spectrum, int exact, const Clou
     Detection found = {mask->canvas, .cloud = mask->cloud, .work = pixel_set_new(frame)};
     for (int i = 0; i < SET_COUNT; i++)
         found.sets[i] = pixel_set_new(frame);
-    if (!sort_pixels(frame, spectrum, &found, mask->flags))
+    if (!classify_pixels(frame, spectrum, &found, mask->flags))
         return false;
     int used = find_clouds(frame->grid, &found);
     find_shadows(spectrum->bands[NIR], MAX_MARGIN - exact - used, &found, mask->shadow);

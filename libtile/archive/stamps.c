@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "archive/ancillary.h"
 #include "archive/layout.h"
 #include "archive/stored.h"
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/refresh.h"
@@ -48,10 +48,8 @@ static int compare_days(const void *a, const void *b)
 // A folder that cannot be read may hold anything, so its stamp must equal no earlier one.
 static void add_unknown(Fingerprint *print)
 {
-    struct timespec now = {0};
-    timespec_get(&now, TIME_UTC);
-    const int64_t facts[] = {now.tv_sec, now.tv_nsec};
-    fingerprint_add(print, facts, sizeof facts);
+    double now = clock_seconds();
+    fingerprint_add(print, &now, sizeof now);
 }
 
 static void read_folder(const char *path, bool takes_status, FolderStamps *folder)

@@ -19,7 +19,7 @@ MUST_CHECK bool withdrawn_unmark(const Archive *archive, const SceneName *scene,
 MUST_CHECK bool withdrawn_look_up(const Archive *archive, const SceneName *scene,
                                   bool *is_withdrawn, TileError *error);
 
-// This is false as well if that would fail.
+// Also returns false if the marks cannot be seen.
 bool scene_is_withdrawn(const Archive *archive, const SceneName *scene);
 
 // The names of all such scenes. The caller frees the list.

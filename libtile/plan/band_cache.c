@@ -37,7 +37,7 @@ Fingerprint band_file_state(const char *path)
     return state;
 }
 
-// The two share their tags, so the planner must bring those that it adds up to date each time.
+// The copy shares the cached band's tags, so the planner must renew any that it adds to them.
 static KnownBand copy_of(const KnownBand *band)
 {
     json_incref(band->tags);

@@ -260,7 +260,8 @@ static void temperatures(const CalibratedRaster *calibrated, Span span, float *v
             values[i] > 0 ? (float)(calibrated->k2 / log(calibrated->k1 / values[i] + 1)) : NAN;
 }
 
-// Most sensors' counts are such, and take one pass in place of two. Gives NULL for any others.
+// Returns NULL unless the pixels are unsigned 16-bit, with nodata and no mask, as most sensors'
+// counts are. Those can be tested without first being converted.
 static const uint16_t *plain_counts(const CalibratedRaster *calibrated, Span span)
 {
     const Raster *raster = &calibrated->raster;

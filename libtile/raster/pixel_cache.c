@@ -20,7 +20,7 @@ enum { MAX_JOBS = 8, MAX_SLOTS = MAX_JOBS * SLOTS_PER_JOB };
 // This lies at the start of the cache, and the slots follow from SLOT_BYTES on.
 typedef struct {
     uint32_t count, oldest;
-    uint64_t keys[MAX_SLOTS]; // 0 for a slot that holds no whole tile
+    uint64_t keys[MAX_SLOTS]; // 0 for a slot that is empty, or is being filled
 } CacheIndex;
 
 static PixelCache used;
@@ -126,9 +126,11 @@ static bool take(Raster *raster, uint64_t key)
 
 bool pixel_cache_take(Raster *raster, RowRange rows)
 {
+    if (!used.descriptor)
+        return false;
     RowRange all = {0, (uint32_t)raster->height};
-    return used.descriptor &&
-           (take(raster, key_of(raster, all)) || take(raster, key_of(raster, rows)));
+    bool is_part = rows.first > 0 || rows.end < all.end;
+    return take(raster, key_of(raster, all)) || (is_part && take(raster, key_of(raster, rows)));
 }
 
 void pixel_cache_release(const Raster *raster)

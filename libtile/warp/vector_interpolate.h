@@ -202,7 +202,7 @@ INLINE void find_rough_weights(const TapSquares *squares, RoughWeights *weights)
     SET_CUBIC_WEIGHTS(weights->down, below);
 }
 
-// Floats take half the time of doubles. For unsigned taps, all their roundings add up to less than
+// Floats are faster than doubles. For unsigned taps, all their roundings add up to less than
 // 28 / 2^24 of the largest. Returns false if so much could change how a lane is rounded.
 INLINE bool round_rough_cubic(const LaneRun *lanes, CubicTaps taps, int band,
                               const RoughWeights *weights, PairLanes peak, IntLanes *blends)

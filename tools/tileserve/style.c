@@ -59,9 +59,7 @@ static bool describe_band(const MapLayer *layer, PlaneSource *source, MosaicBand
         return false;
     band->kind = raster_kind_by_pixels(&band->header);
     memcpy(band->label, source->tile.name.band, sizeof band->label);
-    free(band->header.pixels);
-    free(band->header.mask);
-    band->header.pixels = band->header.mask = NULL;
+    raster_free_pixels(&band->header);
     if (layer->as_reflectance && tags_give_reflectance(band->header.tags))
         tags_set(band->header.tags, TAG_QUANTITY, "toa");
     return true;
